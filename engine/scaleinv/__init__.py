@@ -1,0 +1,1 @@
+"""Scale invariance of images, after Turiel and Parga (2004)."""

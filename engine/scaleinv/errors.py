@@ -1,0 +1,13 @@
+"""Errors whose message is written for the user."""
+
+
+class ScaleinvError(ValueError):
+    """Something the user can put right; the message is one plain line."""
+
+
+class ImageError(ScaleinvError):
+    """One image cannot be used. It is skipped with this reason and the rest go on."""
+
+
+class Cancelled(Exception):
+    """Raised by a progress callback to stop the work that called it."""

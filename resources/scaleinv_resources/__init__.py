@@ -1,0 +1,1 @@
+"""Files that ship with Scaleinv; load them through importlib.resources."""

@@ -1,0 +1,1 @@
+"""The Scaleinv window. Importing this package does not import Qt."""
