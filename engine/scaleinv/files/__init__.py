@@ -1,0 +1,17 @@
+"""Finds image files and reads them as luminance. Decoders are imported on first use."""
+
+from .discovery import MAX_FILES, find_images
+from .formats import SUFFIXES
+from .raster import MAX_PIXELS, Header
+from .reading import probe, read_image, read_samples
+
+__all__ = [
+    "MAX_FILES",
+    "MAX_PIXELS",
+    "SUFFIXES",
+    "Header",
+    "find_images",
+    "probe",
+    "read_image",
+    "read_samples",
+]
