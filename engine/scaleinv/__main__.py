@@ -1,0 +1,3 @@
+from scaleinv.cli import main
+
+raise SystemExit(main())

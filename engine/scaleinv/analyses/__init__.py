@@ -1,0 +1,1 @@
+"""Results for a whole set of images, each computed from a Study."""

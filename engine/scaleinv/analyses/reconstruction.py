@@ -1,0 +1,56 @@
+"""Rebuilding one image by scale j and orientations n."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.analyses.wavelet import block_family, is_filter_wavelet
+from scaleinv.errors import ScaleinvError
+from scaleinv.maths import dwt, rebuild
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.contrast import Field, take_contrast
+from scaleinv.settings import METHODS
+from scaleinv.sources import Source
+from scaleinv.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Reconstruction:
+    field: Field
+    rebuilt: Array
+    residual: Array
+    snr: float
+
+    @property
+    def luminance(self) -> Array:
+        """The reconstruction in the image's own units."""
+        return self.field.to_luminance(self.rebuilt)
+
+
+def reconstruct(
+    study: Study, field: Field, level: int | None = None, method: str = "least-squares", corner: bool = False
+) -> Reconstruction:
+    """Keep levels 0 … `level` (all by default) and the study's n orientations."""
+    level = study.finest_level if level is None else level
+    if not 0 <= level <= study.finest_level:
+        raise ScaleinvError(f"with N = {study.size} the level must be from 0 to {study.finest_level}")
+    if method not in METHODS:
+        raise ScaleinvError(f"method must be projection or least-squares, not {method!r}")
+    name, orientations, finest = study.settings.wavelet, study.settings.orientations, study.size >> level
+    if name is not None and is_filter_wavelet(name):
+        dwt.filters(name)
+        if orientations > 2:
+            raise ScaleinvError(f"{name} has two orientations and a corner band, not {orientations}")
+        bands = [True, orientations == 2, corner]
+        rebuilt = rebuild.rebuild_with_filters(field.values, name, study.size, finest, bands)
+    else:
+        family = block_family(study, corner=corner)
+        rebuilt = rebuild.rebuild(field.values, family, finest, method == "least-squares")
+    residual = field.values - rebuilt
+    return Reconstruction(field, rebuilt, residual, rebuild.snr(field, residual))
+
+
+def whole_field(study: Study, source: Source) -> Field:
+    """The whole image in double precision, so that a complete basis returns it to rounding."""
+    luminance = source.luminance(study.settings.channel, study.settings.srgb)
+    return take_contrast(luminance, study.settings.contrast, np.float64)

@@ -1,0 +1,67 @@
+"""The multiscaling exponents τ_p of a set: ⟨|α|^p⟩ ∝ l^τp (Eq. 2–4, 8)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.analyses.wavelet import DEFAULT_TAU_WAVELET, analysing_wavelet
+from scaleinv.errors import ScaleinvError
+from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of, slope
+from scaleinv.maths.moments import ORDERS, absolute_moments
+from scaleinv.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    wavelet: str
+    orders: Array
+    tau: Array
+    octaves: Array  # log2 of the block side in pixels
+    log_moments: Array  # log2⟨|α|^p⟩ as [order, octave]
+    fitted: Array  # which octaves the fit uses
+    levels: tuple[int, int]
+    images: int
+
+
+def scaling(study: Study, wavelet: str | None = None) -> Scaling:
+    """τ_p with the named wavelet, or the study's. Each image has the same weight."""
+    name = wavelet or study.settings.wavelet or DEFAULT_TAU_WAVELET
+    sources, summaries = zip(
+        *study.each(f"Moments ({name})", absolute_moments, analysing_wavelet(study, name)), strict=True
+    )
+    moments = np.array(summaries)
+    present = ~np.isnan(moments[:, :, 0])
+    available = int(np.median(present.sum(axis=1)))
+    short_side = study.size if study.settings.window == "centre" else min(min(s.shape) for s in sources)
+    first, last = fit_octaves(study, available, short_side)
+    usable = present[:, last - 1]
+    octaves = np.flatnonzero(present[usable].all(axis=0)) + 1
+    low, high = study.settings.orders
+    chosen = (low <= ORDERS) & (high >= ORDERS)
+    mean = moments[usable][:, octaves - 1][:, :, chosen].mean(axis=0).T
+    fitted = (octaves >= first) & (octaves <= last)
+    if not mean[:, fitted].all():
+        raise ScaleinvError("the coefficients are all zero at a fitted level, so there is no power law")
+    log_moments = np.log2(np.where(mean > 0, mean, np.nan))
+    tau = slope(octaves[fitted], log_moments[:, fitted])
+    depth = octave_of(study.size)
+    levels = (depth - last, depth - first)
+    return Scaling(name, ORDERS[chosen], tau, octaves, log_moments, fitted, levels, int(usable.sum()))
+
+
+def fit_octaves(study: Study, available: int, short_side: int) -> tuple[int, int]:
+    """The finest and coarsest octave to fit: by default from 4 pixels to 1/16 of the shorter side."""
+    depth = octave_of(study.size)
+    if available < 3:
+        raise ScaleinvError(f"too few scales: a fit needs three levels, and these images have {available}")
+    if study.settings.levels is not None:
+        coarse, fine = study.settings.levels
+        if fine >= depth or depth - coarse > available:
+            raise ScaleinvError(
+                f"levels {coarse}:{fine} are out of range: with N = {study.size} and this wavelet "
+                f"the images have levels {depth - available}:{depth - 1}"
+            )
+        return depth - fine, depth - coarse
+    sixteenth = octave_of(floor_power_of_two(short_side / 16))
+    last = min(max(sixteenth, min(sixteenth + 1, 4), 3), available)
+    return min(2, last - 2), last

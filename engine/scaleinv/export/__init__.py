@@ -1,0 +1,1 @@
+"""Writing figures and numbers to files."""

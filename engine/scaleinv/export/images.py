@@ -1,0 +1,37 @@
+"""Saving one image in its own units."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from scaleinv.errors import ScaleinvError
+from scaleinv.export.writing import writing
+from scaleinv.maths.arrays import Array
+
+IMAGE_SUFFIXES = (".npy", ".png", ".tif", ".tiff")
+
+
+def write_image(path: Path, values: Array, inputs: Iterable[str] = (), stored_as: str = "float64") -> None:
+    """.npy and .tif keep floats. A PNG is rounded and clipped to `stored_as`, the original's sample type."""
+    suffix = path.suffix.lower()
+    if suffix not in IMAGE_SUFFIXES:
+        raise ScaleinvError(f"the output must end in .npy, .png or .tif, not {path.name!r}")
+    with writing(path, inputs) as stream:
+        if suffix == ".npy":
+            np.save(stream, values)
+        elif suffix == ".png":
+            import imageio.v3 as imageio
+
+            imageio.imwrite(stream, _png_samples(values, stored_as), extension=".png")
+        else:
+            import tifffile
+
+            tifffile.imwrite(stream, values.astype(np.float32), photometric="minisblack")
+
+
+def _png_samples(values: Array, stored_as: str) -> Array:
+    if stored_as not in ("bool", "uint8", "uint16") or np.isnan(values).any():
+        raise ScaleinvError("a PNG cannot hold this image's units or its mask; write a .tif or .npy instead")
+    dtype = np.dtype("uint8" if stored_as == "bool" else stored_as)
+    return np.clip(np.rint(values), 0, np.iinfo(dtype).max).astype(dtype)

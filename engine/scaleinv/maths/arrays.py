@@ -1,0 +1,65 @@
+"""The few array operations that the method is written in."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def floor_power_of_two(value: float) -> int:
+    return 1 << (max(int(value), 1).bit_length() - 1)
+
+
+def octave_of(side: int) -> int:
+    """log2 of a power of two."""
+    return side.bit_length() - 1
+
+
+def blocks(image: Array, side: int) -> Array:
+    """A view of the complete blocks, indexed [block row, y, block column, x]."""
+    rows, columns = image.shape[0] // side, image.shape[1] // side
+    return image[: rows * side, : columns * side].reshape(rows, side, columns, side)
+
+
+def halve(image: Array) -> Array:
+    """The mean of each 2×2 block of the last two axes."""
+    rows, columns = image.shape[-2] // 2 * 2, image.shape[-1] // 2 * 2
+    pairs = image[..., 0:rows:2, :columns] + image[..., 1:rows:2, :columns]
+    return (pairs[..., 0::2] + pairs[..., 1::2]) * 0.25
+
+
+def shrink(square: Array, side: int) -> Array:
+    """The block mean of a power-of-two square, down to side×side."""
+    while square.shape[-1] > side:
+        square = halve(square)
+    return square
+
+
+def unit(pattern: Array) -> Array:
+    """Mean 0 and mean square 1. A pattern that is flat to rounding becomes all zeros."""
+    centred = pattern - pattern.mean()
+    size = np.sqrt(np.mean(centred**2))
+    return centred / size if size > 1e-12 else np.zeros_like(centred)
+
+
+def haar_edge(side: int) -> Array:
+    """H: +1 on the top half and −1 on the bottom."""
+    edge = np.ones((side, side))
+    edge[side // 2 :] = -1
+    return edge
+
+
+def strips(image: Array, pixels: int = 1 << 15) -> Iterator[slice]:
+    """Runs of rows small enough to stay in cache, so that no temporary is image-sized."""
+    step = max(1, pixels // image.shape[1])
+    for start in range(0, image.shape[0], step):
+        yield slice(start, start + step)
+
+
+def slope(x: Array, y: Array) -> Array:
+    """The least-squares slope of y against x, along the last axis of y."""
+    centred = x - x.mean()
+    return y @ (centred / (centred @ centred))

@@ -1,0 +1,95 @@
+"""From luminance to contrast, and back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from scaleinv.errors import ImageError
+from scaleinv.maths.arrays import Array, blocks, floor_power_of_two, strips
+
+LOG_FLOOR = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """An image's contrast. Masked pixels hold 0, because the compiled kernels assume no NaN."""
+
+    values: Array
+    mask: Array | None = None
+    offset: float = 0.0
+    gain: float = 1.0
+    log_floor: float | None = None
+
+    def with_nan(self, values: Array | None = None) -> Array:
+        """The contrast, or another image of its shape, with NaN on the masked pixels."""
+        values = self.values if values is None else values
+        return values if self.mask is None else np.where(self.mask, np.nan, values)
+
+    def to_luminance(self, contrast: Array) -> Array:
+        restored = self.with_nan(contrast).astype(np.float64) * self.gain + self.offset
+        return restored if self.log_floor is None else np.exp(restored) - self.log_floor
+
+
+def centre_window(luminance: Array, size: int) -> Array:
+    """The largest centred power-of-two square, block-averaged to size×size."""
+    side = floor_power_of_two(min(luminance.shape))
+    top, left = (luminance.shape[0] - side) // 2, (luminance.shape[1] - side) // 2
+    square = luminance[top : top + side, left : left + side]
+    return blocks(square, side // size).mean(axis=(1, 3), dtype=np.float64)
+
+
+def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.float32) -> Field:
+    """`linear`: mean 0 and variance 1. `log`: ln(I + 0.001·mean I) less its mean. NaN is masked."""
+    low, high = float(luminance.min()), float(luminance.max())
+    mask = None
+    if np.isnan(low):
+        mask = np.isnan(luminance)
+        if mask.all():
+            raise ImageError("every pixel is masked or NaN")
+        low, high = float(np.nanmin(luminance)), float(np.nanmax(luminance))
+    if high - low <= 1e-14 * abs(high):
+        raise ImageError("the image is constant, so it has no contrast")
+    if kind == "log" and low < 0:
+        raise ImageError("it has negative values, which have no log contrast; use linear contrast")
+
+    offset, gain = _mean_and_deviation(luminance, mask, low, high - low)
+    floor = None
+    if kind == "log":
+        floor = LOG_FLOOR * offset
+        total = sum(np.nansum(np.log(_double(luminance[rows]) + floor)) for rows in strips(luminance))
+        offset, gain = float(total) / _used(luminance, mask), 1.0
+
+    values = np.empty(luminance.shape, dtype)
+    for rows in strips(luminance):
+        strip = _double(luminance[rows])
+        if floor is not None:
+            strip = np.log(strip + floor)
+        strip -= offset
+        strip *= 1 / gain
+        values[rows] = strip
+    if mask is not None:
+        values[mask] = 0
+    return Field(values, mask, offset, gain, floor)
+
+
+def _double(strip: Array) -> Array:
+    return strip.astype(np.float64)
+
+
+def _used(luminance: Array, mask: Array | None) -> int:
+    return luminance.size - (0 if mask is None else int(np.count_nonzero(mask)))
+
+
+def _mean_and_deviation(luminance: Array, mask: Array | None, low: float, span: float) -> tuple[float, float]:
+    # Summing on a 0…1 scale keeps a large offset or an extreme unit from costing precision.
+    total = squares = 0.0
+    for rows in strips(luminance):
+        strip = _double(luminance[rows] if mask is None else luminance[rows][~mask[rows]]).ravel()
+        strip -= low
+        strip *= 1 / span
+        total += float(strip.sum())
+        squares += float(np.einsum("i,i", strip, strip))
+    count = _used(luminance, mask)
+    mean = total / count
+    return low + span * mean, span * float(np.sqrt(squares / count - mean**2))

@@ -1,0 +1,91 @@
+"""A mother wavelet, its rotated copies, and their copies at every block size (Eq. 10)."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from scaleinv.errors import ScaleinvError
+from scaleinv.maths.arrays import Array, floor_power_of_two, haar_edge, halve, unit
+
+MAX_ORIENTATIONS = 8
+
+
+class Mother:
+    """An N×N wavelet Ψ. Equal values compare equal, so it can key a cache."""
+
+    def __init__(self, values: Array) -> None:
+        values = np.asarray(values, np.float64)
+        side = floor_power_of_two(len(values)) if values.ndim == 2 else 0
+        if values.shape != (side, side) or side < 2:
+            raise ScaleinvError(f"a wavelet must be a square with a power-of-two side, not {values.shape}")
+        if not np.isfinite(values).all() or values.min() == values.max():
+            raise ScaleinvError("a wavelet must be finite and not constant")
+        self.values = unit(values / np.abs(values).max())
+        self.values.flags.writeable = False
+        self.size = side
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha1(np.ascontiguousarray(self.values).data, usedforsecurity=False).hexdigest()
+
+    @property
+    def edge_overlap(self) -> float:
+        """∫ΨH: 1 for the Haar edge."""
+        return float(np.mean(self.values * haar_edge(self.size)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mother) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __repr__(self) -> str:
+        return f"Mother({self.digest})"
+
+
+@lru_cache(maxsize=4)
+def haar(size: int) -> Mother:
+    return Mother(haar_edge(size))
+
+
+def rotate(values: Array, degrees: float) -> Array:
+    """Counter-clockwise. Quarter turns are exact; the rest is bilinear with zero fill."""
+    quarters, rest = divmod(degrees, 90)
+    if rest:
+        from scipy import ndimage
+
+        values = ndimage.rotate(values, rest, reshape=False, order=1)
+    return np.ascontiguousarray(np.rot90(values, int(quarters)))
+
+
+@dataclass(frozen=True)
+class Family:
+    """The detectors φ_r = Ψ rotated by 180°·r/n, optionally with the corner wavelet H·Hᵀ."""
+
+    mother: Mother
+    orientations: int = 2
+    corner: bool = False
+
+    @property
+    def angles(self) -> list[float]:
+        return [180 * r / self.orientations for r in range(self.orientations)]
+
+    def patterns(self) -> dict[int, Array]:
+        """For each block side B = N, N/2, … 2, the detectors as one [r, B, B] array."""
+        return _patterns(self)
+
+
+@lru_cache(maxsize=8)
+def _patterns(family: Family) -> dict[int, Array]:
+    detectors = [rotate(family.mother.values, angle) for angle in family.angles]
+    if family.corner:
+        edge = haar_edge(family.mother.size)
+        detectors.append(edge * edge.T)
+    stack = np.stack(detectors)
+    patterns = {}
+    while stack.shape[-1] >= 2:
+        patterns[stack.shape[-1]] = np.stack([unit(detector) for detector in stack])
+        stack = halve(stack)
+    return patterns

@@ -1,0 +1,102 @@
+"""Rebuilding an image from its coarsest levels (Eq. 5–7, Fig. 5)."""
+
+import warnings
+from functools import lru_cache
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array, blocks
+from scaleinv.maths.contrast import Field
+from scaleinv.maths.family import Family
+from scaleinv.maths.transform import add_blocks, project
+
+# A direction with less amplitude than this, out of 1, is rounding error and not a new dimension.
+RANK_TOLERANCE = 1e-7
+LOSSLESS_DB = 100.0
+
+
+def rebuild(image: Array, family: Family, finest: int, least_squares: bool) -> Array:
+    """The image as its window means plus its wavelets on blocks of side `finest` and larger.
+
+    Any shape comes back whole: it is mirrored out to whole windows and cropped again.
+    """
+    size = family.mother.size
+    padding = [(0, -length % size) for length in image.shape]
+    padded = np.pad(image, padding, mode="symmetric") if np.any(padding) else image
+    rebuilt = np.empty(padded.shape, padded.dtype)
+    blocks(rebuilt, size)[:] = blocks(padded, size).mean(axis=(1, 3), keepdims=True, dtype=np.float64)
+    patterns = orthonormal_patterns(family, finest) if least_squares else family.patterns()
+    for side, level in patterns.items():
+        if side >= finest:
+            add_blocks(rebuilt, level, project(padded, level))
+    return rebuilt[: image.shape[0], : image.shape[1]]
+
+
+@lru_cache(maxsize=16)
+def orthonormal_patterns(family: Family, finest: int) -> dict[int, Array]:
+    """An orthonormal block basis with the same span as the family's levels down to side `finest`.
+
+    Every block of a level holds the same tree of finer wavelets. So Gram–Schmidt from fine to
+    coarse needs one block per level, and projecting on the result is the exact least-squares
+    fit, the dual basis of Eq. 7, with no iteration.
+    """
+    basis: dict[int, Array] = {}
+    for side, patterns in sorted(family.patterns().items()):
+        if side < finest:
+            continue
+        # Twice, since normalising a nearly dependent direction magnifies the first pass's rounding.
+        for _ in range(2):
+            patterns = _orthonormalised(_less_finer_levels(patterns, basis))
+        if len(patterns):
+            basis[side] = patterns
+    return basis
+
+
+def _less_finer_levels(patterns: Array, basis: dict[int, Array]) -> Array:
+    side = patterns.shape[-1]
+    rest = (patterns - patterns.mean(axis=(1, 2), keepdims=True)).reshape(-1, side)
+    for finer in basis.values():
+        add_blocks(rest, finer, -project(rest, finer))
+    return rest.reshape(patterns.shape)
+
+
+def _orthonormalised(patterns: Array) -> Array:
+    side = patterns.shape[-1]
+    rows = patterns.reshape(len(patterns), side * side)
+    energies, directions = np.linalg.eigh(rows @ rows.T / side**2)
+    kept = energies > RANK_TOLERANCE**2
+    return ((directions[:, kept] / np.sqrt(energies[kept])).T @ rows).reshape(-1, side, side)
+
+
+def rebuild_with_filters(image: Array, name: str, size: int, finest: int, bands: list[bool]) -> Array:
+    """The same for an orthogonal filter wavelet; `bands` keeps horizontal, vertical and diagonal details."""
+    import pywt
+
+    depth = size.bit_length() - 1
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # every level touches a border
+        smooth, *levels = pywt.wavedec2(image, name, level=depth)
+    kept = [
+        tuple(band * (keep and size >> j >= finest) for band, keep in zip(level, bands, strict=True))
+        for j, level in enumerate(levels)
+    ]
+    return pywt.waverec2([smooth, *kept], name)[: image.shape[0], : image.shape[1]]
+
+
+def snr(field: Field, residual: Array) -> float:
+    """10·log10(Σc² / Σ(c − ĉ)²) in dB, over the pixels that are not masked."""
+    error = residual if field.mask is None else np.where(field.mask, 0, residual)
+    signal, noise = (float(np.einsum("ij,ij->i", a, a).sum(dtype=np.float64)) for a in (field.values, error))
+    return float(10 * np.log10(signal / max(noise, 1e-30 * signal)))
+
+
+def ssim(field: Field, rebuilt: Array) -> float:
+    """Structural similarity on 7×7 patches, with the original's range as the data range."""
+    from scipy import ndimage
+    from skimage.metrics import structural_similarity
+
+    span = float(np.ptp(field.values))
+    _, local = structural_similarity(field.values, rebuilt, data_range=span, full=True)
+    inner = local[3:-3, 3:-3]
+    if field.mask is not None:
+        inner = inner[~ndimage.maximum_filter(field.mask, 7)[3:-3, 3:-3]]
+    return float(inner.mean(dtype=np.float64)) if inner.size else float("nan")

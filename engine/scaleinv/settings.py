@@ -1,0 +1,50 @@
+"""Everything that the user can set, as frozen values."""
+
+from dataclasses import dataclass
+
+from scaleinv.errors import ScaleinvError
+from scaleinv.maths.family import MAX_ORIENTATIONS
+
+SIZES = (16, 32, 64, 128, 256, 512, 1024, 2048)
+CONTRASTS = ("linear", "log")
+WINDOWS = ("tiles", "centre")
+METHODS = ("projection", "least-squares")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The choices that change a set's numbers. None stands for the default that suits the set."""
+
+    contrast: str = "linear"
+    window: str = "tiles"
+    size: int | None = None
+    align: bool = False
+    eta: float = 0.5
+    wavelet: str | None = None
+    orientations: int = 2
+    levels: tuple[int, int] | None = None
+    orders: tuple[float, float] = (0.5, 6.0)
+    channel: str = "luminance"
+    srgb: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        _require(self.contrast in CONTRASTS, f"contrast must be linear or log, not {self.contrast!r}")
+        _require(self.window in WINDOWS, f"window must be tiles or centre, not {self.window!r}")
+        _require(self.size in (None, *SIZES), f"size must be a power of two from 16 to 2048, not {self.size}")
+        _require(0 <= self.eta <= 1, f"eta must be between 0 and 1, not {self.eta}")
+        _require(
+            self.orientations in range(1, MAX_ORIENTATIONS + 1),
+            f"orientations must be from 1 to {MAX_ORIENTATIONS}, not {self.orientations}",
+        )
+        _require(self.orders[0] <= self.orders[1], "orders must run from low to high")
+        _require(self.seed >= 0, "the seed must not be negative")
+        if self.levels is not None:
+            first, last = self.levels
+            _require(first <= last, "levels must run from coarse to fine, as in 3:7")
+            _require(last - first >= 2, f"too few scales: a fit needs three levels, not {first}:{last}")
+
+
+def _require(condition: bool, message: str) -> None:
+    if not condition:
+        raise ScaleinvError(message)

@@ -1,0 +1,129 @@
+"""The images of a set: where each comes from, and how it becomes contrast."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from scaleinv import files
+from scaleinv.errors import ImageError
+from scaleinv.maths.arrays import Array, floor_power_of_two
+from scaleinv.maths.contrast import Field, centre_window, take_contrast
+from scaleinv.settings import SIZES
+
+LARGEST_DEFAULT_SIZE = 512
+SAMPLE_NAMES = (
+    "camera.png",
+    "astronaut.png",
+    "brick.png",
+    "chelsea.png",
+    "coffee.png",
+    "coins.png",
+    "grass.png",
+    "gravel.png",
+    "motorcycle_left.png",
+    "rocket.jpg",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One image. It is cheap to hold, hash and send to a worker; pixels are read on demand."""
+
+    path: str
+    page: int = 0
+    page_name: str = ""
+    shape: tuple[int, int] = (0, 0)
+    kind: str = ""
+    problem: str = ""
+    stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was opened
+
+    @property
+    def name(self) -> str:
+        file_name = printable(Path(self.path).name)
+        return f"{file_name} [{self.page_name}]" if self.page_name else file_name
+
+    def luminance(self, channel: str = "luminance", srgb: bool = False) -> Array:
+        if self.problem:
+            raise ImageError(self.problem)
+        samples = files.read_samples(self.path, self.page, channel=channel, srgb=srgb)
+        if _stamp(self.path) != self.stamp:
+            raise ImageError("the file has changed since it was opened; open it again")
+        return samples
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """The settings that turn a source into contrast; with the source, they key its summaries."""
+
+    contrast: str
+    window: str
+    size: int
+    channel: str
+    srgb: bool
+
+    def field(self, source: Source) -> Field:
+        luminance = source.luminance(self.channel, self.srgb)
+        rows, columns = luminance.shape
+        if min(rows, columns) < self.size:
+            raise ImageError(f"at {columns}×{rows} it is smaller than the {self.size}×{self.size} window")
+        if self.window == "centre":
+            luminance = centre_window(luminance, self.size)
+        return take_contrast(luminance, self.contrast)
+
+
+def printable(text: str) -> str:
+    """A file name with any bytes that are not text replaced, so that it can be shown and saved."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
+def open_file(path: str | os.PathLike[str]) -> list[Source]:
+    """A source for each image in the file, or one that carries the reason why it cannot be read."""
+    path = os.fspath(path)
+    stamp = _stamp(path)
+    try:
+        headers = files.probe(path)
+    except ImageError as error:
+        return [Source(path, problem=str(error), stamp=stamp)]
+    names = [header.name or str(page + 1) for page, header in enumerate(headers)] if headers[1:] else [""]
+    return [
+        Source(path, page, name, header.shape, header.kind, stamp=stamp)
+        for page, (name, header) in enumerate(zip(names, headers, strict=True))
+    ]
+
+
+def open_paths(
+    paths: Iterable[str | os.PathLike[str]], tick: Callable[[], None] = lambda: None
+) -> list[Source]:
+    """The images in these files and folders. `tick` may raise to cancel."""
+    sources = []
+    for path in files.find_images(paths, tick):
+        tick()
+        sources += open_file(path)
+    return sources
+
+
+def sample_paths() -> list[Path]:
+    """The photographs inside scikit-image's wheel, found without importing it."""
+    spec = find_spec("skimage")
+    assert spec is not None and spec.origin is not None
+    return [Path(spec.origin).parent / "data" / name for name in SAMPLE_NAMES]
+
+
+def default_size(sources: Sequence[Source]) -> int:
+    """The largest N, up to 512, that fits three quarters of the images: one icon does not shrink it."""
+    sides = [min(source.shape) for source in sources if min(source.shape) >= SIZES[0]]
+    if not sides:
+        return SIZES[0]
+    return min(floor_power_of_two(np.quantile(sides, 0.25, method="higher")), LARGEST_DEFAULT_SIZE)
+
+
+def _stamp(path: str) -> tuple[int, int]:
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return (0, 0)
+    return (status.st_size, status.st_mtime_ns)

@@ -1,0 +1,15 @@
+"""What each panel shows, as a function from a study to a figure. The window and exports share them."""
+
+from importlib import import_module
+
+from scaleinv.views.view import View
+
+KEYS = (
+    "wavelet",
+    "tau",
+    "reconstruction",
+)
+
+
+def view(key: str) -> View:
+    return import_module(f"{__name__}.{key}").VIEW

@@ -1,0 +1,74 @@
+"""Fig. 2: the optimal wavelet, cuts through it, the mean contrast and the rotated detectors."""
+
+import numpy as np
+
+from scaleinv.analyses.wavelet import Learning, alignment_control, learn
+from scaleinv.figure import Axis, Curve, Figure, Guide, Picture, Plot, display_limits, number
+from scaleinv.maths.arrays import Array, shrink, unit
+from scaleinv.maths.family import Family, rotate
+from scaleinv.study import Study
+from scaleinv.views.view import Focus, Show, View
+
+DETECTOR_SIDE = 128
+
+
+def draw(study: Study, focus: Focus, show: Show) -> Figure:
+    learnt = learn(study, lambda so_far: show(_figure(study, focus, so_far, None)))
+    if not study.settings.align:
+        return _figure(study, focus, learnt, None)
+    show(_figure(study, focus, learnt, None))
+    return _figure(study, focus, learnt, alignment_control(study))
+
+
+def _figure(study: Study, focus: Focus, learnt: Learning, control: Learning | None) -> Figure:
+    psi, size, mean = learnt.psi.values, learnt.psi.size, learnt.mean.values
+    column, row = (int(np.clip(cut * size, 0, size - 1)) for cut in (focus.cut_x, focus.cut_y))
+    limits = display_limits(psi, signed=True)
+    guides = [
+        Guide("x", column + 0.5, 0, lambda x: {"cut_x": min(max(x / size, 0.0), 1.0)}),
+        Guide("y", row + 0.5, 1, lambda y: {"cut_y": min(max(y / size, 0.0), 1.0)}),
+    ]
+    pixels = np.arange(size)
+    cuts = [
+        Curve(pixels, psi[:, column], f"down column {column}", 0),
+        Curve(pixels, psi[row], f"along row {row}", 1, "dashed"),
+    ]
+    family = Family(learnt.psi, study.settings.orientations)
+    panes: list[Picture | Plot] = [
+        Picture("Wavelet Ψ", psi, limits, "Ψ", guides=guides),
+        Plot("", Axis("position (pixels)"), Axis("Ψ"), cuts),
+        Picture("Mean C", mean, display_limits(mean, signed=True), "C"),
+        Picture(f"Detectors, n = {family.orientations}", _detectors(family), limits, "Ψ"),
+    ]
+    note = f"∫ΨH = {number(learnt.psi.edge_overlap)} at N = {size}"
+    layout = ["aaaccdd", "aaabbbb"]
+    if study.settings.align:
+        scrambled = control.psi.values if control else np.zeros_like(psi)
+        panes.append(Picture("Scrambled", scrambled, limits, "Ψ"))
+        layout = ["aaaaccddee", "aaaabbbbbb"]
+        overlap = number(control.psi.edge_overlap) if control else "…"
+        note += f", aligned; phase-scrambled copies give {overlap}"
+    layout = [layout[0]] * 2 + [layout[1]] * 3
+    return Figure(panes, f"{note}. {learnt.verdict}", layout, {"psi": psi, "mean_contrast": mean})
+
+
+def _detectors(family: Family) -> Array:
+    """Small copies side by side, with white gaps."""
+    small = shrink(family.mother.values, DETECTOR_SIDE)
+    side = len(small)
+    step = side + max(1, side // 12)
+    columns = family.orientations if family.orientations <= 3 else (family.orientations + 1) // 2
+    rows = -(-family.orientations // columns)
+    sheet = np.full(((rows - 1) * step + side, (columns - 1) * step + side), np.inf)
+    for r, angle in enumerate(family.angles):
+        top, left = r // columns * step, r % columns * step
+        sheet[top : top + side, left : left + side] = unit(rotate(small, angle))
+    return np.minimum(sheet, np.abs(family.mother.values).max())
+
+
+VIEW = View(
+    "Optimal wavelet",
+    "The wavelet Ψ learnt from the mean contrast C of the ticked images. Drag a line to cut through it.",
+    draw,
+    ("cut_x", "cut_y"),
+)
