@@ -26,8 +26,12 @@ class _DecoderWarning(Warning, metaclass=_MatchesWhileReading):
     pass
 
 
-for _library in ("tifffile", "imagecodecs", "netpbmfile"):
-    logging.getLogger(_library).addFilter(lambda record: not _reading.get())
+def mute_while_reading(logger: logging.Logger) -> None:
+    logger.addFilter(lambda record: not _reading.get())
+
+
+mute_while_reading(logging.getLogger("tifffile"))
+mute_while_reading(logging.getLogger("imagecodecs"))
 # Pillow logs through one logger per module, and a filter does not cover a logger's children.
 logging.getLogger("PIL").addHandler(logging.NullHandler())
 

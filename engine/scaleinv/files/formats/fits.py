@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from astropy import log
 from astropy.io import fits
 
 from ...errors import ImageError
+from ..quiet import mute_while_reading
 from ..raster import TRUNCATED, Header, Raster
 from .arrays import ImageArray, NotAnImage, image_array, locate
 
 STORED_DTYPES = {8: "uint8", 16: "int16", 32: "int32", 64: "int64", -32: "float32", -64: "float64"}
 BLOCK_BYTES = 2880
+
+mute_while_reading(log)  # astropy must create its logger itself, so this waits for the import.
 
 
 def probe(path: Path) -> list[Header]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.io import matlab
@@ -26,7 +27,7 @@ def probe(path: Path) -> list[Header]:
 def read(path: Path, page: int) -> Raster:
     array, index = locate(_arrays(path), page)
     # MATLAB stacks along the last axes, and counts the first of them fastest.
-    selection = (..., *reversed(index))
+    selection: tuple[Any, ...] = (..., *reversed(index))
     if _is_hdf5(path):
         samples = _load_hdf5(path, array.name, index)
     else:

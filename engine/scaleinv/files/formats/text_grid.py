@@ -19,9 +19,13 @@ def find_grid(rows: list[Row]) -> np.ndarray:
     first, *others = body
 
     has_row_names = bool(others) and all(left in row.words for row in others)
-    has_index = has_row_names or (header is not None and _leaves_room_for_index(header, left, right))
+    has_index = has_row_names or (
+        header is not None and _leaves_room_for_index(header, left, right) and _is_monotonic(grid[:, 0])
+    )
     has_numeric_header = header is None and _corner_marks_labels(first, left, grid, has_row_names)
     has_index = has_index or has_numeric_header
+    if header is not None and header.start > left and not has_index:
+        raise ImageError("the first column has no heading and may be labels or pixels; name it or delete it")
     _check_no_words(body[has_numeric_header:], left + has_index)
     _check_no_blank_column(body, left, right)
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,15 +33,15 @@ class Row:
     filled: np.ndarray  # which cells are not blank
     words: dict[int, str]  # the cells that are not numbers, by column
 
-    @property
+    @cached_property
     def numbers(self) -> int:
         return int(self.filled.sum()) - len(self.words)
 
-    @property
+    @cached_property
     def start(self) -> int:
         return int(self.filled.argmax())
 
-    @property
+    @cached_property
     def end(self) -> int:
         return len(self.filled) - int(self.filled[::-1].argmax()) if self.filled.any() else 0
 
@@ -57,7 +58,7 @@ def parse_rows(text: str) -> list[Row]:
 
 
 def _delimiter(lines: list[Line]) -> str:
-    """Judged from a line rich in digits, which is data and not a title. A space stands for any run of them."""
+    """Judged from the line with most digits, which is data. A space stands for any run of spaces."""
     sample = [line for _, line in lines[:: max(1, len(lines) // SAMPLED_LINES)]]
     line = max(sample, key=lambda line: sum(map(str.isdigit, line)), default="")
     line = re.sub(r'"[^"]*"', "0", line).strip(" ")
