@@ -58,9 +58,7 @@ def wavelet(mean_contrast, eta=0.5):
 def detectors(psi, n, corner=False):
     """Ψ turned by 180°·r/n for each r, then the corner wavelet if it is asked for."""
     turned = [
-        np.rot90(psi, 2 * r // n)
-        if 2 * r % n == 0
-        else ndimage.rotate(psi, 180 * r / n, reshape=False, order=1)
+        np.rot90(psi, 2 * r // n) if 2 * r % n == 0 else ndimage.rotate(psi, 180 * r / n, reshape=False, order=1)
         for r in range(n)
     ]
     return [unit(phi) for phi in turned] + [haar(len(psi)) * haar(len(psi)).T] * corner

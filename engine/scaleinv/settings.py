@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.family import MAX_ORIENTATIONS
+from scaleinv.maths.moments import ORDERS
 
 SIZES = (16, 32, 64, 128, 256, 512, 1024, 2048)
 CONTRASTS = ("linear", "log")
@@ -37,7 +38,11 @@ class Settings:
             self.orientations in range(1, MAX_ORIENTATIONS + 1),
             f"orientations must be from 1 to {MAX_ORIENTATIONS}, not {self.orientations}",
         )
-        _require(self.orders[0] <= self.orders[1], "orders must run from low to high")
+        low, high = self.orders
+        _require(
+            low <= high and low in ORDERS and high in ORDERS,
+            f"orders must run from low to high, with both ends among {', '.join(f'{p:g}' for p in ORDERS)}",
+        )
         _require(self.seed >= 0, "the seed must not be negative")
         if self.levels is not None:
             first, last = self.levels

@@ -95,9 +95,7 @@ def open_file(path: str | os.PathLike[str]) -> list[Source]:
     ]
 
 
-def open_paths(
-    paths: Iterable[str | os.PathLike[str]], tick: Callable[[], None] = lambda: None
-) -> list[Source]:
+def open_paths(paths: Iterable[str | os.PathLike[str]], tick: Callable[[], None] = lambda: None) -> list[Source]:
     """The images in these files and folders. `tick` may raise to cancel."""
     sources = []
     for path in files.find_images(paths, tick):

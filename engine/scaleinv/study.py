@@ -59,7 +59,7 @@ class Study:
 
     def varied(self, **changes: Any) -> "Study":
         """The same images and caches under other settings."""
-        return replace(self, settings=replace(self.settings, **changes))
+        return replace(self, settings=replace(self.settings, **changes), skipped={})
 
     def tick(self) -> None:
         self.progress("", 0, 0)

@@ -132,9 +132,7 @@ def test_an_input_is_never_overwritten(images, capsys, line):
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
-@pytest.mark.parametrize(
-    ("suffix", "read"), [("npy", np.load), ("png", imageio.imread), ("tif", tifffile.imread)]
-)
+@pytest.mark.parametrize(("suffix", "read"), [("npy", np.load), ("png", imageio.imread), ("tif", tifffile.imread)])
 def test_a_reconstruction_has_the_shape_and_units_of_the_image(tmp_path, monkeypatch, dtype, suffix, read):
     monkeypatch.chdir(tmp_path)
     image = np.random.default_rng(2).integers(20, np.iinfo(dtype).max // 2, (37, 51), dtype)

@@ -17,9 +17,7 @@ WAVELETS = {
 
 @pytest.mark.parametrize("name", WAVELETS)
 @pytest.mark.parametrize("level", [0, 2, 3])
-@pytest.mark.parametrize(
-    ("n", "corner"), [(1, False), (2, False), (2, True), (3, False), (4, True), (8, False)]
-)
+@pytest.mark.parametrize(("n", "corner"), [(1, False), (2, False), (2, True), (3, False), (4, True), (8, False)])
 def test_both_methods_equal_their_plain_forms(name, level, n, corner):
     window = np.random.default_rng(2).standard_normal((16, 16)) + 3
     family, phis = Family(Mother(WAVELETS[name]), n, corner), plain.detectors(WAVELETS[name], n, corner)

@@ -36,9 +36,7 @@ def test_samples_come_in_the_cheapest_exact_type(tmp_path, grey, stored, cheapes
 
 def test_non_finite_values_become_nan(tmp_path):
     np.save(tmp_path / "a.npy", np.array([[np.inf, -np.inf], [np.nan, 0.1]], "f4"))
-    assert_array_equal(
-        read_samples(tmp_path / "a.npy"), np.array([[np.nan] * 2, [np.nan, 0.1]], "f4"), strict=True
-    )
+    assert_array_equal(read_samples(tmp_path / "a.npy"), np.array([[np.nan] * 2, [np.nan, 0.1]], "f4"), strict=True)
 
 
 def test_numpy_axes(tmp_path, grey, rgb, read_all, refusal):

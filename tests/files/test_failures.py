@@ -111,9 +111,7 @@ def test_too_large_is_told_from_the_header(tmp_path, side):
     claim_png_size(tmp_path / "a.png", side)
     (tmp_path / "a.pgm").write_bytes(b"P5 %d %d 255\n0000" % (side, side))
     with (tmp_path / "a.npy").open("wb") as file:
-        np.lib.format.write_array_header_1_0(
-            file, {"descr": "u1", "fortran_order": False, "shape": (side, side)}
-        )
+        np.lib.format.write_array_header_1_0(file, {"descr": "u1", "fortran_order": False, "shape": (side, side)})
     tifffile.imwrite(tmp_path / "a.tif", np.zeros((2, 2), "u1"), metadata=None)
     with tifffile.TiffFile(tmp_path / "a.tif", mode="r+") as tiff:
         for tag in ("ImageWidth", "ImageLength", "RowsPerStrip"):

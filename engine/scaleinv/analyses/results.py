@@ -24,6 +24,7 @@ def _wavelet(study: Study) -> dict[str, Any]:
         "chance_probability": learnt.mean.chance,
         "stands_out": learnt.stands_out,
         "images": learnt.mean.images,
+        "left_out": [source.path for source in learnt.mean.left_out],
         "scrambled_edge_overlap": alignment_control(study).psi.edge_overlap if study.settings.align else None,
     }
 
@@ -36,6 +37,7 @@ def _tau(study: Study) -> dict[str, Any]:
         "wavelet": result.wavelet,
         "levels": result.levels,
         "images": result.images,
+        "left_out": [source.path for source in result.left_out],
     }
 
 

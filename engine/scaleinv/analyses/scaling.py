@@ -7,7 +7,9 @@ import numpy as np
 from scaleinv.analyses.wavelet import DEFAULT_TAU_WAVELET, analysing_wavelet
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of, slope
+from scaleinv.maths.contrast import ROUNDING
 from scaleinv.maths.moments import ORDERS, absolute_moments
+from scaleinv.sources import Source
 from scaleinv.study import Study
 
 
@@ -21,6 +23,7 @@ class Scaling:
     fitted: Array  # which octaves the fit uses
     levels: tuple[int, int]
     images: int
+    left_out: list[Source]  # readable, but with no coefficient at a fitted level
 
 
 def scaling(study: Study, wavelet: str | None = None) -> Scaling:
@@ -40,13 +43,14 @@ def scaling(study: Study, wavelet: str | None = None) -> Scaling:
     chosen = (low <= ORDERS) & (high >= ORDERS)
     mean = moments[usable][:, octaves - 1][:, :, chosen].mean(axis=0).T
     fitted = (octaves >= first) & (octaves <= last)
-    if not mean[:, fitted].all():
-        raise ScaleinvError("the coefficients are all zero at a fitted level, so there is no power law")
+    if (moments[usable][:, first - 1 : last, 1].mean(axis=0) < ROUNDING).any():
+        raise ScaleinvError("the coefficients vanish at a fitted level, so there is no power law")
     log_moments = np.log2(np.where(mean > 0, mean, np.nan))
     tau = slope(octaves[fitted], log_moments[:, fitted])
+    left_out = [source for source, used in zip(sources, usable, strict=True) if not used]
     depth = octave_of(study.size)
     levels = (depth - last, depth - first)
-    return Scaling(name, ORDERS[chosen], tau, octaves, log_moments, fitted, levels, int(usable.sum()))
+    return Scaling(name, ORDERS[chosen], tau, octaves, log_moments, fitted, levels, int(usable.sum()), left_out)
 
 
 def fit_octaves(study: Study, available: int, short_side: int) -> tuple[int, int]:

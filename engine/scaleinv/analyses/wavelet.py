@@ -14,6 +14,7 @@ from scaleinv.maths.contrast import Field
 from scaleinv.maths.family import Family, Mother, haar
 from scaleinv.maths.surrogates import scramble
 from scaleinv.memo import MISSING
+from scaleinv.sources import Source
 from scaleinv.study import Study
 
 DEFAULT_TAU_WAVELET = "db3"
@@ -25,6 +26,7 @@ class MeanContrast:
     values: Array
     images: int
     chance: float | None = None  # the sign-flip probability; None while images are still coming in
+    left_out: tuple[Source, ...] = ()  # readable, but with a masked pixel in every window
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +86,11 @@ def _learn(
         return Learning(Mother(psi), mean) if psi.std() > 1e-9 else None
 
     def mean_contrast() -> MeanContrast:
+        left_out = []
         total, summaries, shown = np.zeros((study.size, study.size)), [], 0.0
-        for _, part in study.each(what, contribute, *arguments, bulky=True):
+        for source, part in study.each(what, contribute, *arguments, bulky=True):
             if part is None:
+                left_out.append(source)
                 continue
             total += part.window
             summaries.append(part.summary)
@@ -94,11 +98,9 @@ def _learn(
                 study.memo.put(preview_key, MeanContrast(total / len(summaries), len(summaries)))
                 shown = monotonic()
         if not summaries:
-            raise ScaleinvError(
-                f"no {study.size}×{study.size} window is free of masked pixels; use a smaller N"
-            )
+            raise ScaleinvError(f"no {study.size}×{study.size} window is free of masked pixels; use a smaller N")
         chance = learning.chance_probability(np.array(summaries), settings.seed)
-        return MeanContrast(total / len(summaries), len(summaries), chance)
+        return MeanContrast(total / len(summaries), len(summaries), chance, tuple(left_out))
 
     learnt = study.remember((key, settings.eta), lambda: with_wavelet(study.remember(key, mean_contrast)))
     if learnt is None:

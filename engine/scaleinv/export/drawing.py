@@ -77,9 +77,7 @@ def _plot(axes: Axes, plot: Plot) -> None:
     for curve in plot.curves:
         marker = MARKERS[(curve.series or 0) % len(MARKERS)] if curve.style in ("points", "joined") else ""
         line = {"points": "", "dashed": "--"}.get(curve.style, "-")
-        axes.plot(
-            curve.x, curve.y, color=curve.colour, marker=marker, linestyle=line, label=curve.label, lw=1, ms=3
-        )
+        axes.plot(curve.x, curve.y, color=curve.colour, marker=marker, linestyle=line, label=curve.label, lw=1, ms=3)
         if curve.low is not None and curve.high is not None:
             axes.fill_between(curve.x, curve.low, curve.high, color=curve.colour, alpha=0.2, linewidth=0)
     _axis(axes, "x", plot.x)
@@ -105,9 +103,7 @@ def _picture(axes: Axes, picture: Picture) -> None:
     image = axes.imshow(picture.values, cmap=colours, vmin=low, vmax=high, extent=(0, columns, rows, 0))
     axes.set_axis_off()
     for guide in picture.guides:
-        (axes.axvline if guide.axis == "x" else axes.axhline)(
-            guide.position, color=COLOURS[guide.series], lw=1
-        )
+        (axes.axvline if guide.axis == "x" else axes.axhline)(guide.position, color=COLOURS[guide.series], lw=1)
     for outline in picture.outlines:
         axes.add_patch(Polygon(outline.corners, fill=False, edgecolor=COLOURS[outline.series]))
     axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=picture.quantity)
@@ -115,6 +111,4 @@ def _picture(axes: Axes, picture: Picture) -> None:
 
 def _table(axes: Axes, table: Table) -> None:
     axes.set_axis_off()
-    axes.table(
-        [[table.text(cell) for cell in row] for row in table.rows], colLabels=table.columns, loc="center"
-    )
+    axes.table([[table.text(cell) for cell in row] for row in table.rows], colLabels=table.columns, loc="center")

@@ -15,9 +15,7 @@ PROSE_NAME = re.compile(r"(read_?me|licen[cs]e|copying|changelog|notice|authors|
 PROSE_SAMPLE_BYTES = 2048
 
 
-def find_images(
-    paths: Iterable[str | os.PathLike[str]], tick: Callable[[], None] = lambda: None
-) -> list[Path]:
+def find_images(paths: Iterable[str | os.PathLike[str]], tick: Callable[[], None] = lambda: None) -> list[Path]:
     """Absolute paths, each file once, with folders walked in natural order.
 
     A file named outright is always kept, and so is a folder that cannot be listed, so that `probe`

@@ -63,9 +63,7 @@ def _select(raster: Raster, channel: str) -> tuple[Sequence[np.ndarray], Colour,
             return [planes[int(channel) - 1]], Colour.GREY, None
         raise ImageError(f"a Lab image is read as luminance, red, green or blue; choose one {HOW_TO_CHOOSE}")
     if colour is Colour.GREY:
-        raise ImageError(
-            f"the image has {count} channels that are not colours; choose one by number {HOW_TO_CHOOSE}"
-        )
+        raise ImageError(f"the image has {count} channels that are not colours; choose one by number {HOW_TO_CHOOSE}")
     primary = PRIMARIES.index(channel) if channel in PRIMARIES else None
     if colour is Colour.RGB and primary is not None:
         return [planes[primary]], Colour.GREY, None
@@ -120,8 +118,7 @@ def _full_scale(raster: Raster, planes: Sequence[np.ndarray], srgb: bool) -> flo
     if dtype.kind == "b" or not srgb or (dtype.kind == "f" and _within_unit_range(raster, planes)):
         return 1.0
     raise ImageError(
-        "sRGB decoding needs unsigned integers of up to 16 bits or values from 0 to 1; "
-        "turn it off for this image"
+        "sRGB decoding needs unsigned integers of up to 16 bits or values from 0 to 1; turn it off for this image"
     )
 
 

@@ -47,9 +47,7 @@ class Raster:
     missing: float | None = None  # the sample value that stands for no data
 
 
-def interleaved(
-    samples: np.ndarray, colour: Colour, *, has_alpha: bool = False, white: int | None = None
-) -> Raster:
+def interleaved(samples: np.ndarray, colour: Colour, *, has_alpha: bool = False, white: int | None = None) -> Raster:
     """A raster from rows × columns (× channels) samples, with any alpha last."""
     planes = list(np.moveaxis(np.atleast_3d(samples), 2, 0))
     alpha = planes.pop() if has_alpha else None

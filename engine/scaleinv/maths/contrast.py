@@ -9,6 +9,8 @@ from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array, blocks, floor_power_of_two, strips
 
 LOG_FLOOR = 0.001
+# Contrast is held in single precision, so a coefficient this small cannot be told from zero.
+ROUNDING = 5e-7
 
 
 @dataclass(frozen=True, eq=False)

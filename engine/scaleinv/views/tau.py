@@ -56,14 +56,11 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
 def _moments(study: Study, result: Scaling) -> Plot:
     sides, fitted = 2.0**result.octaves, result.octaves[result.fitted]
     curves = []
-    for series, (order, tau, logs) in enumerate(
-        zip(result.orders, result.tau, result.log_moments, strict=True)
-    ):
+    for series, (order, tau, logs) in enumerate(zip(result.orders, result.tau, result.log_moments, strict=True)):
         line = logs[result.fitted].mean() + tau * (fitted - fitted.mean())
-        curves += [
-            Curve(sides, logs, f"p = {order:g}", series, "points"),
-            Curve(2.0**fitted, line, "", series),
-        ]
+        # The p-th root keeps the orders from crossing; a single fractal's lines are then parallel.
+        curves.append(Curve(sides, 2 ** (logs / order), f"p = {order:g}", series, "points"))
+        curves.append(Curve(2.0**fitted, 2 ** (line / order), "", series))
     finest, coarsest, depth = int(result.octaves[0]), int(result.octaves[-1]), octave_of(study.size)
 
     def on_drag(low: float, high: float) -> Changes:
@@ -72,7 +69,13 @@ def _moments(study: Study, result: Scaling) -> Plot:
         return {"levels": (depth - last, depth - first)}
 
     span = Span(2 ** (fitted[0] - 0.4), 2 ** (fitted[-1] + 0.4), "fit range", on_drag)
-    return Plot("", Axis("scale (pixels)", log=True, ticks=list(sides)), Axis("log₂⟨|α|ᵖ⟩"), curves, [span])
+    return Plot(
+        "",
+        Axis("scale (pixels)", log=True, ticks=list(sides)),
+        Axis("p-th root of ⟨|α|ᵖ⟩", log=True),
+        curves,
+        [span],
+    )
 
 
 VIEW = View(

@@ -104,9 +104,7 @@ def _header(page: TiffPage, plane_count: int) -> Header:
 
 def _samples(page: TiffPage) -> Samples:
     colour = COLOURS.get(page.photometric)
-    decodes_to_rgb = (
-        page.compression in JPEG_COMPRESSIONS and page.planarconfig == 1 and not page.extrasamples
-    )
+    decodes_to_rgb = page.compression in JPEG_COMPRESSIONS and page.planarconfig == 1 and not page.extrasamples
     if page.photometric == PHOTOMETRIC.YCBCR and decodes_to_rgb:
         colour = Colour.RGB
     if colour is None:

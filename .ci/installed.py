@@ -1,0 +1,18 @@
+"""Checks that an installed copy, away from the checkout, runs a command and fills the window."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from scaleinv.sources import sample_paths
+from scaleinv_gui import app
+
+assert Path(app.__file__).is_relative_to(sys.prefix)
+command = Path(sys.executable).with_name("scaleinv")
+subprocess.run([command, "analyze", sample_paths()[0], "--out", "results", "--only", "tau"], check=True)
+
+application, window = app.start([])
+while not (window.session.document.sources and window.session.jobs.idle):
+    application.processEvents()
+assert all(panel.figure for panel in window.workspaces["Explore"].panels.values())
+print("The installed window shows its results.")

@@ -1,0 +1,3 @@
+from scaleinv_gui.launch import main
+
+raise SystemExit(main())

@@ -1,0 +1,42 @@
+"""Pictures made ready for the screen, so that showing one costs the UI thread only what is visible."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.figure import MASK_COLOUR, Figure, Picture, colour_table
+from scaleinv.maths.arrays import Array, halve
+
+SMALLEST_COPY = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A figure, with ever smaller copies of each picture's values under the id of those values."""
+
+    figure: Figure
+    pyramids: dict[int, list[Array]]
+
+
+def prepare(figure: Figure, previous: Drawing | None = None) -> Drawing:
+    """Call this on a worker thread."""
+    known = previous.pyramids if previous else {}
+    values = (pane.values for pane in figure.panes if isinstance(pane, Picture))
+    return Drawing(figure, {id(array): known.get(id(array)) or _pyramid(array) for array in values})
+
+
+def _pyramid(values: Array) -> list[Array]:
+    copies = [values]
+    while max(copies[-1].shape) >= 2 * SMALLEST_COPY and min(copies[-1].shape) >= 2:
+        copies.append(halve(copies[-1]))
+    return copies
+
+
+def indexed(values: Array, picture: Picture) -> tuple[Array, Array]:
+    """8-bit indices and their colours; the last colour is for masked pixels."""
+    low, high = picture.limits
+    scaled = np.clip((values - low) * (254 / (high - low)) + 0.5, 0, 254)
+    scaled[np.isnan(scaled)] = 255
+    colours = colour_table(picture.palette)
+    colours[255] = list(bytes.fromhex(MASK_COLOUR[1:]))
+    return scaled.astype(np.uint8), colours

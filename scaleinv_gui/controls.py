@@ -1,0 +1,145 @@
+"""Controls that are declared once, and stay in step with one named value of the session."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QSlider, QWidget
+
+from scaleinv_gui.session import Session
+
+Update = Callable[[Any], None]
+Change = Callable[[Any], None]
+
+
+@dataclass(frozen=True)
+class Control:
+    name: str
+    label: str
+    tip: str
+
+    def widget(self, session: Session) -> QWidget:
+        widget, update = self._build(session, lambda value: session.change(**{self.name: value}))
+        widget.setObjectName(self.name)
+        widget.setAccessibleName(self.label)
+        widget.setToolTip(f"<p>{self.tip}</p>")
+
+        def follow() -> None:
+            with QSignalBlocker(widget):
+                update(session.document.value(self.name))
+
+        session.changed.connect(follow)
+        follow()
+        return widget
+
+    def labelled(self, session: Session) -> QWidget:
+        """The control with its label at its left, for a panel's tool row."""
+        widget = self.widget(session)
+        return widget if isinstance(self, Toggle) or not self.label else row(QLabel(self.label), widget)
+
+    def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Toggle(Control):
+    def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
+        box = QCheckBox(self.label)
+        box.toggled.connect(change)
+        return box, box.setChecked
+
+
+@dataclass(frozen=True)
+class Choice(Control):
+    options: Callable[[Session], Sequence[tuple[Any, str]]] | Sequence[tuple[Any, str]]
+
+    def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
+        box = QComboBox()
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        shown: list[tuple[Any, str]] = []
+
+        def update(value: Any) -> None:
+            options = list(self.options(session) if callable(self.options) else self.options)
+            if value not in [option for option, _ in options]:
+                options.append((value, str(value)))
+            if options != shown:
+                shown[:] = options
+                box.clear()
+                box.addItems([text for _, text in options])
+            box.setCurrentIndex([option for option, _ in options].index(value))
+
+        box.currentIndexChanged.connect(lambda index: change(shown[index][0]))
+        return box, update
+
+
+@dataclass(frozen=True)
+class Slider(Control):
+    """A slider over a list of values, with the current one written beside it."""
+
+    values: Callable[[Session], Sequence[float]] | Sequence[float]
+    text: str = "{:g}"
+
+    def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
+        slider, reading = QSlider(Qt.Orientation.Horizontal), QLabel()
+        slider.setPageStep(1)
+        slider.setMinimumWidth(90)
+        slider.setAccessibleName(self.label)
+        values: list[float] = []
+
+        def update(value: float) -> None:
+            values[:] = self.values(session) if callable(self.values) else self.values
+            with QSignalBlocker(slider):
+                slider.setRange(0, len(values) - 1)
+                slider.setValue(nearest(values, value))
+            reading.setText(self.text.format(min(max(value, values[0]), values[-1])))
+            widths = (reading.fontMetrics().horizontalAdvance(self.text.format(v)) for v in values[-2:] + values[:2])
+            reading.setMinimumWidth(max(widths) + 2)
+
+        slider.valueChanged.connect(lambda index: change(values[index]))
+        return row(slider, reading), update
+
+
+@dataclass(frozen=True)
+class Range(Control):
+    """Two handles over a list of values."""
+
+    values: Sequence[float]
+
+    def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
+        from superqt import QRangeSlider
+
+        slider, reading = QRangeSlider(Qt.Orientation.Horizontal), QLabel()
+        slider.setRange(0, len(self.values) - 1)
+        slider.setAccessibleName(self.label)
+        reading.setMinimumWidth(reading.fontMetrics().horizontalAdvance("−0.5…12"))
+
+        def update(ends: tuple[float, float]) -> None:
+            with QSignalBlocker(slider):
+                slider.setValue(tuple(nearest(self.values, end) for end in ends))
+            reading.setText(f"{ends[0]:g}…{ends[1]:g}".replace("-", "−"))
+
+        slider.valueChanged.connect(lambda ends: change(tuple(self.values[int(end)] for end in ends)))
+        return row(slider, reading), update
+
+
+def nearest(values: Sequence[float], value: float) -> int:
+    return min(range(len(values)), key=lambda index: abs(values[index] - value))
+
+
+def row(*widgets: QWidget) -> QWidget:
+    holder = QWidget()
+    layout = QHBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(4)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return holder
+
+
+def plain_label(text: str = "", wrap: bool = True) -> QLabel:
+    """A label that never reads its text as HTML, whatever a file is called."""
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(wrap)
+    return label

@@ -1,0 +1,140 @@
+"""The list model behind the dataset browser. Thumbnails are made only for the rows on screen."""
+
+import html
+from typing import Any
+
+import numpy as np
+from cachetools import LRUCache
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QPixmap
+
+from scaleinv.errors import ImageError
+from scaleinv.figure import display_limits
+from scaleinv.maths.arrays import Array
+from scaleinv.sources import Source, printable
+from scaleinv_gui.jobs import Job
+from scaleinv_gui.session import Session
+
+THUMBNAIL = 40
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+PROBLEM_COLOUR = "#d55e00"
+
+
+def thumbnail(source: Source, channel: str) -> Array | None:
+    """8-bit grey at twice the size shown, for dense screens; None if the image cannot be read."""
+    try:
+        luminance = source.luminance(channel)
+    except ImageError:
+        return None
+    step = max(1, max(luminance.shape) // (4 * THUMBNAIL))
+    small = luminance[::step, ::step].astype(np.float64)
+    low, high = display_limits(small)
+    grey = np.nan_to_num(np.clip((small - low) / (high - low), 0, 1))
+    # Images that are linear in light would look almost black.
+    return (255 * grey ** (0.5 if np.median(grey) < 0.25 else 1)).astype(np.uint8)
+
+
+class ImageList(QAbstractListModel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._document = session.document
+        self._thumbnails: LRUCache[Source, QPixmap] = LRUCache(1000)
+        self._wanted: dict[Source, None] = {}
+        self._loading = False
+        self._blank = QPixmap(THUMBNAIL, THUMBNAIL)
+        self._blank.fill(QColor(128, 128, 128, 40))
+        session.changed.connect(self._follow)
+        session.problems_changed.connect(self._repaint)
+
+    def problem(self, source: Source) -> str:
+        return source.problem or self._session.problems.get(source, "")
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self._document.sources)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        source = self._document.sources[index.row()]
+        if role == Role.DisplayRole:
+            return f"{source.name}\n{self._details(source)}"
+        if role == Role.CheckStateRole:
+            return Qt.CheckState.Unchecked if index.row() in self._document.unticked else Qt.CheckState.Checked
+        if role == Role.DecorationRole:
+            return self._thumbnail(source)
+        if role == Role.ToolTipRole:
+            return f"<p>{html.escape(printable(source.path))}<br>{html.escape(self._details(source))}</p>"
+        if role == Role.ForegroundRole and self.problem(source):
+            return QColor(PROBLEM_COLOUR)
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        self.tick({index.row()}, Qt.CheckState(value) == Qt.CheckState.Checked)
+        return True
+
+    def tick(self, rows: set[int], ticked: bool) -> None:
+        unticked = self._document.unticked
+        self._session.change(unticked=unticked - rows if ticked else unticked | rows)
+
+    def _details(self, source: Source) -> str:
+        problem = self.problem(source)
+        return f"Skipped: {problem}" if problem else f"{source.shape[1]}×{source.shape[0]}, {source.kind}"
+
+    def _follow(self) -> None:
+        before, now = self._document, self._session.document
+        if len(now.sources) != len(before.sources):
+            self.beginResetModel()
+            self._document = now
+            self.endResetModel()
+            return
+        self._document = now
+        if now.settings.channel != before.settings.channel:
+            self._thumbnails.clear()
+        elif now.unticked == before.unticked and now.sources is before.sources:
+            return
+        self._repaint()
+
+    def _repaint(self) -> None:
+        if self.rowCount():
+            self.dataChanged.emit(self.index(0), self.index(self.rowCount() - 1))
+
+    def _thumbnail(self, source: Source) -> QPixmap:
+        if source in self._thumbnails:
+            return self._thumbnails[source]
+        self._wanted[source] = None
+        if not self._loading:
+            self._loading = True
+            QTimer.singleShot(0, self, self._load_wanted)
+        return self._blank
+
+    def _load_wanted(self) -> None:
+        # Rows that have been scrolled past are forgotten; those on screen ask again when repainted.
+        sources, channel = list(self._wanted)[-8:], self._document.settings.channel
+        self._wanted.clear()
+
+        def loaded(pictures: list[Array | None]) -> None:
+            for source, picture in zip(sources, pictures, strict=True):
+                self._thumbnails[source] = self._blank if picture is None else _pixmap(picture)
+            self._loading = False
+            self._repaint()
+
+        def work(job: Job) -> list[Array | None]:
+            return [thumbnail(source, channel) for source in sources if not job.stopped]
+
+        job = Job(work, loaded, lambda reason: loaded([None] * len(sources)), quiet=True)
+        self._session.jobs.submit("thumbnails", job)
+
+
+def _pixmap(grey: Array) -> QPixmap:
+    rows, columns = grey.shape
+    side = 2 * THUMBNAIL
+    image = QImage(grey.tobytes(), columns, rows, columns, QImage.Format.Format_Grayscale8).copy()
+    image = image.scaled(
+        side, side, Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
+    )
+    pixmap = QPixmap.fromImage(image.copy((image.width() - side) // 2, (image.height() - side) // 2, side, side))
+    pixmap.setDevicePixelRatio(2)
+    return pixmap

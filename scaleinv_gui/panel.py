@@ -1,0 +1,194 @@
+"""A panel: one view, its controls, and an honest statement of whether what it shows is current."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QPalette, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from scaleinv.figure import Changes, Figure
+from scaleinv.study import Study
+from scaleinv.views import view
+from scaleinv_gui.canvas.figure import FigureWidget
+from scaleinv_gui.canvas.raster import Drawing, prepare
+from scaleinv_gui.controls import Control, plain_label
+from scaleinv_gui.jobs import Job
+from scaleinv_gui.session import Session
+
+# A result that arrives sooner than this replaces the old one without any flicker of "Updating…".
+BADGE_DELAY_MS = 120
+
+
+@dataclass(frozen=True)
+class PanelSpec:
+    key: str
+    controls: Sequence[Control] = ()
+    holds_wavelet: bool = False  # follow a change of set at once, with the previous Ψ until the new one is learnt
+
+
+class Panel(QWidget):
+    export_requested = Signal(object)
+
+    def __init__(self, session: Session, spec: PanelSpec) -> None:
+        super().__init__()
+        self._session, self.spec, self.view = session, spec, view(spec.key)
+        self.figure: Figure | None = None  # set only while it matches the settings
+        self.study: Study | None = None  # what `figure` was computed from
+        self._asked: tuple[Any, ...] = ()
+        self.setObjectName(spec.key)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+
+        self.canvas = FigureWidget()
+        self.canvas.setMinimumSize(200, 110)
+        self.canvas.requested.connect(self._on_requested)
+        self.canvas.pointed.connect(session.said)
+        self.message = plain_label()
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.hide()
+        self.note = plain_label()
+        self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.badge = QToolButton(self)
+        self.badge.clicked.connect(session.resume)
+        self.badge.hide()
+        self._badge_timer = QTimer(self, singleShot=True, interval=BADGE_DELAY_MS)
+        self._badge_timer.timeout.connect(self._show_updating)
+        self.export = QToolButton()
+        self.export.setText("Export…")
+        self.export.setToolTip("Save this figure")
+        self.export.setEnabled(False)
+        self.export.clicked.connect(lambda: self.export_requested.emit(self))
+        self._lay_out()
+        session.changed.connect(self.refresh)
+        session.resumed.connect(self.refresh)
+
+    def _lay_out(self) -> None:
+        caption = plain_label(self.view.caption)
+        font = caption.font()
+        font.setItalic(True)
+        caption.setFont(font)
+        top = QHBoxLayout()
+        top.addWidget(caption, 1)
+        top.addWidget(self.export, 0, Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 3, 6, 3)
+        layout.setSpacing(3)
+        layout.addLayout(top)
+        if self.spec.controls:
+            tools = QHBoxLayout()
+            tools.setSpacing(10)
+            for control in self.spec.controls:
+                tools.addWidget(control.labelled(self._session))
+            tools.addStretch()
+            layout.addLayout(tools)
+        layout.addWidget(self.canvas, 1)
+        layout.addWidget(self.message, 1)
+        layout.addWidget(self.note)
+
+    def refresh(self) -> None:
+        session = self._session
+        focus = session.document.focus
+        asked = (session.study, *(getattr(focus, name) for name in self.view.reads))
+        if asked == self._asked:
+            return
+        self.figure = self.study = None
+        self.export.setEnabled(False)
+        if not self.isVisible():
+            self._asked = ()
+            return
+        self._asked = asked
+        if not session.study.sources:
+            session.jobs.drop(self.spec.key)
+            self._on_error("tick some images" if session.document.sources else "open or drop some images to begin")
+            return
+        study, drawn = replace(session.study, skipped={}), self.canvas.drawing
+        held = session.psi if session.relearning and self.spec.holds_wavelet else None
+
+        def work(job: Job) -> Drawing:
+            def ready(figure: Figure) -> Drawing:
+                nonlocal drawn
+                drawn = prepare(figure, drawn)
+                return drawn
+
+            running = replace(study, progress=job.progress)
+            if held:
+                job.preview(ready(self.view.figure(replace(running, held=held), focus)))
+                return ready(self.view.figure(running, focus))
+            return ready(self.view.draw(running, focus, lambda figure: job.preview(ready(figure))))
+
+        def finished(drawing: Drawing) -> None:
+            self._display(drawing)
+            self._hide_badge()
+            self.figure, self.study = drawing.figure, study
+            self.export.setEnabled(True)
+            session.note_skipped(study)
+
+        if self.badge.isVisible() or not self.message.isHidden():
+            self._show_updating()
+        elif not self._badge_timer.isActive():
+            self._badge_timer.start()
+        session.jobs.submit(self.spec.key, Job(work, finished, self._on_error, self._display, self._on_cancel))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.figure is None and not event.spontaneous():
+            self._session.jobs.drop(self.spec.key)
+            self._asked = ()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_badge()
+
+    def _on_requested(self, changes: Changes) -> None:
+        self._session.change(**changes)
+
+    def _display(self, drawing: Drawing) -> None:
+        self.message.hide()
+        self.canvas.show()
+        self.note.setText(drawing.figure.note)
+        self.canvas.display(drawing)
+        self.badge.raise_()
+
+    def _on_error(self, reason: str) -> None:
+        self._hide_badge()
+        self.canvas.hide()
+        self.canvas.drawing = None
+        self.note.clear()
+        self.message.setText(sentence(reason))
+        self.message.show()
+
+    def _on_cancel(self) -> None:
+        self._asked = ()
+        self._badge_timer.stop()
+        self._show_badge("Cancelled: out of date. Click to resume")
+
+    def _show_updating(self) -> None:
+        self._show_badge("Updating…")
+
+    def _show_badge(self, text: str) -> None:
+        self.note.setEnabled(False)
+        self.message.setEnabled(False)
+        self.badge.setText(text)
+        self.badge.show()
+        self.badge.raise_()
+        self._place_badge()
+
+    def _place_badge(self) -> None:
+        self.badge.adjustSize()
+        area = (self.canvas if self.message.isHidden() else self.message).geometry()
+        self.badge.move(area.right() - self.badge.width(), area.top())
+
+    def _hide_badge(self) -> None:
+        self._badge_timer.stop()
+        self.badge.hide()
+        self.note.setEnabled(True)
+        self.message.setEnabled(True)
+
+
+def sentence(reason: str) -> str:
+    """An error's one line, as a sentence; one that starts with a file name keeps its spelling."""
+    first = reason.split(" ")[0]
+    return (reason[0].upper() + reason[1:] if first.isalpha() and first.isascii() else reason) + "."

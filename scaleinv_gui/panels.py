@@ -1,0 +1,76 @@
+"""Which panels there are, with their controls, and how they are grouped into workspaces."""
+
+from scaleinv.maths.family import MAX_ORIENTATIONS
+from scaleinv_gui.controls import Choice, Slider, Toggle
+from scaleinv_gui.panel import PanelSpec
+from scaleinv_gui.session import Session
+
+FILTER_WAVELETS = ("db2", "db4", "db5", "db6", "sym4", "sym6", "coif1", "coif2")
+
+
+def _levels(session: Session) -> range:
+    return range(session.study.finest_level + 1)
+
+
+def _fit_ranges(session: Session) -> list[tuple[tuple[int, int] | None, str]]:
+    finest, chosen = session.study.finest_level, session.study.settings.levels
+    ranges = {(first, last) for first in range(finest + 1) for last in range(first + 2, finest + 1)}
+    return [(None, "Default"), *((r, f"j = {r[0]}–{r[1]}") for r in sorted(ranges | {chosen or (0, 2)}))]
+
+
+LEVEL = Slider("level", "Level j", "Level j has 2^j blocks along a window's side: higher is finer.", _levels)
+ORIENTATIONS = Slider(
+    "orientations",
+    "Orientations n",
+    "How many rotated copies of the wavelet are used, here and in every other panel.",
+    range(1, MAX_ORIENTATIONS + 1),
+)
+
+WAVELET = PanelSpec("wavelet")
+TAU = PanelSpec(
+    "tau",
+    [
+        Choice(
+            "wavelet",
+            "",
+            "The wavelet that measures τₚ. db3 is the safe choice. Learnt or Haar also applies to the other "
+            "panels, which otherwise use the learnt one.",
+            [
+                (None, "db3"),
+                ("learnt", "Learnt"),
+                ("haar", "Haar"),
+                *((name, name) for name in FILTER_WAVELETS),
+            ],
+        ),
+        Choice(
+            "levels",
+            "Fit",
+            "The levels to fit. The default runs from 4 pixels to 1/16 of the image.",
+            _fit_ranges,
+        ),
+        Toggle("overlay_learnt", "Learnt", "Also draw τₚ as measured with the learnt wavelet."),
+        Toggle("overlay_haar", "Haar", "Also draw τₚ as measured with the Haar wavelet."),
+    ],
+    holds_wavelet=True,
+)
+RECONSTRUCTION = PanelSpec(
+    "reconstruction",
+    [
+        LEVEL,
+        ORIENTATIONS,
+        Choice(
+            "method",
+            "",
+            "Projection, the paper's way, treats the wavelets as orthogonal. Least squares finds the best "
+            "picture that the same wavelets can make.",
+            [("projection", "Projection"), ("least-squares", "Least squares")],
+        ),
+        Toggle("corner", "Corner wavelet", "Add the diagonal detail that edges alone cannot carry."),
+        Toggle("grid", "4×3 grid", "Four depths for one, two and three orientations, as in the paper's Fig. 5."),
+    ],
+)
+
+# Each workspace is rows of panels.
+WORKSPACES: dict[str, list[list[PanelSpec]]] = {
+    "Explore": [[WAVELET, TAU], [RECONSTRUCTION]],
+}

@@ -1,0 +1,38 @@
+import gc
+
+import numpy as np
+import pytest
+
+from driver import Driver
+from scaleinv_gui.window import MainWindow
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """Ten rough surfaces that are brighter on top, as outdoor scenes are."""
+    folder = tmp_path / "photos"
+    folder.mkdir()
+    rng = np.random.default_rng(1)
+    for number in range(10):
+        rough = rng.normal(size=(150, 200)).cumsum(axis=0).cumsum(axis=1)
+        image = 100 + rough / rough.std() + 0.3 * rng.normal(size=rough.shape) - np.linspace(0, 6, 150)[:, None]
+        np.save(folder / f"scene{number}.npy", image)
+    return folder
+
+
+@pytest.fixture
+def app(qtbot):
+    # As in the real program, only the UI thread may collect garbage.
+    gc.disable()
+    driver = Driver(qtbot, MainWindow())
+    yield driver
+    driver.finish()
+    gc.collect()
+    gc.enable()
+    assert driver.crashes == []
+
+
+@pytest.fixture
+def opened(app, photos):
+    app.open(photos)
+    return app
