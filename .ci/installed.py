@@ -12,7 +12,7 @@ command = Path(sys.executable).with_name("scaleinv")
 subprocess.run([command, "analyze", sample_paths()[0], "--out", "results", "--only", "tau"], check=True)
 
 application, window = app.start([])
-while not (window.session.document.sources and window.session.jobs.idle):
+while not (window.session.document.sources and window.settled):
     application.processEvents()
 assert all(panel.figure for panel in window.workspaces["Explore"].panels.values())
 print("The installed window shows its results.")

@@ -22,7 +22,7 @@ beats = []
 
 def beat():
     beats.append(time.perf_counter())
-    if window.session.jobs.idle and window.session.document.sources:
+    if window.settled and window.session.document.sources:
         gaps = np.diff(beats) * 1000
         print(f"all results    {beats[-1] - STARTED:.2f} s")
         print(f"event-loop gap 99% under {np.quantile(gaps, 0.99):.0f} ms, longest {gaps.max():.0f} ms", flush=True)

@@ -1,6 +1,7 @@
 """The job runner: it owns every thread, and on each channel the newest request wins."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -10,6 +11,12 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from scaleinv.errors import Cancelled, ScaleinvError
+
+
+def _give_way() -> None:
+    """Lower this thread's priority, so that the UI thread gets a core whenever it wants one."""
+    if sys.platform == "linux":  # elsewhere this would slow the whole process
+        os.nice(5)
 
 
 @dataclass(eq=False)
@@ -48,7 +55,7 @@ class JobRunner(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         # Work on whole sets leaves one core for the window and the sliders.
-        self.executor = ThreadPoolExecutor(min(max((os.cpu_count() or 2) - 1, 1), 8), "images")
+        self.executor = ThreadPoolExecutor(min(max((os.cpu_count() or 2) - 1, 1), 8), "images", _give_way)
         self._running: dict[str, tuple[Job, threading.Thread]] = {}
         self._waiting: dict[str, Job] = {}
         self._closed = False
@@ -101,6 +108,7 @@ class JobRunner(QObject):
         thread.start()
 
     def _work(self, channel: str, job: Job) -> None:
+        _give_way()
         try:
             outcome = job.work(job)
         except Exception as error:

@@ -155,7 +155,7 @@ class Panel(QWidget):
     def _on_error(self, reason: str) -> None:
         self._hide_badge()
         self.canvas.hide()
-        self.canvas.drawing = None
+        self.canvas.clear()
         self.note.clear()
         self.message.setText(sentence(reason))
         self.message.show()

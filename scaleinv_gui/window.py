@@ -45,6 +45,12 @@ class MainWindow(QMainWindow):
         self.reset_layout()
         self._build_menus()
 
+    @property
+    def settled(self) -> bool:
+        """Nothing is being computed or drawn."""
+        panels = (panel for workspace in self.workspaces.values() for panel in workspace.panels.values())
+        return self.session.jobs.idle and all(panel.canvas.complete for panel in panels)
+
     def open_at_start(self, paths: Sequence[str]) -> None:
         if paths:
             self.session.open(paths)

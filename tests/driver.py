@@ -32,7 +32,7 @@ class Driver:
 
     def settle(self):
         QApplication.processEvents()
-        self.qtbot.waitUntil(lambda: self.session.jobs.idle, timeout=180_000)
+        self.qtbot.waitUntil(lambda: self.window.settled, timeout=180_000)
 
     def figure(self, key):
         panel = self.window.panel(key)

@@ -5,6 +5,7 @@ All text is plain text. A handler turns a gesture, in the figure's own units, in
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, cached_property
 from string import ascii_lowercase
 from typing import Any, Literal, TypeAlias
 
@@ -141,6 +142,7 @@ class Figure:
     def rows(self) -> Sequence[str]:
         return self.layout or [ascii_lowercase[: len(self.panes)]]
 
+    @cached_property
     def places(self) -> list[tuple[int, int, int, int]]:
         """(row, column, rows spanned, columns spanned) for each pane."""
         grid = np.array([list(row) for row in self.rows])
@@ -153,6 +155,7 @@ def grid_layout(count: int, columns: int) -> list[str]:
     return [letters[start : start + columns].ljust(columns, ".") for start in range(0, count, columns)]
 
 
+@cache
 def colour_table(palette: str) -> Array:
     """256 rows of 8-bit RGB."""
     stops = np.array([list(bytes.fromhex(colour[1:])) for colour in PALETTES[palette]])

@@ -1,6 +1,8 @@
 """A grid of panes that follows a figure's description, reusing its widgets from one result to the next."""
 
-from PySide6.QtCore import QRectF, Signal
+from time import perf_counter
+
+from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +13,7 @@ from scaleinv_gui.canvas.plot import PlotWidget
 from scaleinv_gui.canvas.raster import Drawing
 
 GAP = 4
+SLICE_SECONDS = 0.006
 
 
 class FigureWidget(QWidget):
@@ -22,25 +25,52 @@ class FigureWidget(QWidget):
         self.drawing: Drawing | None = None
         self.panes: list[PaneWidget] = []
         self._pool: dict[tuple[int, str], PaneWidget] = {}
+        self._to_do: list[int] = []
+        self._timer = QTimer(self, singleShot=True, interval=3)
+        self._timer.timeout.connect(self._continue)
+
+    @property
+    def complete(self) -> bool:
+        return not self._to_do
 
     def display(self, drawing: Drawing) -> None:
         self.drawing = drawing
-        panes = [self._widget(place, pane) for place, pane in enumerate(drawing.figure.panes)]
-        for unused in set(self.panes) - set(panes):
+        self._to_do = list(range(len(drawing.figure.panes)))
+        for unused in self.panes[len(self._to_do) :]:
             unused.hide()
-        self.panes = panes
-        self._arrange()
-        for widget, pane in zip(panes, drawing.figure.panes, strict=True):
-            if isinstance(widget, PictureWidget) and isinstance(pane, Picture):
-                widget.display(pane, drawing.pyramids[id(pane.values)])
-            elif isinstance(widget, PlotWidget) and isinstance(pane, Picture):
-                widget.display_picture(pane)
-            elif isinstance(widget, PlotWidget) and isinstance(pane, Plot):
-                widget.display(pane)
-            widget.show()
+        del self.panes[len(self._to_do) :]
+        self._continue()
+
+    def clear(self) -> None:
+        self.drawing, self._to_do = None, []
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+        for place, widget in enumerate(self.panes):
+            self._put_in_place(place, widget)
+
+    def _continue(self) -> None:
+        """Fill panes for a few milliseconds, then let other events in: building many takes a while."""
+        deadline = perf_counter() + SLICE_SECONDS
+        while self._to_do and perf_counter() < deadline:
+            self._fill(self._to_do.pop(0))
+        if self._to_do:
+            self._timer.start()
+
+    def _fill(self, place: int) -> None:
+        assert self.drawing is not None
+        pane = self.drawing.figure.panes[place]
+        widget = self._widget(place, pane)
+        if place < len(self.panes) and self.panes[place] is not widget:
+            self.panes[place].hide()
+        self.panes[place : place + 1] = [widget]
+        self._put_in_place(place, widget)
+        if isinstance(widget, PictureWidget) and isinstance(pane, Picture):
+            widget.display(pane, self.drawing.pyramids[id(pane.values)])
+        elif isinstance(widget, PlotWidget) and isinstance(pane, Picture):
+            widget.display_picture(pane)
+        elif isinstance(widget, PlotWidget) and isinstance(pane, Plot):
+            widget.display(pane)
+        widget.show()
 
     def _widget(self, place: int, pane: Pane) -> PaneWidget:
         kind = "map" if isinstance(pane, Picture) and pane.axes else type(pane).__name__
@@ -54,14 +84,13 @@ class FigureWidget(QWidget):
             self._pool[place, kind] = widget
         return self._pool[place, kind]
 
-    def _arrange(self) -> None:
+    def _put_in_place(self, place: int, widget: PaneWidget) -> None:
         if self.drawing is None:
             return
         figure = self.drawing.figure
         width, height = (self.width() + GAP) / len(figure.rows[0]), (self.height() + GAP) / len(figure.rows)
-        for widget, (row, column, down, across) in zip(self.panes, figure.places(), strict=True):
-            area = QRectF(column * width, row * height, across * width - GAP, down * height - GAP)
-            widget.setGeometry(area.toRect())
+        row, column, down, across = figure.places[place]
+        widget.setGeometry(QRectF(column * width, row * height, across * width - GAP, down * height - GAP).toRect())
 
     def _share_zoom(self, rectangle: QRectF | None) -> None:
         pictures = [(w, w.picture.link) for w in self.panes if isinstance(w, PictureWidget) and w.picture]

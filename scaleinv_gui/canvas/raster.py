@@ -37,6 +37,6 @@ def indexed(values: Array, picture: Picture) -> tuple[Array, Array]:
     low, high = picture.limits
     scaled = np.clip((values - low) * (254 / (high - low)) + 0.5, 0, 254)
     scaled[np.isnan(scaled)] = 255
-    colours = colour_table(picture.palette)
+    colours = colour_table(picture.palette).copy()
     colours[255] = list(bytes.fromhex(MASK_COLOUR[1:]))
     return scaled.astype(np.uint8), colours

@@ -57,7 +57,7 @@ def render(figure: Figure, suffix: str, page: Page) -> bytes:
         height = width * max(0.42, 0.8 * rows / columns)
         canvas = Canvas((width, height), layout="constrained", facecolor="white")
         grid = canvas.add_gridspec(rows, columns)
-        for pane, (row, column, down, across) in zip(figure.panes, figure.places(), strict=True):
+        for pane, (row, column, down, across) in zip(figure.panes, figure.places, strict=True):
             axes = canvas.add_subplot(grid[row : row + down, column : column + across])
             axes.set_title(pane.title)
             if isinstance(pane, Plot):
