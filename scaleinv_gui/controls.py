@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QSlider, QToolButton, QWidget
 
 from scaleinv_gui.session import Session
 
@@ -135,6 +135,15 @@ def row(*widgets: QWidget) -> QWidget:
     for widget in widgets:
         layout.addWidget(widget)
     return holder
+
+
+def button(text: str, tip: str, run: Callable[[], object], name: str = "") -> QToolButton:
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setToolTip(tip)
+    widget.setObjectName(name)
+    widget.clicked.connect(lambda: run())
+    return widget
 
 
 def plain_label(text: str = "", wrap: bool = True) -> QLabel:

@@ -81,7 +81,7 @@ class ImageList(QAbstractListModel):
 
     def _details(self, source: Source) -> str:
         problem = self.problem(source)
-        return f"Skipped: {problem}" if problem else f"{source.shape[1]}×{source.shape[0]}, {source.kind}"
+        return f"✗ {problem}" if problem else f"{source.shape[1]}×{source.shape[0]}, {source.kind}"
 
     def _follow(self) -> None:
         before, now = self._document, self._session.document

@@ -3,13 +3,16 @@
 import os
 import sys
 from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
 
 COMMANDS = ("analyze", "reconstruct")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if arguments and (arguments[0] in COMMANDS or any(word.startswith("-") for word in arguments)):
+    mistyped = bool(arguments) and get_close_matches(arguments[0], COMMANDS) and not Path(arguments[0]).exists()
+    if mistyped or (arguments and (arguments[0] in COMMANDS or any(word.startswith("-") for word in arguments))):
         from scaleinv.cli import main as run_command
 
         return run_command(arguments)

@@ -13,7 +13,7 @@ from scaleinv.study import Study
 from scaleinv.views import view
 from scaleinv_gui.canvas.figure import FigureWidget
 from scaleinv_gui.canvas.raster import Drawing, prepare
-from scaleinv_gui.controls import Control, plain_label
+from scaleinv_gui.controls import Control, button, plain_label
 from scaleinv_gui.jobs import Job
 from scaleinv_gui.session import Session
 
@@ -30,6 +30,7 @@ class PanelSpec:
 
 class Panel(QWidget):
     export_requested = Signal(object)
+    enlarged = Signal(object)
 
     def __init__(self, session: Session, spec: PanelSpec) -> None:
         super().__init__()
@@ -37,6 +38,7 @@ class Panel(QWidget):
         self.figure: Figure | None = None  # set only while it matches the settings
         self.study: Study | None = None  # what `figure` was computed from
         self._asked: tuple[Any, ...] = ()
+        self._exposed = True  # false behind another tab, where Qt still calls it visible
         self.setObjectName(spec.key)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
@@ -55,11 +57,11 @@ class Panel(QWidget):
         self.badge.hide()
         self._badge_timer = QTimer(self, singleShot=True, interval=BADGE_DELAY_MS)
         self._badge_timer.timeout.connect(self._show_updating)
-        self.export = QToolButton()
-        self.export.setText("Export…")
-        self.export.setToolTip("Save this figure")
+        self.export = button("Export…", "Save this figure or its numbers", lambda: self.export_requested.emit(self))
         self.export.setEnabled(False)
-        self.export.clicked.connect(lambda: self.export_requested.emit(self))
+        self.enlarge = button("↗", "Fill the workspace with this panel, or go back", lambda: self.enlarged.emit(self))
+        self.enlarge.setCheckable(True)
+        self.enlarge.setAccessibleName("Enlarge")
         self._lay_out()
         session.changed.connect(self.refresh)
         session.resumed.connect(self.refresh)
@@ -71,7 +73,8 @@ class Panel(QWidget):
         caption.setFont(font)
         top = QHBoxLayout()
         top.addWidget(caption, 1)
-        top.addWidget(self.export, 0, Qt.AlignmentFlag.AlignTop)
+        for tool in (self.export, self.enlarge):
+            top.addWidget(tool, 0, Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 3, 6, 3)
         layout.setSpacing(3)
@@ -95,7 +98,7 @@ class Panel(QWidget):
             return
         self.figure = self.study = None
         self.export.setEnabled(False)
-        if not self.isVisible():
+        if not (self.isVisible() and self._exposed):
             self._asked = ()
             return
         self._asked = asked
@@ -135,7 +138,18 @@ class Panel(QWidget):
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.figure is None and not event.spontaneous():
+        if not event.spontaneous():
+            self._give_up()
+
+    def expose(self, exposed: bool) -> None:
+        self._exposed = exposed or self.window().isMinimized()
+        if self._exposed:
+            self.refresh()
+        else:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        if self.figure is None:
             self._session.jobs.drop(self.spec.key)
             self._asked = ()
 

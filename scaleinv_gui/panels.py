@@ -1,5 +1,6 @@
 """Which panels there are, with their controls, and how they are grouped into workspaces."""
 
+from scaleinv.maths.codes import CODES
 from scaleinv.maths.family import MAX_ORIENTATIONS
 from scaleinv_gui.controls import Choice, Slider, Toggle
 from scaleinv_gui.panel import PanelSpec
@@ -12,10 +13,19 @@ def _levels(session: Session) -> range:
     return range(session.study.finest_level + 1)
 
 
+def _scales(session: Session) -> list[int]:
+    return sorted({round(2 ** (step / 6)) for step in range(6, 6 * session.study.finest_level + 7)})
+
+
 def _fit_ranges(session: Session) -> list[tuple[tuple[int, int] | None, str]]:
     finest, chosen = session.study.finest_level, session.study.settings.levels
     ranges = {(first, last) for first in range(finest + 1) for last in range(first + 2, finest + 1)}
-    return [(None, "Default"), *((r, f"j = {r[0]}–{r[1]}") for r in sorted(ranges | {chosen or (0, 2)}))]
+    size = session.study.size
+    options = [
+        (r, f"{size / 2 ** r[1]:g}–{size / 2 ** r[0]:g} px, j {r[1]}–{r[0]}")
+        for r in sorted(ranges | {chosen or (0, 2)})
+    ]
+    return [(None, "Default"), *options]
 
 
 LEVEL = Slider("level", "Level j", "Level j has 2^j blocks along a window's side: higher is finer.", _levels)
@@ -70,7 +80,39 @@ RECONSTRUCTION = PanelSpec(
     ],
 )
 
-# Each workspace is rows of panels.
-WORKSPACES: dict[str, list[list[PanelSpec]]] = {
-    "Explore": [[WAVELET, TAU], [RECONSTRUCTION]],
+ORIENTATION = Slider(
+    "orientation",
+    "Orientation r",
+    "Which of the n rotated copies of the wavelet to look at.",
+    lambda session: range(session.study.settings.orientations),
+)
+CODE = Choice(
+    "code",
+    "Code",
+    "Divide by the parent, subtract its logarithm, or divide by the mean size of it and its eight neighbours.",
+    [(code, words[0].upper() + words[1:]) for code, words in CODES.items()],
+)
+SCALE = Slider("scale", "Scale", "The side of the wavelet.", _scales, "{:g} px")
+SHARE = Slider(
+    "share",
+    "Threshold",
+    "The share of pixels to keep, starting from the lowest local exponent.",
+    [percent / 100 for percent in range(1, 101)],
+    "{:.0%}",
+)
+
+# A workspace is rows of places, and the panels that share a place are tabs.
+Layout = list[list[list[PanelSpec]]]
+WORKSPACES: dict[str, Layout] = {
+    "Explore": [[[WAVELET], [TAU]], [[RECONSTRUCTION]]],
+    "Spectrum": [[[PanelSpec("spectrum")]], [[PanelSpec("orthogonality"), PanelSpec("whitening")]]],
+    "Code": [
+        [[PanelSpec("coefficients", [LEVEL, ORIENTATION]), PanelSpec("projection", [SCALE, ORIENTATION])]],
+        [[PanelSpec("network"), PanelSpec("manifold", [SHARE, LEVEL])]],
+    ],
+    "Cascade": [
+        [[PanelSpec("cascade"), PanelSpec("dependence")]],
+        [[PanelSpec("information", [CODE, LEVEL]), PanelSpec("codec", [CODE, LEVEL])]],
+    ],
+    "Claims": [[[PanelSpec("claims")]]],
 }

@@ -65,6 +65,8 @@ PARAMETERS: list[Control] = [
         "Decode sRGB",
         "Undo the display curve of ordinary photographs, to get values linear in light.",
     ),
+    Toggle("whiten", "Whiten", "Multiply each image's spectrum by f. The correlations go and the edges stay."),
+    Toggle("scramble", "Scramble phases", "Give each image random phases. The spectrum stays and the edges go."),
 ]
 
 

@@ -25,6 +25,7 @@ class Session(QObject):
     problems_changed = Signal()
     said = Signal(str)
     failed = Signal(str)
+    revealed = Signal(str)  # the key of a panel to bring to the front
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -38,8 +39,10 @@ class Session(QObject):
         self.relearning = False
         self._learnt_from: tuple[Any, ...] = ()
 
-    def change(self, **changes: Any) -> None:
+    def change(self, reveal: str = "", **changes: Any) -> None:
         self.show(self.document.changed(**changes))
+        if reveal:
+            self.revealed.emit(reveal)
 
     def show(self, document: Document) -> None:
         before, old = self.document, self.study
@@ -85,6 +88,15 @@ class Session(QObject):
             self.show(Document(tuple(sources), settings=Settings(align=True)))
 
         self._open([str(path) for path in sample_paths()], opened)
+
+    def use_synthetic(self, made: Sequence[Source], replaced: Sequence[Source], wavelet: str | None) -> None:
+        """Tick only `made`, which take the place of `replaced` and of the samples."""
+        document = Document(focus=self.document.focus) if self.showing_samples else self.document
+        self.showing_samples = False
+        gone = {*made, *replaced}
+        kept = [source for source in document.sources if source not in gone]
+        unticked = frozenset(range(len(made), len(made) + len(kept)))
+        self.show(document.changed(sources=(*made, *kept), unticked=unticked, image=None, wavelet=wavelet, align=False))
 
     def note_skipped(self, study: Study) -> None:
         if study.preparation == self.study.preparation and study.skipped.keys() - self.problems.keys():

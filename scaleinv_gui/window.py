@@ -28,6 +28,7 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize() * 0.95)
         self.session = Session(self)
         self.session.failed.connect(self._show_failure)
+        self.session.revealed.connect(self.panel)
         self.status = Status(self.session)
         self.setStatusBar(self.status)
 
@@ -59,10 +60,11 @@ class MainWindow(QMainWindow):
 
     def panel(self, key: str) -> Panel:
         """Bring a panel to the front, wherever it is."""
-        name = next(n for n, rows in WORKSPACES.items() if any(s.key == key for row in rows for s in row))
-        workspace = self.workspaces[name]
+        workspace = next(w for w in self.workspaces.values() if any(spec.key == key for spec in w.specs))
         workspace.build()
         self.tabs.setCurrentWidget(workspace)
+        if workspace.docks[key].isHidden():
+            workspace.restore_size()
         workspace.docks[key].show()
         workspace.docks[key].raise_()
         return workspace.panels[key]

@@ -24,6 +24,7 @@ from scaleinv.export.writing import refuse_inputs, write_json
 from scaleinv.settings import CONTRASTS, METHODS, SIZES, WINDOWS, Settings
 from scaleinv.sources import Source, default_size, open_file, open_paths, printable
 from scaleinv.study import Study
+from scaleinv.views.parts import counted
 from scaleinv.views.reconstruction import snr_text
 
 EXAMPLES = """examples:
@@ -113,6 +114,8 @@ def _add_set_options(command: argparse.ArgumentParser) -> None:
     add("--orders", type=_pair(float), metavar="A:B", help="the range of p (default: 0.5:6)")
     add("--align", action="store_true", default=None, help="flip windows to the same sign before averaging")
     add("--eta", type=float, help="⟨|η|⟩ in Eq. 11 (default: 0.5)")
+    add("--whiten", action="store_true", default=None, help="multiply each image's spectrum by f first")
+    add("--scramble", action="store_true", default=None, help="give each image random phases first")
     add("--seed", type=int, help="for controls and resampling (default: 0)")
 
 
@@ -177,7 +180,7 @@ def _analyze(options: argparse.Namespace) -> None:
         write_json(results_file, content, study.inputs)
     for key, reason in content["unavailable"].items():
         _tell(f"no {key}: {reason}")
-    print(f"Wrote {printable(str(results_file))}: {len(sources) - len(study.skipped)} images")
+    print(f"Wrote {printable(str(results_file))}: {counted(len(sources) - len(study.skipped))}")
 
 
 def _reconstruct(options: argparse.Namespace) -> None:

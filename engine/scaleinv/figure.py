@@ -1,6 +1,7 @@
 """One description of a figure, which pyqtgraph draws on screen and matplotlib draws for export.
 
-All text is plain text. A handler turns a gesture, in the figure's own units, into changes of setting.
+All text is plain text. A handler turns a gesture, in the figure's own units, into changes of setting;
+under "reveal" it may also name a view to bring to the front.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -116,9 +117,11 @@ class Table:
     columns: Sequence[str]
     rows: Sequence[Sequence[str | float | None]]
     decimals: int = 3
-    tips: Sequence[str] = ()  # one for each row
     on_click: Callable[[int], Changes] | None = None
     selected: int | None = None
+
+    def is_numeric(self, column: int) -> bool:
+        return bool(self.rows) and not isinstance(self.rows[0][column], str | int)
 
     def text(self, cell: str | float | None) -> str:
         if isinstance(cell, str | int):
@@ -183,6 +186,8 @@ def number(value: float, decimals: int = 3) -> str:
 
 
 def tick_text(value: float) -> str:
+    if not np.isfinite(value):
+        return "none"
     if value and not 1e-3 <= abs(value) < 1e5:
         mantissa, exponent = f"{value:.1e}".split("e")
         power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))

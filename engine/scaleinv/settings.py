@@ -27,6 +27,8 @@ class Settings:
     orders: tuple[float, float] = (0.5, 6.0)
     channel: str = "luminance"
     srgb: bool = False
+    whiten: bool = False
+    scramble: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from scaleinv import files
 from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array, floor_power_of_two
 from scaleinv.maths.contrast import Field, centre_window, take_contrast
+from scaleinv.maths.surrogates import scramble, whiten
+from scaleinv.maths.synthetic import KINDS, Recipe
 from scaleinv.settings import SIZES
 
 LARGEST_DEFAULT_SIZE = 512
@@ -40,15 +42,18 @@ class Source:
     kind: str = ""
     problem: str = ""
     stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was opened
+    made_from: Recipe | None = None  # for an image that has no file; `path` is then only a name
 
     @property
     def name(self) -> str:
-        file_name = printable(Path(self.path).name)
+        file_name = printable(self.path if self.made_from else Path(self.path).name)
         return f"{file_name} [{self.page_name}]" if self.page_name else file_name
 
     def luminance(self, channel: str = "luminance", srgb: bool = False) -> Array:
         if self.problem:
             raise ImageError(self.problem)
+        if self.made_from:
+            return self.made_from.luminance()
         samples = files.read_samples(self.path, self.page, channel=channel, srgb=srgb)
         if _stamp(self.path) != self.stamp:
             raise ImageError("the file has changed since it was opened; open it again")
@@ -64,6 +69,8 @@ class Preparation:
     size: int
     channel: str
     srgb: bool
+    whiten: bool
+    scramble_seed: int | None
 
     def field(self, source: Source) -> Field:
         luminance = source.luminance(self.channel, self.srgb)
@@ -72,7 +79,10 @@ class Preparation:
             raise ImageError(f"at {columns}×{rows} it is smaller than the {self.size}×{self.size} window")
         if self.window == "centre":
             luminance = centre_window(luminance, self.size)
-        return take_contrast(luminance, self.contrast)
+        field = take_contrast(luminance, self.contrast)
+        if self.scramble_seed is not None:
+            field = scramble(field, self.scramble_seed)
+        return whiten(field) if self.whiten else field
 
 
 def printable(text: str) -> str:
@@ -104,6 +114,13 @@ def open_paths(paths: Iterable[str | os.PathLike[str]], tick: Callable[[], None]
     return sources
 
 
+def synthetic_sources(recipe: Recipe, count: int) -> list[Source]:
+    """`count` images from consecutive seeds."""
+    recipes = (replace(recipe, seed=recipe.seed + index) for index in range(count))
+    shape = (recipe.side, recipe.side)
+    return [Source(f"{KINDS[one.kind]} {one.seed}", shape=shape, kind=one.title, made_from=one) for one in recipes]
+
+
 def sample_paths() -> list[Path]:
     """The photographs inside scikit-image's wheel, found without importing it."""
     spec = find_spec("skimage")
@@ -115,7 +132,7 @@ def default_size(sources: Sequence[Source]) -> int:
     """The largest N, up to 512, that fits three quarters of the images: one icon does not shrink it."""
     sides = [min(source.shape) for source in sources if min(source.shape) >= SIZES[0]]
     if not sides:
-        return SIZES[0]
+        return SIZES[0] if sources else LARGEST_DEFAULT_SIZE
     return min(floor_power_of_two(np.quantile(sides, 0.25, method="higher")), LARGEST_DEFAULT_SIZE)
 
 

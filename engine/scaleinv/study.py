@@ -49,7 +49,10 @@ class Study:
     @cached_property
     def preparation(self) -> Preparation:
         settings = self.settings
-        return Preparation(settings.contrast, settings.window, self.size, settings.channel, settings.srgb)
+        seed = settings.seed if settings.scramble else None
+        return Preparation(
+            settings.contrast, settings.window, self.size, settings.channel, settings.srgb, settings.whiten, seed
+        )
 
     @property
     def inputs(self) -> list[str]:
@@ -60,6 +63,14 @@ class Study:
     def varied(self, **changes: Any) -> "Study":
         """The same images and caches under other settings."""
         return replace(self, settings=replace(self.settings, **changes), skipped={})
+
+    def subset(self, most: int) -> "Study":
+        """At most so many of the images, evenly spaced, at the same N."""
+        count = min(most, len(self.sources))
+        return self.of([self.sources[index * len(self.sources) // count] for index in range(count)])
+
+    def of(self, sources: Sequence[Source]) -> "Study":
+        return replace(self.varied(size=self.size), sources=tuple(sources))
 
     def tick(self) -> None:
         self.progress("", 0, 0)
@@ -88,6 +99,17 @@ class Study:
         except ImageError as error:
             raise ScaleinvError(f"{source.name}: {error}") from error
 
+    def first_field(self) -> tuple[Source, Field]:
+        """The first image that can be used."""
+        failure = ScaleinvError("there are no images to analyse")
+        for source in self.sources:
+            self.tick()
+            try:
+                return source, self.field_of(source)
+            except ScaleinvError as error:
+                failure = error
+        raise failure
+
     def each(
         self, what: str, summarise: Callable[..., T], *arguments: Hashable, bulky: bool = False
     ) -> Iterator[tuple[Source, T]]:
@@ -106,6 +128,15 @@ class Study:
             self.progress(what, done, len(self.sources))
         if not used:
             raise ScaleinvError(self._why_empty())
+
+    def prefetch(self, what: str, *tasks: tuple[Any, ...]) -> None:
+        """Make several summaries, each given as (summarise, *arguments), from one reading of each image."""
+        keys = [(self.preparation, summarise, tuple(arguments)) for summarise, *arguments in tasks]
+        lacking = [s for s in self.sources if any(self.memo.get((s, key)) is MISSING for key in keys)]
+        if lacking:
+            for source, summaries in self.of(lacking).each(what, _several, *tasks, bulky=True):
+                for key, summary in zip(keys, summaries, strict=True):
+                    self.memo.put((source, key), summary)
 
     def _summaries(self, task: tuple[Any, ...], bulky: bool) -> Iterator[tuple[Source, Any]]:
         queue: deque[tuple[Source, Any]] = deque()
@@ -146,6 +177,10 @@ class Study:
             return "there are no images to analyse"
         first = self.sources[0]
         return f"no image can be used ({first.name}: {self.skipped[first]})"
+
+
+def _several(field: Field, *tasks: tuple[Any, ...]) -> list[Any]:
+    return [summarise(field, *arguments) for summarise, *arguments in tasks]
 
 
 def summarise_source(

@@ -6,11 +6,12 @@ from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from scaleinv.figure import Pane, Picture, Plot
+from scaleinv.figure import Pane, Picture
 from scaleinv_gui.canvas.pane import PaneWidget
 from scaleinv_gui.canvas.picture import PictureWidget
 from scaleinv_gui.canvas.plot import PlotWidget
 from scaleinv_gui.canvas.raster import Drawing
+from scaleinv_gui.canvas.table import TableWidget
 
 GAP = 4
 SLICE_SECONDS = 0.006
@@ -68,14 +69,14 @@ class FigureWidget(QWidget):
             widget.display(pane, self.drawing.pyramids[id(pane.values)])
         elif isinstance(widget, PlotWidget) and isinstance(pane, Picture):
             widget.display_picture(pane)
-        elif isinstance(widget, PlotWidget) and isinstance(pane, Plot):
-            widget.display(pane)
+        else:
+            widget.display(pane)  # type: ignore[attr-defined]
         widget.show()
 
     def _widget(self, place: int, pane: Pane) -> PaneWidget:
         kind = "map" if isinstance(pane, Picture) and pane.axes else type(pane).__name__
         if (place, kind) not in self._pool:
-            widget = PictureWidget() if kind == "Picture" else PlotWidget()
+            widget = {"Picture": PictureWidget, "Table": TableWidget}.get(kind, PlotWidget)()
             widget.setParent(self)
             widget.requested.connect(self.requested)
             widget.pointed.connect(self.pointed)

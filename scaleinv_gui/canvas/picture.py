@@ -150,6 +150,5 @@ class PictureWidget(PaneWidget):
         row, column = int(point.y() // self.picture.pixel), int(point.x() // self.picture.pixel)
         rows, columns = self.picture.values.shape
         if 0 <= row < rows and 0 <= column < columns:
-            value = self.picture.values[row, column]
-            reading = tick_text(value) if np.isfinite(value) else "none"
+            reading = tick_text(self.picture.values[row, column])
             self.pointed.emit(f"x = {int(point.x())}, y = {int(point.y())}: {self.picture.quantity} = {reading}")

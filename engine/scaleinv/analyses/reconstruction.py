@@ -6,9 +6,10 @@ import numpy as np
 
 from scaleinv.analyses.wavelet import block_family, is_filter_wavelet
 from scaleinv.errors import ScaleinvError
-from scaleinv.maths import dwt, rebuild
+from scaleinv.maths import codes, dwt, manifold, rebuild
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.contrast import Field, take_contrast
+from scaleinv.maths.transform import analyse, synthesise
 from scaleinv.settings import METHODS
 from scaleinv.sources import Source
 from scaleinv.study import Study
@@ -48,6 +49,39 @@ def reconstruct(
         rebuilt = rebuild.rebuild(field.values, family, finest, method == "least-squares")
     residual = field.values - rebuilt
     return Reconstruction(field, rebuilt, residual, rebuild.snr(field, residual))
+
+
+@dataclass(frozen=True, eq=False)
+class Manifold:
+    exponents: Array
+    kept: Array
+    threshold: float
+    share: float
+    rebuilt: Array
+    snr: float
+
+
+def singular_manifold(study: Study, source: Source, share: float) -> Manifold:
+    """The image from its gradient on about that share of pixels, those with the lowest local exponents."""
+    field = study.field_of(source)
+    slopes = study.remember_for(source, "gradient", lambda: manifold.gradient(field))
+    exponents = study.remember_for(source, "exponents", lambda: field.with_nan(manifold.local_exponents(slopes)))
+    threshold = float(np.nanquantile(exponents, share))
+    kept = exponents <= threshold
+    rebuilt = manifold.integrate(slopes * kept)
+    rebuilt -= np.nanmean(field.with_nan(rebuilt))
+    kept_share = float(kept.sum() / np.isfinite(exponents).sum())
+    return Manifold(exponents, kept, threshold, kept_share, rebuilt, rebuild.snr(field, field.values - rebuilt))
+
+
+def round_trip(study: Study, field: Field, code: str) -> tuple[dict[int, Array], dict[int, Array], Array]:
+    """The coefficients in a complete basis, their code, and the image decoded from that code alone."""
+    basis = rebuild.orthonormal_patterns(block_family(study, orientations=2, corner=True), 2)
+    padded = rebuild.mirrored(field.values.astype(np.float64), study.size)
+    coefficients = analyse(padded, basis)
+    encoded = codes.encode(coefficients, code)
+    decoded = synthesise(codes.decode(encoded, code), basis) + rebuild.window_means(padded, study.size)
+    return coefficients, encoded, decoded[: field.values.shape[0], : field.values.shape[1]]
 
 
 def whole_field(study: Study, source: Source) -> Field:

@@ -8,13 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from scaleinv.analyses.cascade import cascade
+from scaleinv.analyses.claims import claims
+from scaleinv.analyses.information import information
+from scaleinv.analyses.reconstruction import singular_manifold
 from scaleinv.analyses.scaling import scaling
-from scaleinv.analyses.wavelet import alignment_control, learn
+from scaleinv.analyses.spectrum import amplitude_slope, predicted_spectrum, spectrum
+from scaleinv.analyses.wavelet import alignment_control, block_family, learn
 from scaleinv.errors import ScaleinvError
+from scaleinv.maths.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.sources import Source, printable
 from scaleinv.study import Study
 
 FORMAT = 1
+MANIFOLD_SHARES = (0.05, 0.1, 0.2, 0.4)
 
 
 def _wavelet(study: Study) -> dict[str, Any]:
@@ -33,7 +40,7 @@ def _tau(study: Study) -> dict[str, Any]:
     result = scaling(study)
     return {
         "p": result.orders,
-        "value": result.tau,
+        **result.tau.as_dict(),
         "wavelet": result.wavelet,
         "levels": result.levels,
         "images": result.images,
@@ -41,7 +48,99 @@ def _tau(study: Study) -> dict[str, Any]:
     }
 
 
-SECTIONS: dict[str, Callable[[Study], Any]] = {"wavelet": _wavelet, "tau": _tau}
+def _spectrum(study: Study) -> dict[str, Any]:
+    result = spectrum(study)
+    return {
+        "exponent": result.exponent.value,
+        "low": result.exponent.low,
+        "high": result.exponent.high,
+        "delta": 2 - result.exponent.value,
+        "misfit_db": result.misfit.value,
+        "frequency": result.frequencies,
+        "power": 10**result.log_power.value,
+        "fitted": result.fitted,
+        "images": result.images,
+    }
+
+
+def _prediction(study: Study) -> dict[str, Any]:
+    shape, exponent = predicted_spectrum(study)
+    psi_slope = amplitude_slope(block_family(study).mother.values)
+    return {"power": spectrum(study).matched(shape), "exponent": exponent, "wavelet_slope": psi_slope}
+
+
+def _cascade(study: Study) -> dict[str, Any]:
+    result = cascade(study)
+    estimates = {
+        "eta_mean": result.eta_moment(1),
+        "eta_mean_square": result.eta_moment(2),
+        "level_distance": result.level_distance(),
+        "divisibility_distance": result.divisibility_distance(),
+        "kurtosis": result.kurtosis(),
+        "eta_correlation": result.eta_correlation(),
+    }
+    section = {name: estimate.as_dict() for name, estimate in estimates.items()}
+    return {**section, "levels": result.levels[result.central], "zero_parents": result.zero_parents}
+
+
+def _orthogonality(study: Study) -> dict[int, Any]:
+    psi = block_family(study).mother.values
+    table = {}
+    for n, overlap in enumerate(first_detector_overlaps(psi), 1):
+        signed, absolute = orthogonality_errors(psi, n)
+        table[n] = {"signed": signed, "absolute": absolute, "first_detector": overlap}
+    return table
+
+
+def _information(study: Study) -> dict[int, Any]:
+    def named(bits: dict[str, float]) -> dict[str, float]:
+        return {"eta" if code == "ratio" else code: value for code, value in bits.items()}
+
+    return {
+        level: {
+            **named(result.bits),
+            "shuffled": result.shuffled,
+            "equal_width": named(result.equal_width_bits),
+            "pairs": result.pairs,
+            "zero_parents": result.zero_parents,
+        }
+        for level, result in sorted(information(study).items())
+    }
+
+
+def _manifold(study: Study) -> dict[str, Any]:
+    source, _ = study.first_field()
+    kept = [singular_manifold(study, source, share) for share in MANIFOLD_SHARES]
+    thresholds, snrs = [one.threshold for one in kept], [one.snr for one in kept]
+    return {"image": source.path, "share": [one.share for one in kept], "threshold": thresholds, "snr": snrs}
+
+
+def _claims(study: Study) -> dict[str, Any]:
+    return {
+        row.claim.key: {
+            "claim": row.claim.words,
+            "paper": row.claim.paper,
+            "measure": row.claim.measure,
+            "accepted": row.claim.accepted,
+            **row.ours.as_dict(),
+            "control": row.control and row.control.as_dict(),
+            "verdict": row.verdict,
+        }
+        for row in claims(study)
+    }
+
+
+SECTIONS: dict[str, Callable[[Study], Any]] = {
+    "wavelet": _wavelet,
+    "tau": _tau,
+    "claims": _claims,
+    "spectrum": _spectrum,
+    "predicted_spectrum": _prediction,
+    "cascade": _cascade,
+    "orthogonality": _orthogonality,
+    "information": _information,
+    "manifold": _manifold,
+}
 
 
 def results(study: Study, only: Iterable[str] | None = None) -> dict[str, Any]:

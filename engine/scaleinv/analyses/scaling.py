@@ -1,6 +1,6 @@
 """The multiscaling exponents τ_p of a set: ⟨|α|^p⟩ ∝ l^τp (Eq. 2–4, 8)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of, slope
 from scaleinv.maths.contrast import ROUNDING
 from scaleinv.maths.moments import ORDERS, absolute_moments
+from scaleinv.maths.resampling import Estimate, bootstrapped, draws
+from scaleinv.maths.synthetic import Recipe
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
@@ -17,7 +19,8 @@ from scaleinv.study import Study
 class Scaling:
     wavelet: str
     orders: Array
-    tau: Array
+    tau: Estimate
+    replicates: Array  # τ_p for each bootstrap draw
     octaves: Array  # log2 of the block side in pixels
     log_moments: Array  # log2⟨|α|^p⟩ as [order, octave]
     fitted: Array  # which octaves the fit uses
@@ -46,11 +49,27 @@ def scaling(study: Study, wavelet: str | None = None) -> Scaling:
     if (moments[usable][:, first - 1 : last, 1].mean(axis=0) < ROUNDING).any():
         raise ScaleinvError("the coefficients vanish at a fitted level, so there is no power law")
     log_moments = np.log2(np.where(mean > 0, mean, np.nan))
-    tau = slope(octaves[fitted], log_moments[:, fitted])
+    units = int(usable.sum())
+    resampled = np.tensordot(draws(units, study.settings.seed), moments[usable][:, first - 1 : last, chosen], 1)
+    with np.errstate(all="ignore"):
+        replicates = slope(octaves[fitted], np.log2(resampled).swapaxes(1, 2))
+    tau = bootstrapped(replicates, units)
     left_out = [source for source, used in zip(sources, usable, strict=True) if not used]
     depth = octave_of(study.size)
     levels = (depth - last, depth - first)
-    return Scaling(name, ORDERS[chosen], tau, octaves, log_moments, fitted, levels, int(usable.sum()), left_out)
+    return Scaling(
+        name, ORDERS[chosen], tau, replicates, octaves, log_moments, fitted, levels, int(usable.sum()), left_out
+    )
+
+
+def exact_tau(study: Study, orders: Array) -> Array | None:
+    """The known exponents, if the images are all synthetic, of one kind, and not altered."""
+    settings = study.settings
+    recipes = {replace(s.made_from, seed=0) if isinstance(s.made_from, Recipe) else None for s in study.sources}
+    recipe = recipes.pop() if len(recipes) == 1 else None
+    if recipe is None or settings.contrast == "log" or settings.whiten or settings.scramble:
+        return None
+    return recipe.tau(orders)
 
 
 def fit_octaves(study: Study, available: int, short_side: int) -> tuple[int, int]:

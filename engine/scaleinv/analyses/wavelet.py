@@ -9,16 +9,16 @@ import numpy as np
 from scaleinv import files
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.maths import dwt, learning
-from scaleinv.maths.arrays import Array, shrink
-from scaleinv.maths.contrast import Field
+from scaleinv.maths.arrays import Array, shrink, unit
 from scaleinv.maths.family import Family, Mother, haar
-from scaleinv.maths.surrogates import scramble
+from scaleinv.maths.resampling import Estimate, jackknifed
 from scaleinv.memo import MISSING
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
 DEFAULT_TAU_WAVELET = "db3"
 PREVIEW_SECONDS = 0.1
+FOLDS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class MeanContrast:
     images: int
     chance: float | None = None  # the sign-flip probability; None while images are still coming in
     left_out: tuple[Source, ...] = ()  # readable, but with a masked pixel in every window
+    folds: tuple[Array, ...] = ()  # the sums of interleaved parts of the set
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,68 +45,71 @@ class Learning:
         if chance is None:
             return f"Learning: {images} images so far."
         if self.stands_out:
-            return f"The mean of {images} images stands out from chance (p = {chance:.2g})."
+            return f"The mean of {images} images stands out from chance (probability {chance:.2g})."
         if images < learning.FEWEST_IMAGES:
             why = f"the test against chance needs {learning.FEWEST_IMAGES} images, and it has {images}"
         else:
-            why = f"its plain mean does not stand out from chance (p = {chance:.2g})"
-        return f"This set does not determine a wavelet: {why}."
+            why = f"its unaligned mean could be chance (probability {chance:.2g})"
+        return f"This set does not determine a wavelet: {why}. More images may."
 
 
 def learn(study: Study, preview: Callable[[Learning], None] | None = None) -> Learning:
     """Ψ from the running mean of the images. `preview` sees it sharpen as they come in."""
-    return _learn(study, "Learning Ψ", learning.contribution, (), preview)
-
-
-def alignment_control(study: Study) -> Learning:
-    """What the same learning makes of phase-scrambled copies, which have no edges."""
-    return _learn(study, "Scrambled control", _scrambled_contribution, (study.settings.seed,), None)
-
-
-def _scrambled_contribution(field: Field, size: int, align: bool, seed: int) -> learning.Contribution | None:
-    return learning.contribution(scramble(field, seed), size, align)
-
-
-def _learn(
-    study: Study,
-    what: str,
-    contribute: Callable[..., learning.Contribution | None],
-    extra: tuple[int, ...],
-    preview: Callable[[Learning], None] | None,
-) -> Learning:
     settings = study.settings
-    arguments = (study.size, settings.align, *extra)
-
-    key = (what, arguments, settings.seed)
+    key = ("mean contrast", settings.align, settings.seed)
     preview_key = study.key((key, "so far"))
-    if preview:
-        study = _watching(study, preview_key, lambda mean: (now := with_wavelet(mean)) and preview(now))
 
     def with_wavelet(mean: MeanContrast) -> Learning | None:
         psi = learning.optimal_wavelet(mean.values, settings.eta)
         return Learning(Mother(psi), mean) if psi.std() > 1e-9 else None
 
-    def mean_contrast() -> MeanContrast:
-        left_out = []
-        total, summaries, shown = np.zeros((study.size, study.size)), [], 0.0
-        for source, part in study.each(what, contribute, *arguments, bulky=True):
-            if part is None:
-                left_out.append(source)
-                continue
-            total += part.window
-            summaries.append(part.summary)
-            if monotonic() - shown > PREVIEW_SECONDS:
-                study.memo.put(preview_key, MeanContrast(total / len(summaries), len(summaries)))
-                shown = monotonic()
-        if not summaries:
-            raise ScaleinvError(f"no {study.size}×{study.size} window is free of masked pixels; use a smaller N")
-        chance = learning.chance_probability(np.array(summaries), settings.seed)
-        return MeanContrast(total / len(summaries), len(summaries), chance, tuple(left_out))
-
-    learnt = study.remember((key, settings.eta), lambda: with_wavelet(study.remember(key, mean_contrast)))
+    if preview:
+        study = _watching(study, preview_key, lambda mean: (now := with_wavelet(mean)) and preview(now))
+    learnt = study.remember(
+        (key, settings.eta), lambda: with_wavelet(study.remember(key, lambda: _mean_contrast(study, preview_key)))
+    )
     if learnt is None:
         raise ScaleinvError("these images cancel out exactly, so they do not determine a wavelet")
     return learnt
+
+
+def alignment_control(study: Study) -> Learning:
+    """What the same learning makes of phase-scrambled copies, which have no edges."""
+    return learn(study.varied(scramble=True))
+
+
+def wavelet_estimate(study: Study, statistic: Callable[[Array], float]) -> Estimate:
+    """A statistic of the learnt Ψ, with an interval from relearning it without each fold of the images."""
+    learnt = learn(study)
+    total, left_out = learnt.mean.values * learnt.mean.images, []
+    for fold in learnt.mean.folds if learnt.mean.images > 1 else ():
+        study.tick()
+        left_out.append(statistic(unit(learning.optimal_wavelet(total - fold, study.settings.eta))))
+    return jackknifed(statistic(learnt.psi.values), left_out)
+
+
+def _mean_contrast(study: Study, preview_key: Hashable) -> MeanContrast:
+    what = "Learning from scrambled copies" if study.settings.scramble else "Learning Ψ"
+    folds: list[Array] = []
+    summaries: list[Array] = []
+    total, left_out, shown = np.zeros((study.size, study.size)), [], 0.0
+    for source, part in study.each(what, learning.contribution, study.size, study.settings.align, bulky=True):
+        if part is None:
+            left_out.append(source)
+            continue
+        total += part.window
+        if len(folds) < FOLDS:
+            folds.append(part.window.copy())
+        else:
+            folds[len(summaries) % FOLDS] += part.window
+        summaries.append(part.summary)
+        if monotonic() - shown > PREVIEW_SECONDS:
+            study.memo.put(preview_key, MeanContrast(total / len(summaries), len(summaries)))
+            shown = monotonic()
+    if not summaries:
+        raise ScaleinvError(f"no {study.size}×{study.size} window is free of masked pixels; use a smaller N")
+    chance = learning.chance_probability(np.array(summaries), study.settings.seed)
+    return MeanContrast(total / len(summaries), len(summaries), chance, tuple(left_out), tuple(folds))
 
 
 def _watching(study: Study, key: Hashable, notice: Callable[[MeanContrast], object]) -> Study:

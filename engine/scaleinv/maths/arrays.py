@@ -63,3 +63,15 @@ def slope(x: Array, y: Array) -> Array:
     """The least-squares slope of y against x, along the last axis of y."""
     centred = x - x.mean()
     return y @ (centred / (centred @ centred))
+
+
+def box_sums(values: Array, height: int, width: int) -> Array:
+    """The sum over a box at every position where it fits."""
+    return _running_sums(_running_sums(values, height).T, width).T
+
+
+def _running_sums(values: Array, length: int) -> Array:
+    sums = np.empty((len(values) - length + 1, values.shape[1]))
+    sums[0] = values[:length].sum(axis=0, dtype=np.float64)
+    np.subtract(values[length:], values[: len(sums) - 1], out=sums[1:], dtype=np.float64)
+    return np.cumsum(sums, axis=0, out=sums)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array, halve, shrink
+from scaleinv.maths.arrays import Array, box_sums, halve, shrink
 from scaleinv.maths.contrast import Field
 
 SUMMARY_SIDE = 16
@@ -28,30 +28,18 @@ def mean_window(field: Field, size: int, align: bool = False) -> Array | None:
     values = field.values
     positions = (values.shape[0] - size + 1, values.shape[1] - size + 1)
     if field.mask is None and not align:
-        mean = _running_sums(_running_sums(values, positions[0]).T, positions[1]).T / np.prod(positions)
+        mean = box_sums(values, *positions) / np.prod(positions)
         return mean - mean.mean()
 
-    weights = np.ones(positions) if field.mask is None else _box_sums(field.mask, size, size) < 0.5
+    weights = np.ones(positions) if field.mask is None else box_sums(field.mask, size, size) < 0.5
     count = np.count_nonzero(weights)
     if count == 0:
         return None
     if align:
-        halves = _box_sums(values, size // 2, size)
+        halves = box_sums(values, size // 2, size)
         weights = weights * np.sign(halves[: positions[0]] - halves[size // 2 :])
     mean = _correlate(values, weights)[:size, :size].astype(np.float64) / count
     return mean - mean.mean()
-
-
-def _running_sums(values: Array, length: int) -> Array:
-    """The sums of each run of `length` rows."""
-    sums = np.empty((len(values) - length + 1, values.shape[1]))
-    sums[0] = values[:length].sum(axis=0, dtype=np.float64)
-    np.subtract(values[length:], values[: len(sums) - 1], out=sums[1:], dtype=np.float64)
-    return np.cumsum(sums, axis=0, out=sums)
-
-
-def _box_sums(values: Array, height: int, width: int) -> Array:
-    return _running_sums(_running_sums(values, height).T, width).T
 
 
 def _correlate(values: Array, weights: Array) -> Array:

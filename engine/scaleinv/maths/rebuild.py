@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from scaleinv.maths.arrays import Array, blocks
-from scaleinv.maths.contrast import Field
-from scaleinv.maths.family import Family
+from scaleinv.maths.contrast import ROUNDING, Field
+from scaleinv.maths.family import Family, Mother
+from scaleinv.maths.spectra import clean_corners
 from scaleinv.maths.transform import add_blocks, project
 
 # A direction with less amplitude than this, out of 1, is rounding error and not a new dimension.
@@ -20,16 +21,24 @@ def rebuild(image: Array, family: Family, finest: int, least_squares: bool) -> A
 
     Any shape comes back whole: it is mirrored out to whole windows and cropped again.
     """
-    size = family.mother.size
-    padding = [(0, -length % size) for length in image.shape]
-    padded = np.pad(image, padding, mode="symmetric") if np.any(padding) else image
-    rebuilt = np.empty(padded.shape, padded.dtype)
-    blocks(rebuilt, size)[:] = blocks(padded, size).mean(axis=(1, 3), keepdims=True, dtype=np.float64)
+    padded = mirrored(image, family.mother.size)
+    rebuilt = window_means(padded, family.mother.size)
     patterns = orthonormal_patterns(family, finest) if least_squares else family.patterns()
     for side, level in patterns.items():
         if side >= finest:
             add_blocks(rebuilt, level, project(padded, level))
     return rebuilt[: image.shape[0], : image.shape[1]]
+
+
+def mirrored(image: Array, size: int) -> Array:
+    padding = [(0, -length % size) for length in image.shape]
+    return np.pad(image, padding, mode="symmetric") if np.any(padding) else image
+
+
+def window_means(padded: Array, size: int) -> Array:
+    means = np.empty(padded.shape, padded.dtype)
+    blocks(means, size)[:] = blocks(padded, size).mean(axis=(1, 3), keepdims=True, dtype=np.float64)
+    return means
 
 
 @lru_cache(maxsize=16)
@@ -65,7 +74,23 @@ def _orthonormalised(patterns: Array) -> Array:
     rows = patterns.reshape(len(patterns), side * side)
     energies, directions = np.linalg.eigh(rows @ rows.T / side**2)
     kept = energies > RANK_TOLERANCE**2
-    return ((directions[:, kept] / np.sqrt(energies[kept])).T @ rows).reshape(-1, side, side)
+    mixing = (directions[:, kept] / np.sqrt(energies[kept])).T
+    # When none is lost, turn them back to lie as near as possible to the wavelets that they came from.
+    return ((directions @ mixing if kept.all() else mixing) @ rows).reshape(-1, side, side)
+
+
+def projection_snrs(field: Field, mother: Mother) -> dict[str, Array] | None:
+    """The SNR of one window, rebuilt by projection from all levels, for n = 1 … 4."""
+    size = mother.size
+    if not (corners := clean_corners(field, size)):
+        return None
+    top, left = corners[len(corners) // 2]
+    window = field.values[top : top + size, left : left + size]
+    window = window - window.mean()
+    if window.std() < ROUNDING:
+        return {"snr": np.full(4, np.nan)}
+    residuals = (window - rebuild(window, Family(mother, n), 2, least_squares=False) for n in range(1, 5))
+    return {"snr": np.array([snr(Field(window), residual) for residual in residuals])}
 
 
 def rebuild_with_filters(image: Array, name: str, size: int, finest: int, bands: list[bool]) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array, blocks
+from scaleinv.maths.arrays import Array, blocks, box_sums, unit
 from scaleinv.maths.contrast import Field
 
 
@@ -47,6 +47,20 @@ def project_field(field: Field, patterns: Array) -> Array:
     if field.mask is not None:
         coefficients[:, blocks(field.mask, patterns.shape[-1]).any(axis=(1, 3))] = np.nan
     return coefficients
+
+
+def project_everywhere(field: Field, wavelet: Array, side: int) -> Array:
+    """Eq. 2: the coefficient of a side×side copy of the wavelet centred on each pixel, or NaN if it does not fit."""
+    from scipy.signal import fftconvolve
+
+    # Each new pixel is the mean of the old ones over its area, so any side will do.
+    edges = np.linspace(0, len(wavelet), side + 1)[:, None]
+    shares = np.diff(np.clip(edges - np.arange(len(wavelet)), 0, 1), axis=0)
+    pattern = unit(shares @ wavelet @ shares.T * (side / len(wavelet)) ** 2) / side**2
+    inner = fftconvolve(field.values, pattern[::-1, ::-1].astype(field.values.dtype), "valid")
+    if field.mask is not None:
+        inner[box_sums(field.mask, side, side) > 0.5] = np.nan
+    return np.pad(inner, (side // 2, side - 1 - side // 2), constant_values=np.nan)
 
 
 def _laid_out(pattern: Array, image: Array) -> Array:

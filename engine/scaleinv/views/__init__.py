@@ -8,6 +8,18 @@ KEYS = (
     "wavelet",
     "tau",
     "reconstruction",
+    "spectrum",
+    "orthogonality",
+    "coefficients",
+    "projection",
+    "network",
+    "manifold",
+    "cascade",
+    "dependence",
+    "whitening",
+    "information",
+    "codec",
+    "claims",
 )
 
 

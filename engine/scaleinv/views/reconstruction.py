@@ -6,11 +6,11 @@ import numpy as np
 
 from scaleinv.analyses.reconstruction import reconstruct
 from scaleinv.analyses.wavelet import block_wavelet_name
-from scaleinv.figure import Figure, Picture, display_limits, grid_layout, number
+from scaleinv.figure import Figure, Picture, grid_layout, number
 from scaleinv.maths.contrast import Field
 from scaleinv.maths.rebuild import LOSSLESS_DB, ssim
 from scaleinv.study import Study
-from scaleinv.views.tau import wavelet_label
+from scaleinv.views.parts import contrast_picture, wavelet_label
 from scaleinv.views.view import Focus, Show, View, current_image
 
 
@@ -18,7 +18,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     source, field = current_image(study, focus)
     wavelet = block_wavelet_name(study)
     study = study.varied(wavelet=wavelet)
-    original = Picture("Original", field.with_nan(), display_limits(field.values), "contrast", link="image")
+    original = contrast_picture("Original", field)
     how = f"{source.name}, {wavelet_label(wavelet)} wavelet, {focus.method.replace('-', ' ')}"
     if focus.corner:
         how += ", with the corner wavelet"

@@ -1,14 +1,13 @@
 """τ_p beside the single-fractal line, and the moments that it was fitted to."""
 
-from pathlib import Path
-
 import numpy as np
 
-from scaleinv.analyses.scaling import Scaling, scaling
+from scaleinv.analyses.scaling import Scaling, exact_tau, scaling
 from scaleinv.errors import ScaleinvError
 from scaleinv.figure import Axis, Changes, Curve, Figure, Plot, Span, number
 from scaleinv.maths.arrays import octave_of
 from scaleinv.study import Study
+from scaleinv.views.parts import wavelet_label
 from scaleinv.views.view import Focus, Show, View
 
 OVERLAY_SERIES = {"haar": 2, "learnt": 1}
@@ -29,21 +28,19 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     return _figure(study, main, overlays, missing)
 
 
-def wavelet_label(name: str) -> str:
-    return "Haar" if name == "haar" else Path(name).name
-
-
 def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) -> Figure:
     orders = main.orders
     anchor = int(np.argmin(np.abs(orders - 1)))
     ends = np.array([0, orders[-1]])
-    curves = [Curve(orders, main.tau, wavelet_label(main.wavelet), 0, "joined")]
+    curves = [Curve(orders, main.tau.value, wavelet_label(main.wavelet), 0, "joined", main.tau.low, main.tau.high)]
     curves += [
-        Curve(other.orders, other.tau, wavelet_label(other.wavelet), OVERLAY_SERIES[other.wavelet], "joined")
+        Curve(other.orders, other.tau.value, wavelet_label(other.wavelet), OVERLAY_SERIES[other.wavelet], "joined")
         for other in overlays
     ]
-    curves.append(Curve(ends, ends * main.tau[anchor] / orders[anchor], "single fractal", None, "dashed"))
-    values = ", ".join(map(number, main.tau))
+    curves.append(Curve(ends, ends * main.tau.value[anchor] / orders[anchor], "single fractal", None, "dashed"))
+    if (exact := exact_tau(study, orders)) is not None:
+        curves.append(Curve(orders, exact, "exact", 3))
+    values = ", ".join(map(number, main.tau.value))
     note = (
         f"τₚ = {values} for p = {', '.join(f'{p:g}' for p in orders)} "
         f"({wavelet_label(main.wavelet)}, levels {main.levels[0]}–{main.levels[1]}, {main.images} images). "
@@ -56,7 +53,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
 def _moments(study: Study, result: Scaling) -> Plot:
     sides, fitted = 2.0**result.octaves, result.octaves[result.fitted]
     curves = []
-    for series, (order, tau, logs) in enumerate(zip(result.orders, result.tau, result.log_moments, strict=True)):
+    for series, (order, tau, logs) in enumerate(zip(result.orders, result.tau.value, result.log_moments, strict=True)):
         line = logs[result.fitted].mean() + tau * (fitted - fitted.mean())
         # The p-th root keeps the orders from crossing; a single fractal's lines are then parallel.
         curves.append(Curve(sides, 2 ** (logs / order), f"p = {order:g}", series, "points"))

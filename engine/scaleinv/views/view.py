@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scaleinv.errors import ScaleinvError
 from scaleinv.figure import Figure
 from scaleinv.maths.contrast import Field
 from scaleinv.sources import Source
@@ -25,6 +24,11 @@ class Focus:
     cut_y: float = 0.25
     overlay_learnt: bool = True
     overlay_haar: bool = True
+    orientation: int = 0
+    place: tuple[float, float] = (0.5, 0.5)  # (x, y) as shares of the image's width and height
+    scale: int = 12  # of the continuous projection, in pixels
+    share: float = 0.3  # of the pixels, kept in the most singular manifold
+    code: str = "ratio"
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,4 @@ class View:
 def current_image(study: Study, focus: Focus) -> tuple[Source, Field]:
     if focus.image is not None:
         return focus.image, study.field_of(focus.image)
-    failure = ScaleinvError("there are no images to analyse")
-    for source in study.sources:
-        study.tick()
-        try:
-            return source, study.field_of(source)
-        except ScaleinvError as error:
-            failure = error
-    raise failure
+    return study.first_field()

@@ -38,16 +38,16 @@ def _figure(study: Study, focus: Focus, learnt: Learning, control: Learning | No
         Picture("Wavelet Ψ", psi, limits, "Ψ", guides=guides),
         Plot("", Axis("position (pixels)"), Axis("Ψ"), cuts),
         Picture("Mean C", mean, display_limits(mean, signed=True), "C"),
-        Picture(f"Detectors, n = {family.orientations}", _detectors(family), limits, "Ψ"),
+        Picture("Detectors", _detectors(family), limits, "Ψ"),
     ]
-    note = f"∫ΨH = {number(learnt.psi.edge_overlap)} at N = {size}"
+    note = f"Overlap with an ideal edge: ∫ΨH = {number(learnt.psi.edge_overlap)}"
     layout = ["aaaccdd", "aaabbbb"]
     if study.settings.align:
         scrambled = control.psi.values if control else np.zeros_like(psi)
         panes.append(Picture("Scrambled", scrambled, limits, "Ψ"))
         layout = ["aaaaccddee", "aaaabbbbbb"]
         overlap = number(control.psi.edge_overlap) if control else "…"
-        note += f", aligned; phase-scrambled copies give {overlap}"
+        note += f", but aligning gives scrambled copies {overlap}"
     layout = [layout[0]] * 2 + [layout[1]] * 3
     return Figure(panes, f"{note}. {learnt.verdict}", layout, {"psi": psi, "mean_contrast": mean})
 

@@ -15,7 +15,7 @@ def probe(path: Path) -> list[Header]:
     size = path.stat().st_size
     if size != FILE_BYTES:
         raise ImageError(f"a van Hateren image has {FILE_BYTES:,} bytes, but this file has {size:,}")
-    return [Header((ROWS, COLUMNS), "van Hateren, 16-bit grey", "uint16")]
+    return [Header((ROWS, COLUMNS), "16-bit grey", "uint16")]
 
 
 def read(path: Path, page: int) -> Raster:

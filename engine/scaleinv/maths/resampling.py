@@ -1,0 +1,64 @@
+"""95% intervals from the bootstrap and the jackknife."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+
+REPLICATES = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A number or an array of them, with a standard error that is NaN when there is nothing to resample."""
+
+    value: Any
+    error: Any
+    units: float  # how many independent pieces of data the error rests on
+
+    @property
+    def margin(self) -> Any:
+        from scipy.special import stdtrit
+
+        # Student's factor keeps the interval honest when there are only a few images or blocks.
+        return self.error * stdtrit(max(self.units - 1, 1), 0.975)
+
+    @property
+    def low(self) -> Any:
+        return self.value - self.margin
+
+    @property
+    def high(self) -> Any:
+        return self.value + self.margin
+
+    def __getitem__(self, index: Any) -> "Estimate":
+        return Estimate(self.value[index], self.error[index], self.units)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"value": self.value, "low": self.low, "high": self.high}
+
+
+@lru_cache(maxsize=4)
+def draws(units: int, seed: int) -> Array:
+    """How often each unit is drawn, as [replicate, unit]. Row 0 is the sample itself."""
+    picks = np.random.default_rng(seed).integers(0, units, (REPLICATES + 1, units))
+    picks[0] = np.arange(units)
+    picks += units * np.arange(REPLICATES + 1)[:, None]
+    return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(np.float64)
+
+
+def bootstrapped(replicates: Array, units: float) -> Estimate:
+    """From a statistic's values for each row of `draws`."""
+    if units < 2:
+        return Estimate(replicates[0], replicates[0] * np.nan, units)
+    deviations = np.ma.masked_invalid(replicates[1:]).std(axis=0)
+    return Estimate(replicates[0], np.ma.filled(deviations, np.nan) * np.sqrt(units / (units - 1)), units)
+
+
+def jackknifed(value: float, left_out: list[float]) -> Estimate:
+    """From a statistic's values with each fold left out in turn."""
+    folds = len(left_out)
+    return Estimate(value, float(np.std(left_out) * np.sqrt(folds - 1)) if folds > 1 else np.nan, folds)

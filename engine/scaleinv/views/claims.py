@@ -1,0 +1,52 @@
+"""The scoreboard of the paper's claims."""
+
+from math import inf
+
+from scaleinv.analyses.claims import CLAIMS, FAILS, HOLDS, RULE, UNDECIDED, Finding, findings
+from scaleinv.figure import Figure, Table, tick_text
+from scaleinv.study import Study
+from scaleinv.views.parts import interval
+from scaleinv.views.view import Focus, Show, View
+
+COLUMNS = ("Claim", "Verdict", "Measured as", "Paper", "Ours (95%)", "Scrambled", "Accepted")
+MARKS = {HOLDS: "✓", FAILS: "✗", UNDECIDED: "?"}
+
+
+def draw(study: Study, focus: Focus, show: Show) -> Figure:
+    for rows in findings(study):
+        figure = _figure(rows)
+        show(figure)
+    return figure
+
+
+def _figure(rows: list[Finding]) -> Figure:
+    cells = [
+        [
+            row.claim.words,
+            f"{MARKS[row.verdict]} {row.verdict}",
+            row.claim.measure,
+            row.claim.paper,
+            interval(row.ours, decimals),
+            "…" if row.control is None else interval(row.control, decimals),
+            _range(*row.claim.accepted),
+        ]
+        for row in rows
+        for decimals in [{"independent": 4, "sparse": 1, "spectrum": 2, "two_best": 2}.get(row.claim.key, 3)]
+    ]
+    cells += [[claim.words, "…", claim.measure, claim.paper, "", "", ""] for claim in CLAIMS[len(rows) :]]
+    verdicts = [row.verdict for row in rows]
+    note = f"Hold: {verdicts.count(HOLDS)}. Fail: {verdicts.count(FAILS)}. Undecided: {verdicts.count(UNDECIDED)}."
+    return Figure([Table("", COLUMNS, cells, on_click=lambda row: {"reveal": CLAIMS[row].view})], f"{note} {RULE}")
+
+
+def _range(low: float, high: float) -> str:
+    if low == -inf:
+        return f"≤ {tick_text(high)}"
+    return f"≥ {tick_text(low)}" if high == inf else f"{tick_text(low)} to {tick_text(high)}"
+
+
+VIEW = View(
+    "Claims",
+    "The paper's claims, tested on the ticked images and on scrambled copies with no edges. Click a row for its plot.",
+    draw,
+)

@@ -1,0 +1,76 @@
+"""The power spectrum with its fit and its prediction (Eq. 1, 12, 13), and the wavelet's spectrum (Fig. 4)."""
+
+import numpy as np
+
+from scaleinv.analyses.spectrum import Spectrum, amplitude_slope, predicted_spectrum, spectrum
+from scaleinv.analyses.wavelet import block_family
+from scaleinv.errors import ScaleinvError
+from scaleinv.figure import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
+from scaleinv.maths.spectra import amplitude_by_ring
+from scaleinv.study import Study
+from scaleinv.views.parts import block_label, counted, interval
+from scaleinv.views.view import Focus, Show, View
+
+
+def draw(study: Study, focus: Focus, show: Show) -> Figure:
+    result = spectrum(study)
+    f = result.frequencies
+    curves = [
+        power_curve(result, "measured", 0),
+        Curve(f, result.matched(f**-result.exponent.value), "fit", None, "dashed"),
+    ]
+    note = (
+        f"S falls as f to the power {interval(result.exponent, 2)}, so δ = {number(2 - result.exponent.value, 2)} "
+        f"({counted(result.images)})."
+    )
+    measured = Figure([_power(result, curves), _plane(result)], note, ["aaabbb..."])
+    show(measured)
+    try:
+        shape, exponent = predicted_spectrum(study)
+    except ScaleinvError as error:
+        return Figure(measured.panes, f"{note} No prediction: {error}.")
+    curves = [
+        *curves,
+        Curve(f, result.matched(shape), "Eq. 12", 1),
+        Curve(f, result.matched(f**-exponent), "Eq. 13", 2),
+    ]
+    psi = block_family(study).mother.values
+    note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)}"
+    panes: list[Pane] = [_power(result, curves), _plane(result), wavelet_spectrum(study)]
+    return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"])
+
+
+def power_curve(result: Spectrum, label: str, series: int) -> Curve:
+    logs = result.log_power
+    return Curve(result.frequencies, 10**logs.value, label, series, "points", 10**logs.low, 10**logs.high)
+
+
+def power_plot(curves: list[Curve], spans: list[Span]) -> Plot:
+    return Plot("Power spectrum", Axis("f (cycles/pixel)", log=True), Axis("S(f)", log=True), curves, spans)
+
+
+def _power(result: Spectrum, curves: list[Curve]) -> Plot:
+    fitted = result.frequencies[result.fitted]
+    return power_plot(curves, [Span(fitted[0], fitted[-1], "fit range")])
+
+
+def _plane(result: Spectrum) -> Picture:
+    logs = np.log10(np.maximum(result.plane, result.plane.max() * 1e-20))[::-1]
+    axes = Axis("f across (cycles/pixel)", limits=(-0.5, 0.5)), Axis("f up (cycles/pixel)", limits=(-0.5, 0.5))
+    return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
+
+
+def wavelet_spectrum(study: Study) -> Plot:
+    result = spectrum(study)
+    amplitude = amplitude_by_ring(block_family(study).mother.values)
+    amplitude = np.where(amplitude > 1e-12, amplitude, np.nan)
+    cycles = result.frequencies * study.size
+    k = np.exp(np.nanmean(np.log(amplitude * cycles)[result.fitted]))
+    curves = [
+        Curve(cycles, amplitude, "|Ψ̂|", 0, "points"),
+        Curve(cycles, k / cycles, f"k/f, k = {k:.2g}", None, "dashed"),
+    ]
+    return Plot("Wavelet spectrum", Axis("f (cycles/window)", log=True), Axis("|Ψ̂|", log=True), curves)
+
+
+VIEW = View("Spectrum", "The images' power at each frequency, and what the cascade of wavelets predicts for it.", draw)
