@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.family import MAX_ORIENTATIONS
-from scaleinv.maths.moments import ORDERS
+from scaleinv.maths.leaders import LEADER_ORDERS
 
 SIZES = (16, 32, 64, 128, 256, 512, 1024, 2048)
 CONTRASTS = ("linear", "log")
 WINDOWS = ("tiles", "centre")
+ESTIMATORS = ("coefficients", "leaders")
+LEADERS = ("2", "1", "4", "plain")
 METHODS = ("projection", "least-squares")
 
 
@@ -25,6 +27,11 @@ class Settings:
     orientations: int = 2
     levels: tuple[int, int] | None = None
     orders: tuple[float, float] = (0.5, 6.0)
+    estimator: str = "coefficients"
+    leaders: str = "2"  # the p of p-leaders, or "plain"
+    integration: float = 1.0  # the least γ; it is raised if the images are too rough for it
+    pixel_size: float | None = None
+    unit: str = "mm"
     channel: str = "luminance"
     srgb: bool = False
     whiten: bool = False
@@ -42,9 +49,13 @@ class Settings:
         )
         low, high = self.orders
         _require(
-            low <= high and low in ORDERS and high in ORDERS,
-            f"orders must run from low to high, with both ends among {', '.join(f'{p:g}' for p in ORDERS)}",
+            low <= high and low in LEADER_ORDERS and high in LEADER_ORDERS,
+            f"orders must run from low to high, with both ends among {', '.join(f'{p:g}' for p in LEADER_ORDERS)}",
         )
+        _require(self.estimator in ESTIMATORS, f"estimator must be coefficients or leaders, not {self.estimator!r}")
+        _require(self.leaders in LEADERS, f"leaders must be one of {', '.join(LEADERS)}, not {self.leaders!r}")
+        _require(1 <= self.integration <= 8, "integration must be from 1 to 8")
+        _require(self.pixel_size is None or 1e-30 < self.pixel_size < 1e30, "the pixel size must be a positive number")
         _require(self.seed >= 0, "the seed must not be negative")
         if self.levels is not None:
             first, last = self.levels

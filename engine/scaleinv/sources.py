@@ -3,7 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from scaleinv.maths.arrays import Array, floor_power_of_two
 from scaleinv.maths.contrast import Field, centre_window, take_contrast
 from scaleinv.maths.surrogates import scramble, whiten
 from scaleinv.maths.synthetic import KINDS, Recipe
+from scaleinv.region import Region
 from scaleinv.settings import SIZES
 
 LARGEST_DEFAULT_SIZE = 512
@@ -43,6 +46,13 @@ class Source:
     problem: str = ""
     stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was opened
     made_from: Recipe | None = None  # for an image that has no file; `path` is then only a name
+    group: str = ""
+    region: Region | None = None
+
+    @cached_property
+    def identity(self) -> str:
+        """Everything that decides its pixels, as a key."""
+        return repr((self.path, self.page, self.stamp, self.made_from, self.region))
 
     @property
     def name(self) -> str:
@@ -55,7 +65,7 @@ class Source:
         if self.made_from:
             return self.made_from.luminance()
         samples = files.read_samples(self.path, self.page, channel=channel, srgb=srgb)
-        if _stamp(self.path) != self.stamp:
+        if files.stamp(self.path) != self.stamp:
             raise ImageError("the file has changed since it was opened; open it again")
         return samples
 
@@ -77,6 +87,9 @@ class Preparation:
         rows, columns = luminance.shape
         if min(rows, columns) < self.size:
             raise ImageError(f"at {columns}×{rows} it is smaller than the {self.size}×{self.size} window")
+        if source.region:
+            luminance = luminance.astype(np.result_type(luminance, np.float32))
+            luminance[~source.region.inside(luminance.shape)] = np.nan
         if self.window == "centre":
             luminance = centre_window(luminance, self.size)
         field = take_contrast(luminance, self.contrast)
@@ -90,35 +103,46 @@ def printable(text: str) -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
-def open_file(path: str | os.PathLike[str]) -> list[Source]:
+def open_file(path: str | os.PathLike[str], group: str = "") -> list[Source]:
     """A source for each image in the file, or one that carries the reason why it cannot be read."""
     path = os.fspath(path)
-    stamp = _stamp(path)
+    stamp = files.stamp(path)
     try:
         headers = files.probe(path)
     except ImageError as error:
-        return [Source(path, problem=str(error), stamp=stamp)]
+        return [Source(path, problem=str(error), stamp=stamp, group=group)]
     names = [header.name or str(page + 1) for page, header in enumerate(headers)] if headers[1:] else [""]
     return [
-        Source(path, page, name, header.shape, header.kind, stamp=stamp)
+        Source(path, page, name, header.shape, header.kind, stamp=stamp, group=group)
         for page, (name, header) in enumerate(zip(names, headers, strict=True))
     ]
 
 
 def open_paths(paths: Iterable[str | os.PathLike[str]], tick: Callable[[], None] = lambda: None) -> list[Source]:
     """The images in these files and folders. `tick` may raise to cancel."""
+    found = files.find_images(paths, tick)
     sources = []
-    for path in files.find_images(paths, tick):
+    for path, group in zip(found, _default_groups(found), strict=True):
         tick()
-        sources += open_file(path)
+        sources += open_file(path, group)
     return sources
+
+
+def _default_groups(paths: Sequence[Path]) -> list[str]:
+    """Each file's sub-folder of the deepest folder that holds them all, or else that folder itself."""
+    folders = [Path(os.path.normpath(path.absolute())).parent.parts for path in paths]
+    depth = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
+    return [printable(parts[min(depth, len(parts) - 1)]) for parts in folders]
 
 
 def synthetic_sources(recipe: Recipe, count: int) -> list[Source]:
     """`count` images from consecutive seeds."""
     recipes = (replace(recipe, seed=recipe.seed + index) for index in range(count))
     shape = (recipe.side, recipe.side)
-    return [Source(f"{KINDS[one.kind]} {one.seed}", shape=shape, kind=one.title, made_from=one) for one in recipes]
+    return [
+        Source(f"{KINDS[one.kind]} {one.seed}", shape=shape, kind=one.title, made_from=one, group=one.title)
+        for one in recipes
+    ]
 
 
 def sample_paths() -> list[Path]:
@@ -130,15 +154,8 @@ def sample_paths() -> list[Path]:
 
 def default_size(sources: Sequence[Source]) -> int:
     """The largest N, up to 512, that fits three quarters of the images: one icon does not shrink it."""
-    sides = [min(source.shape) for source in sources if min(source.shape) >= SIZES[0]]
+    rooms = (min(*source.shape, source.region.square) if source.region else min(source.shape) for source in sources)
+    sides = [room for room in rooms if room >= SIZES[0]]
     if not sides:
         return SIZES[0] if sources else LARGEST_DEFAULT_SIZE
     return min(floor_power_of_two(np.quantile(sides, 0.25, method="higher")), LARGEST_DEFAULT_SIZE)
-
-
-def _stamp(path: str) -> tuple[int, int]:
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return (0, 0)
-    return (status.st_size, status.st_mtime_ns)

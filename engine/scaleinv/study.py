@@ -58,7 +58,12 @@ class Study:
     def inputs(self) -> list[str]:
         """The files that this study reads, which no export may overwrite."""
         wavelet = self.settings.wavelet or ""
-        return [source.path for source in self.sources] + [wavelet] * wavelet.lower().endswith(".npy")
+        masks = [source.region.mask_path for source in self.sources if source.region and source.region.mask_path]
+        return (
+            [source.path for source in self.sources if not source.made_from]
+            + masks
+            + [wavelet] * wavelet.lower().endswith(".npy")
+        )
 
     def varied(self, **changes: Any) -> "Study":
         """The same images and caches under other settings."""
@@ -91,7 +96,7 @@ class Study:
 
     def remember_for(self, source: Source, key: Hashable, compute: Callable[[], T]) -> T:
         """The same for a result that depends on one image only."""
-        return self.memo.remember((source, self.preparation, key), compute, self.tick)
+        return self.memo.remember((source.identity, self.preparation, key), compute, self.tick)
 
     def field_of(self, source: Source) -> Field:
         try:
@@ -132,11 +137,11 @@ class Study:
     def prefetch(self, what: str, *tasks: tuple[Any, ...]) -> None:
         """Make several summaries, each given as (summarise, *arguments), from one reading of each image."""
         keys = [(self.preparation, summarise, tuple(arguments)) for summarise, *arguments in tasks]
-        lacking = [s for s in self.sources if any(self.memo.get((s, key)) is MISSING for key in keys)]
+        lacking = [s for s in self.sources if any(self.memo.get((s.identity, key)) is MISSING for key in keys)]
         if lacking:
             for source, summaries in self.of(lacking).each(what, _several, *tasks, bulky=True):
                 for key, summary in zip(keys, summaries, strict=True):
-                    self.memo.put((source, key), summary)
+                    self.memo.put((source.identity, key), summary)
 
     def _summaries(self, task: tuple[Any, ...], bulky: bool) -> Iterator[tuple[Source, Any]]:
         queue: deque[tuple[Source, Any]] = deque()
@@ -148,12 +153,12 @@ class Study:
                     self.tick()
                 summary = summary.result()
                 if not bulky:
-                    self.memo.put((source, task), summary)
+                    self.memo.put((source.identity, task), summary)
             return source, summary
 
         try:
             for source in self.sources:
-                summary = self.memo.get((source, task))
+                summary = self.memo.get((source.identity, task))
                 queue.append((source, self._start(source, task) if summary is MISSING else summary))
                 if len(queue) >= (IN_FLIGHT if self.executor else 1):
                     yield finish_oldest()

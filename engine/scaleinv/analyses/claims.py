@@ -9,8 +9,9 @@ import numpy as np
 
 from scaleinv.analyses.cascade import cascade
 from scaleinv.analyses.ensemble import ensemble
+from scaleinv.analyses.fitting import Scaling
 from scaleinv.analyses.information import information
-from scaleinv.analyses.scaling import Scaling, scaling
+from scaleinv.analyses.scaling import scaling
 from scaleinv.analyses.spectrum import amplitude_slope, spectrum
 from scaleinv.analyses.wavelet import (
     DEFAULT_TAU_WAVELET,

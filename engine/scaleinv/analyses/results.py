@@ -10,13 +10,16 @@ import numpy as np
 
 from scaleinv.analyses.cascade import cascade
 from scaleinv.analyses.claims import claims
+from scaleinv.analyses.fitting import Scaling
+from scaleinv.analyses.groups import comparisons, curve_probability, group_studies, image_table
 from scaleinv.analyses.information import information
+from scaleinv.analyses.multifractal import exponents, multifractal
 from scaleinv.analyses.reconstruction import singular_manifold
-from scaleinv.analyses.scaling import scaling
 from scaleinv.analyses.spectrum import amplitude_slope, predicted_spectrum, spectrum
 from scaleinv.analyses.wavelet import alignment_control, block_family, learn
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.overlaps import first_detector_overlaps, orthogonality_errors
+from scaleinv.maths.resampling import Estimate
 from scaleinv.sources import Source, printable
 from scaleinv.study import Study
 
@@ -36,16 +39,69 @@ def _wavelet(study: Study) -> dict[str, Any]:
     }
 
 
-def _tau(study: Study) -> dict[str, Any]:
-    result = scaling(study)
+def _fit(result: Scaling) -> dict[str, Any]:
     return {
-        "p": result.orders,
-        **result.tau.as_dict(),
         "wavelet": result.wavelet,
+        "estimator": result.estimator,
         "levels": result.levels,
+        "bend": result.bend.as_dict(),
+        "power_law": result.power_law,
+        "warning": result.warning,
         "images": result.images,
         "left_out": [source.path for source in result.left_out],
     }
+
+
+def _tau(study: Study) -> dict[str, Any]:
+    result = exponents(study)
+    return {"p": result.orders, **result.tau.as_dict(), "critical_order": result.critical_order, **_fit(result)}
+
+
+def _named(names: Iterable[str], estimate: Estimate) -> dict[str, Any]:
+    return {name: estimate[place].as_dict() for place, name in enumerate(names)}
+
+
+def _log_cumulants(study: Study) -> dict[str, Any]:
+    result = multifractal(study)
+    return {
+        **_named(("c1", "c2", "c3"), result.cumulants),
+        "multifractal": result.is_multifractal,
+        "probability": result.probability,
+        "h_min": result.regularity.minimal,
+        "integration": result.regularity.integration,
+        "flat_share": result.flat_shares.mean(),
+        **_fit(result.scaling),
+    }
+
+
+def _singularity_spectrum(study: Study) -> dict[str, Any]:
+    result = multifractal(study).spectrum
+    return {"p": result.orders, "h": result.h.as_dict(), "D": result.dimension.as_dict()}
+
+
+def _models(study: Study) -> dict[str, Any]:
+    result = multifractal(study)
+    return {
+        "log_normal": _named(("c1", "c2"), result.log_normal),
+        "log_poisson": result.log_poisson and _named(("gamma", "beta", "d_infinity"), result.log_poisson),
+    }
+
+
+def _per_image(study: Study) -> list[dict[str, Any]]:
+    table = image_table(study)
+    return [
+        {**_where(source), "group": source.group, **{name: v[row] for name, v in table.values.items()}, "outlier": far}
+        for row, (source, far) in enumerate(zip(table.sources, table.outliers, strict=True))
+    ]
+
+
+def _groups(study: Study) -> dict[str, Any]:
+    tests = {
+        measure: {"means": {name: mean.as_dict() for name, mean in one.means.items()}, "probability": one.probability}
+        for measure, one in comparisons(study).items()
+    }
+    curves = {name: _tau(part) for name, part in group_studies(study).items()}
+    return {"tau": curves, "tau_probability": curve_probability(study), "tests": tests}
 
 
 def _spectrum(study: Study) -> dict[str, Any]:
@@ -133,6 +189,9 @@ def _claims(study: Study) -> dict[str, Any]:
 SECTIONS: dict[str, Callable[[Study], Any]] = {
     "wavelet": _wavelet,
     "tau": _tau,
+    "log_cumulants": _log_cumulants,
+    "singularity_spectrum": _singularity_spectrum,
+    "models": _models,
     "claims": _claims,
     "spectrum": _spectrum,
     "predicted_spectrum": _prediction,
@@ -140,6 +199,8 @@ SECTIONS: dict[str, Callable[[Study], Any]] = {
     "orthogonality": _orthogonality,
     "information": _information,
     "manifold": _manifold,
+    "per_image": _per_image,
+    "groups": _groups,
 }
 
 
@@ -170,8 +231,11 @@ def provenance(study: Study) -> dict[str, Any]:
 
 
 def _image(source: Source, reason: str | None) -> dict[str, Any]:
-    entry = {"path": source.path, "status": "skipped" if reason else "ok", "reason": reason or ""}
-    return {**entry, "page": source.page} if source.page_name else entry
+    return {**_where(source), "status": "skipped" if reason else "ok", "reason": reason or ""}
+
+
+def _where(source: Source) -> dict[str, Any]:
+    return {"path": source.path, "page": source.page} if source.page_name else {"path": source.path}
 
 
 def plain(value: Any) -> Any:

@@ -1,90 +1,119 @@
-"""The multiscaling exponents τ_p of a set: ⟨|α|^p⟩ ∝ l^τp (Eq. 2–4, 8)."""
+"""The multiscaling exponents τ_p of a set, from its coefficients: ⟨|α|^p⟩ ∝ l^τp (Eq. 2–4, 8)."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scaleinv.analyses import fitting
+from scaleinv.analyses.fitting import Scaling
 from scaleinv.analyses.wavelet import DEFAULT_TAU_WAVELET, analysing_wavelet
 from scaleinv.errors import ScaleinvError
-from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of, slope
+from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.contrast import ROUNDING
+from scaleinv.maths.dwt import vanishing_moments
+from scaleinv.maths.family import Family
 from scaleinv.maths.moments import ORDERS, absolute_moments
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws
+from scaleinv.maths.resampling import bootstrapped, draws
 from scaleinv.maths.synthetic import Recipe
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
+FIRST_ORDER, SECOND_ORDER = (int(np.searchsorted(ORDERS, order)) for order in (1, 2))
+DOMINANT_SHARE = 0.25
+
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
-    wavelet: str
-    orders: Array
-    tau: Estimate
-    replicates: Array  # τ_p for each bootstrap draw
-    octaves: Array  # log2 of the block side in pixels
-    log_moments: Array  # log2⟨|α|^p⟩ as [order, octave]
-    fitted: Array  # which octaves the fit uses
-    levels: tuple[int, int]
-    images: int
-    left_out: list[Source]  # readable, but with no coefficient at a fitted level
+class SetMoments:
+    sources: list[Source]
+    means: Array  # ⟨|α|^p⟩ as [image, octave − 1, order]; NaN where an image has no coefficient
+    counts: Array  # [image, octave − 1]
+    largest: Array
+    short_side: float
+
+    def largest_shares(self, images: Array, rows: slice) -> Array:
+        """What the largest coefficient adds to each mean, as [image, octave, order]."""
+        return self.largest[images, rows, None] ** ORDERS / self.counts[images, rows, None]
+
+
+def set_moments(study: Study, wavelet: Family | str) -> SetMoments:
+    def gather() -> SetMoments:
+        sources, parts = zip(*study.each("Moments", absolute_moments, wavelet), strict=True)
+        sums = np.array([part.sums[0] for part in parts])
+        counts, largest = sums[..., 0].copy(), np.array([part.largest for part in parts])
+        means = sums / np.where(counts > 0, counts, np.nan)[..., None]
+        # As for N, a few small or mostly masked images do not decide the range for the rest.
+        side = float(np.quantile([part.side for part in parts], 0.25, method="lower"))
+        return SetMoments(list(sources), means, counts, largest, side)
+
+    return study.remember(("moments", wavelet), gather)
+
+
+def default_octaves(available: int, short_side: float) -> tuple[int, int]:
+    """From 4 pixels to 1/16 of the shorter side, widened to three levels."""
+    coarsest = fitting.sixteenth(short_side)
+    last = min(max(coarsest, min(coarsest + 1, 4), 3), available)
+    return min(2, last - 2), last
+
+
+def critical_order(shares: Array) -> float | None:
+    """The last order before the largest coefficient's share, given by order, passes a quarter."""
+    dominated = np.flatnonzero(shares[1:] > DOMINANT_SHARE)
+    return float(ORDERS[dominated[0]]) if len(dominated) else None
 
 
 def scaling(study: Study, wavelet: str | None = None) -> Scaling:
-    """τ_p with the named wavelet, or the study's. Each image has the same weight."""
+    """τ_p with the named wavelet, or the study's. Each image has the same weight. Orders below 0 are left out."""
     name = wavelet or study.settings.wavelet or DEFAULT_TAU_WAVELET
-    sources, summaries = zip(
-        *study.each(f"Moments ({name})", absolute_moments, analysing_wavelet(study, name)), strict=True
-    )
-    moments = np.array(summaries)
-    present = ~np.isnan(moments[:, :, 0])
-    available = int(np.median(present.sum(axis=1)))
-    short_side = study.size if study.settings.window == "centre" else min(min(s.shape) for s in sources)
-    first, last = fit_octaves(study, available, short_side)
-    usable = present[:, last - 1]
-    octaves = np.flatnonzero(present[usable].all(axis=0)) + 1
-    low, high = study.settings.orders
-    chosen = (low <= ORDERS) & (high >= ORDERS)
-    mean = moments[usable][:, octaves - 1][:, :, chosen].mean(axis=0).T
-    fitted = (octaves >= first) & (octaves <= last)
-    if (moments[usable][:, first - 1 : last, 1].mean(axis=0) < ROUNDING).any():
+    analysing = analysing_wavelet(study, name)
+    chosen = fitting.chosen_orders(study, ORDERS)
+    if not chosen.any():
+        raise ScaleinvError("negative orders need leaders (--estimator leaders): coefficients are often near zero")
+    moments = set_moments(study, analysing)
+    available = int(np.median(np.count_nonzero(moments.counts, axis=1)))
+    first, last = fitting.fit_octaves(study, available, default_octaves(available, moments.short_side))
+    rows = slice(first - 1, last)
+    usable: Array = np.asarray((moments.means[:, rows, FIRST_ORDER] >= ROUNDING).all(axis=1))
+    if not usable.any():
         raise ScaleinvError("the coefficients vanish at a fitted level, so there is no power law")
-    log_moments = np.log2(np.where(mean > 0, mean, np.nan))
-    units = int(usable.sum())
-    resampled = np.tensordot(draws(units, study.settings.seed), moments[usable][:, first - 1 : last, chosen], 1)
+    sources = [source for source, used in zip(moments.sources, usable, strict=True) if used]
+    depth = int(moments.counts[usable].all(axis=0).sum())
+    means = moments.means[usable, :depth]
+
+    parts, units = means, float(len(sources))
+    if len(sources) == 1:
+        [(_, summary)] = study.of(sources).each("Moments", absolute_moments, analysing, fitting.CELLS)
+        parts = summary.sums[summary.sums[:, first - 1, 0] > 0, :depth]
+        units = fitting.effective_units(parts[:, last - 1, 0])
     with np.errstate(all="ignore"):
-        replicates = slope(octaves[fitted], np.log2(resampled).swapaxes(1, 2))
-    tau = bootstrapped(replicates, units)
-    left_out = [source for source, used in zip(sources, usable, strict=True) if not used]
-    depth = octave_of(study.size)
-    levels = (depth - last, depth - first)
+        totals = np.tensordot(draws(len(parts), study.settings.seed), parts, 1)
+        logs = np.log2(np.where(totals > 0, totals / totals[..., :1], np.nan)).swapaxes(1, 2)
+    octaves = np.arange(1, depth + 1)
+    taus = slope(octaves[rows], logs[..., rows])
+    shares = moments.largest_shares(usable, rows).max(axis=0) / means[:, rows].sum(axis=0)
     return Scaling(
-        name, ORDERS[chosen], tau, replicates, octaves, log_moments, fitted, levels, int(usable.sum()), left_out
+        wavelet=name,
+        estimator="coefficients",
+        orders=ORDERS[chosen],
+        tau=bootstrapped(taus[:, chosen], units),
+        replicates=taus[:, chosen],
+        octaves=octaves,
+        log_moments=bootstrapped(logs[:, chosen], units),
+        fitted=(octaves >= first) & (octaves <= last),
+        levels=fitting.levels_of(study, first, last),
+        critical_order=critical_order(shares.max(axis=0)),
+        bend=bootstrapped(fitting.bend(logs[:, FIRST_ORDER, rows]), units),
+        too_smooth=bool(taus[0, FIRST_ORDER] > (vanishing_moments(name) if isinstance(analysing, str) else 1) - 0.1),
+        sources=sources,
+        by_image=slope(octaves[rows], np.log2(means[:, rows][..., chosen]).swapaxes(1, 2)),
+        left_out=[source for source, used in zip(moments.sources, usable, strict=True) if not used],
     )
 
 
 def exact_tau(study: Study, orders: Array) -> Array | None:
     """The known exponents, if the images are all synthetic, of one kind, and not altered."""
-    settings = study.settings
-    recipes = {replace(s.made_from, seed=0) if isinstance(s.made_from, Recipe) else None for s in study.sources}
-    recipe = recipes.pop() if len(recipes) == 1 else None
-    if recipe is None or settings.contrast == "log" or settings.whiten or settings.scramble:
+    settings, first = study.settings, study.sources[0].made_from
+    if not isinstance(first, Recipe) or settings.contrast == "log" or settings.whiten or settings.scramble:
         return None
-    return recipe.tau(orders)
-
-
-def fit_octaves(study: Study, available: int, short_side: int) -> tuple[int, int]:
-    """The finest and coarsest octave to fit: by default from 4 pixels to 1/16 of the shorter side."""
-    depth = octave_of(study.size)
-    if available < 3:
-        raise ScaleinvError(f"too few scales: a fit needs three levels, and these images have {available}")
-    if study.settings.levels is not None:
-        coarse, fine = study.settings.levels
-        if fine >= depth or depth - coarse > available:
-            raise ScaleinvError(
-                f"levels {coarse}:{fine} are out of range: with N = {study.size} and this wavelet "
-                f"the images have levels {depth - available}:{depth - 1}"
-            )
-        return depth - fine, depth - coarse
-    sixteenth = octave_of(floor_power_of_two(short_side / 16))
-    last = min(max(sixteenth, min(sixteenth + 1, 4), 3), available)
-    return min(2, last - 2), last
+    recipes = (source.made_from for source in study.sources)
+    alike = all(isinstance(recipe, Recipe) and replace(recipe, seed=first.seed) == first for recipe in recipes)
+    return first.tau(orders) if alike else None

@@ -11,6 +11,7 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.maths import spectra
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.resampling import Estimate
+from scaleinv.sources import Source
 from scaleinv.study import Study
 
 
@@ -42,6 +43,18 @@ def spectrum(study: Study) -> Spectrum:
 
     line, logs = merged.estimate(fit, "rings"), merged.estimate(np.log10, "rings")
     return Spectrum(rings.frequencies, rings.fitted, logs, line[0], line[1], merged.mean("plane"), merged.images)
+
+
+def exponents_by_image(study: Study) -> dict[Source, float]:
+    rings = spectra.rings(study.size)
+    x = np.log(rings.frequencies[rings.fitted])
+
+    def gather() -> dict[Source, float]:
+        stream = study.each("Spectrum", spectra.power_spectrum, study.size)
+        powers = ((source, summary["rings"][rings.fitted]) for source, summary in stream if summary)
+        return {source: float(-slope(x, np.log(power))) for source, power in powers if power.all()}
+
+    return study.remember("spectral exponents", gather)
 
 
 def amplitude_slope(psi: Array) -> float:

@@ -3,7 +3,7 @@
 from .discovery import MAX_FILES, find_images
 from .formats import SUFFIXES
 from .raster import MAX_PIXELS, Header
-from .reading import probe, read_image, read_samples
+from .reading import probe, read_image, read_samples, stamp
 
 __all__ = [
     "MAX_FILES",
@@ -14,4 +14,5 @@ __all__ = [
     "probe",
     "read_image",
     "read_samples",
+    "stamp",
 ]

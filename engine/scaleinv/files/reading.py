@@ -94,3 +94,12 @@ def _system_error(error: OSError) -> ImageError:
     if isinstance(error, PermissionError):
         return ImageError("permission to read it was denied")
     return ImageError(f"the file cannot be read: {os.strerror(error.errno or errno.EIO).lower()}")
+
+
+def stamp(path: str) -> tuple[int, int]:
+    """A file's size and time, which change when it does."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return (0, 0)
+    return (status.st_size, status.st_mtime_ns)

@@ -59,10 +59,11 @@ def strips(image: Array, pixels: int = 1 << 15) -> Iterator[slice]:
         yield slice(start, start + step)
 
 
-def slope(x: Array, y: Array) -> Array:
+def slope(x: Array, y: Array, weights: Array | float = 1.0) -> Array:
     """The least-squares slope of y against x, along the last axis of y."""
-    centred = x - x.mean()
-    return y @ (centred / (centred @ centred))
+    weights = np.broadcast_to(weights, x.shape)
+    centred = weights * (x - np.average(x, weights=weights))
+    return y @ (centred / (centred @ x))
 
 
 def box_sums(values: Array, height: int, width: int) -> Array:

@@ -1,6 +1,7 @@
 """From luminance to contrast, and back."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -22,6 +23,18 @@ class Field:
     offset: float = 0.0
     gain: float = 1.0
     log_floor: float | None = None
+
+    @cached_property
+    def extent(self) -> list[tuple[int, int]]:
+        """The first and past-the-last row, and column, that have an unmasked pixel."""
+        if self.mask is None:
+            return [(0, length) for length in self.values.shape]
+        used = (np.flatnonzero(~self.mask.all(axis=axis)) for axis in (1, 0))
+        return [(int(places[0]), int(places[-1]) + 1) if len(places) else (0, 0) for places in used]
+
+    @property
+    def short_side(self) -> float:
+        return min(*(end - start for start, end in self.extent), _used(self.values, self.mask) ** 0.5 * 1.1)
 
     def with_nan(self, values: Array | None = None) -> Array:
         """The contrast, or another image of its shape, with NaN on the masked pixels."""

@@ -17,7 +17,7 @@ class Octave:
 
     side: int
     details: Array  # [horizontal | vertical | diagonal, row, column]; NaN where a mask is touched
-    origin: int  # the pixel at which the support of the first coefficient starts, along both axes
+    centre: float  # of the first coefficient's support, in pixels along both axes
 
 
 @cache
@@ -32,6 +32,13 @@ def filters(name: str) -> tuple[Array, Array]:
         )
     wavelet = pywt.Wavelet(name)
     return np.array(wavelet.dec_lo[::-1]) / np.sqrt(2), np.array(wavelet.dec_hi[::-1]) / np.sqrt(2)
+
+
+def vanishing_moments(name: str) -> int:
+    """A wavelet cannot measure an exponent higher than this."""
+    import pywt
+
+    return pywt.Wavelet(name).vanishing_moments_psi or len(filters(name)[0]) // 2
 
 
 def decompose(field: Field, name: str) -> Iterator[Octave]:
@@ -53,7 +60,7 @@ def decompose(field: Field, name: str) -> Iterator[Octave]:
         side *= 2
         border = (border + skip + len(low) - 2) // 2
         smooth = bands[0]
-        yield Octave(side, bands[1:], origin)
+        yield Octave(side, bands[1:], origin + ((len(low) - 1) * (side - 1) + 1) / 2)
 
 
 def _step(image: Array, low: Array, high: Array, skip: int) -> Array:

@@ -121,8 +121,8 @@ def filter_bank(image: Array, low: Array, high: Array, top: int, left: int, out:
 
 
 @kernel
-def power_sums(values: Array) -> tuple[float, ...]:
-    """Σ|v|^p for p = ½, 1, 2, … 12, by products and in double precision."""
+def power_sums(values: Array) -> tuple[tuple[float, ...], float]:
+    """Σ|v|^p for p = 0, ½, 1, 2, … 12, by products and in double precision, and the largest |v|."""
     root = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = s10 = s11 = s12 = 0.0
     for index in range(len(values)):
         size = abs(values[index])
@@ -145,4 +145,31 @@ def power_sums(values: Array) -> tuple[float, ...]:
         s10 += a5 * a5
         s11 += a5 * a6
         s12 += a6 * a6
-    return root, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12
+    largest = values.dtype.type(0)
+    for index in range(len(values)):
+        largest = max(largest, abs(values[index]))
+    return (float(len(values)), root, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12), largest
+
+
+@kernel
+def leader_sums(values: Array, logs: Array, out: Array) -> None:
+    """Add Σ ln^k L for k = 0 … 3, then Σ L^q and Σ L^q ln L for q = −4 … −1, −½, 0, ½, 1 … 12."""
+    orders = 19
+    for start in range(0, len(values), 1024):
+        size, log = values[start : start + 1024].astype(np.float64), logs[start : start + 1024].astype(np.float64)
+        first = second = third = 0.0
+        for index in range(len(log)):
+            first += log[index]
+            second += log[index] * log[index]
+            third += log[index] * log[index] * log[index]
+        out[:4] += np.array([len(log), first, second, third])
+        root, power = np.sqrt(size), 1 / (size * size * size * size)
+        for order in range(orders):
+            factor = root if 3 <= order < 7 else size
+            total = weighted = 0.0
+            for index in range(len(log)):
+                total += power[index]
+                weighted += power[index] * log[index]
+                power[index] *= factor[index]
+            out[4 + order] += total
+            out[4 + orders + order] += weighted

@@ -1,6 +1,8 @@
 """The moments ⟨|α|^p⟩ of one image at each scale (Eq. 8)."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -10,28 +12,49 @@ from scaleinv.maths.dwt import decompose
 from scaleinv.maths.family import Family
 from scaleinv.maths.transform import project_field
 
-ORDERS = np.array([0.5, *range(1, 13)])
+ORDERS = np.array([0, 0.5, *range(1, 13)])
 # Block sides 2, 4, … 2^14 cover the largest image that can be opened.
 OCTAVES = 14
 
 
+@dataclass(frozen=True, eq=False)
+class MomentSums:
+    sums: Array  # Σ|α|^p as [cell, octave − 1, order]; order 0 counts the coefficients
+    largest: Array  # max|α| by octave
+    side: float  # the shorter side of the part that is not masked
+
+
 def coefficients_by_scale(field: Field, wavelet: Family | str) -> Iterator[Array]:
     """α[r, row, column] from block side 2 upwards; a filter wavelet gives its two edge bands."""
+    return (alpha for alpha, _ in _with_first_centres(field, wavelet))
+
+
+def _with_first_centres(field: Field, wavelet: Family | str) -> Iterator[tuple[Array, float]]:
     if isinstance(wavelet, str):
         for octave in decompose(field, wavelet):
-            yield octave.details[:2]
+            yield octave.details[:2], octave.centre
     else:
-        for _, patterns in sorted(wavelet.patterns().items()):
-            yield project_field(field, patterns)
+        for side, patterns in sorted(wavelet.patterns().items()):
+            yield project_field(field, patterns), side / 2
 
 
-def absolute_moments(field: Field, wavelet: Family | str) -> Array:
-    """⟨|α|^p⟩ as [octave − 1, order]; NaN at scales where the image has no coefficient."""
+def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> MomentSums:
+    """Summed apart over each of cells×cells parts of the image, which a bootstrap can then resample."""
     from scaleinv.maths import kernels
 
-    moments = np.full((OCTAVES, len(ORDERS)), np.nan)
-    for row, coefficients in zip(moments, coefficients_by_scale(field, wavelet), strict=False):
-        values = coefficients.ravel() if field.mask is None else coefficients[~np.isnan(coefficients)]
-        if len(values):
-            row[:] = np.array(kernels.power_sums(values)) / len(values)
-    return moments
+    sums, largest = np.zeros((cells * cells, OCTAVES, len(ORDERS))), np.zeros(OCTAVES)
+    for row, (alpha, centre) in zip(range(OCTAVES), _with_first_centres(field, wavelet), strict=False):
+        for cell, (down, across) in enumerate(cell_slices(field, cells, centre, 2 << row)):
+            part = alpha[:, down, across]
+            values = part.ravel() if field.mask is None else part[~np.isnan(part)]
+            sums[cell, row], size = kernels.power_sums(values)
+            largest[row] = max(largest[row], size)
+    return MomentSums(sums, largest, field.short_side)
+
+
+def cell_slices(field: Field, cells: int, first_centre: float, step: int) -> Iterator[tuple[slice, ...]]:
+    """Which values of a regular grid have their centre in each cell of the unmasked part's bounding box."""
+    if cells == 1:
+        return iter([(slice(None), slice(None))])
+    edges = (np.ceil((np.linspace(*span, cells + 1) - first_centre) / step).clip(0) for span in field.extent)
+    return product(*([slice(int(start), int(end)) for start, end in pairwise(axis)] for axis in edges))

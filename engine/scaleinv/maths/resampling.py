@@ -62,3 +62,21 @@ def jackknifed(value: float, left_out: list[float]) -> Estimate:
     """From a statistic's values with each fold left out in turn."""
     folds = len(left_out)
     return Estimate(value, float(np.std(left_out) * np.sqrt(folds - 1)) if folds > 1 else np.nan, folds)
+
+
+def permutation_probability(values: Array, labels: Array, seed: int) -> float:
+    """How often shuffled labels part the values, [item] or [item, measure], as widely as the real ones do."""
+    names, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if len(names) < 2 or not values.size:
+        return float("nan")
+    centred = (values - values.mean(axis=0)).reshape(len(values), -1)[np.argsort(groups, kind="stable")]
+    starts = np.cumsum(sizes) - sizes
+
+    def spread(orders: Array) -> Array:
+        return (np.add.reduceat(centred[orders], starts, axis=1) ** 2 / sizes[:, None]).sum(axis=(1, 2))
+
+    rng, identity = np.random.default_rng(seed), np.arange(len(values))
+    observed = spread(identity[None])[0] * (1 - 1e-9)
+    batches = 101 if len(values) <= 200 else 11
+    as_wide = sum(np.sum(spread(rng.permuted(np.tile(identity, (99, 1)), axis=1)) >= observed) for _ in range(batches))
+    return float((as_wide + 1) / (99 * batches + 1))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from scaleinv.analyses.scaling import Scaling, exact_tau, scaling
+from scaleinv.analyses.fitting import Scaling
+from scaleinv.analyses.scaling import exact_tau, scaling
 from scaleinv.errors import ScaleinvError
 from scaleinv.figure import Axis, Changes, Curve, Figure, Plot, Span, number
 from scaleinv.maths.arrays import octave_of

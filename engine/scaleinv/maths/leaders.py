@@ -1,0 +1,129 @@
+"""2-D wavelet leaders and p-leaders (Wendt, Roux, Jaffard and Abry 2009; Leonarduzzi et al. 2016)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array, blocks, halve
+from scaleinv.maths.codes import enlarged
+from scaleinv.maths.contrast import ROUNDING, Field
+from scaleinv.maths.dwt import decompose
+from scaleinv.maths.moments import ORDERS, cell_slices
+
+LEADER_ORDERS = np.array([-4, -3, -2, -1, -0.5, *ORDERS])
+OCTAVES = 12
+FLAT_SIDE = 16
+# Along the last axis of the sums: Σ ln^k L for k = 0 … 3, then Σ L^q, then Σ L^q ln L.
+POWERS = slice(4, 4 + len(LEADER_ORDERS))
+WEIGHTED_LOGS = slice(POWERS.stop, POWERS.stop + len(LEADER_ORDERS))
+
+
+@dataclass(frozen=True, eq=False)
+class Leaders:
+    side: int
+    centre: float  # of the first one, in pixels along both axes
+    values: Array  # NaN where a masked pixel is touched
+
+
+@dataclass(frozen=True, eq=False)
+class LeaderSums:
+    """Borders and masks eat more of the image at each coarser level. Comparing two levels over different
+    areas would bias c2 by a fifth at 512², so each level is also summed over just the next one's area.
+    """
+
+    sums: Array  # [cell, octave − 1, own area | the next level's area, sum]
+    flat_share: float
+
+
+def flat_areas(field: Field) -> Array | None:
+    """The unmasked pixels that lie in an exactly constant 16×16 square; None if there are none."""
+    values = field.values
+    # Every such square holds one of these aligned runs, and most images have none.
+    runs = values[:: FLAT_SIDE // 2, : values.shape[1] // 8 * 8].reshape(-1, 8)
+    if not (runs == runs[:, :1]).all(axis=1).any():
+        return None
+    from scipy import ndimage
+
+    corner = values[:-1, :-1]
+    level = (corner == values[1:, :-1]) & (corner == values[:-1, 1:]) & (corner == values[1:, 1:])
+    if field.mask is not None:
+        level &= ~field.mask[:-1, :-1]
+    centres = np.pad(ndimage.minimum_filter(level, FLAT_SIDE - 1, mode="constant"), (0, 1))
+    flat = ndimage.maximum_filter(centres, FLAT_SIDE, mode="constant")
+    return flat if flat.any() else None
+
+
+def leaders(field: Field, wavelet: str, norm: float, integration: float) -> Iterator[Leaders]:
+    """From the finest scale up: the `norm`-norm of the coefficients in a 3×3 neighbourhood, at this and all
+    finer scales, each first multiplied by side^integration. The result is divided by that factor again.
+    """
+    plain = np.isinf(norm)
+    combine, power = (np.maximum, 1.0) if plain else (np.add, norm)
+    below, below_centre = None, 0.0
+    for octave in decompose(field, wavelet):
+        tree = np.abs(octave.details[0]) ** power
+        for band in octave.details[1:]:
+            combine(tree, np.abs(band) ** power, out=tree)
+        if min(tree.shape) < 3:
+            return
+        if below is not None:
+            children = below[_under(octave.centre, octave.side, tree.shape, below_centre)]
+            merged = blocks(children, 2).max(axis=(1, 3)) if plain else halve(children)
+            combine(tree, merged * 2.0 ** (-integration * power), out=tree)
+        below, below_centre = tree, octave.centre
+        rows = combine(combine(tree[:-2], tree[1:-1]), tree[2:])
+        values = combine(combine(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:]) ** (1 / power)
+        values[values < ROUNDING] = np.nan
+        yield Leaders(octave.side, octave.centre + octave.side, values)
+
+
+def _under(centre: float, side: int, shape: tuple[int, ...], finer_centre: float) -> tuple[slice, ...]:
+    """The part of the next finer grid that lies under a grid of this shape."""
+    start = round((centre - side / 4 - finer_centre) / (side / 2))
+    return tuple(slice(start, start + 2 * length) for length in shape)
+
+
+def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cells: int = 1) -> LeaderSums:
+    from scaleinv.maths import kernels
+
+    flat_share, flat = 0.0, flat_areas(field)
+    if flat is not None:
+        flat_share = float(flat.sum() / (flat.size if field.mask is None else np.sum(~field.mask)))
+        field = Field(field.values, flat if field.mask is None else flat | field.mask)
+    sums = np.zeros((cells * cells, OCTAVES, 2, WEIGHTED_LOGS.stop))
+
+    def add(row: int, area: int, values: Array, grid: Leaders, factor: int = 1) -> None:
+        for cell, spans in enumerate(cell_slices(field, cells, grid.centre, grid.side)):
+            part = values[tuple(slice(s.start and s.start * factor, s.stop and s.stop * factor) for s in spans)]
+            part = part[~np.isnan(part)]
+            kernels.leader_sums(part, np.log(part), sums[cell, row, area])
+
+    levels = pairwise(leaders(field, wavelet, norm, integration))
+    for row, (fine, coarse) in zip(range(OCTAVES - 1), levels, strict=False):
+        shared = fine.values[_under(coarse.centre, coarse.side, coarse.values.shape, fine.centre)]
+        if field.mask is not None:
+            shared = np.where(enlarged(np.isnan(coarse.values)), np.nan, shared)
+        add(row, 1, shared, coarse, 2)
+        add(row + 1, 0, coarse.values, coarse)
+    sums[:, 0, 0] = sums[:, 0, 1]
+    return LeaderSums(sums, flat_share)
+
+
+def scale_curves(sums: Array) -> Array:
+    """From sums [..., octave, area, sum] to curves [..., curve, octave] that are straight for a power law.
+
+    The curves are the three cumulants of ln L, then ln⟨L^q⟩, then ⟨L^q ln L⟩/⟨L^q⟩. Each step between two
+    levels is measured over the area that both cover.
+    """
+    with np.errstate(all="ignore"):
+        means = sums / np.where(sums[..., :1] >= 4, sums[..., :1], np.nan)
+        first, second, third = (means[..., k : k + 1] for k in (1, 2, 3))
+        cumulants = [first, second - first**2, third - 3 * first * second + 2 * first**3]
+        powers = means[..., POWERS]
+        values = np.concatenate([*cumulants, np.log(powers), means[..., WEIGHTED_LOGS] / powers], axis=-1)
+    steps = values[..., 1:, 0, :] - values[..., :-1, 1, :]
+    curves = np.cumsum(np.concatenate([values[..., :1, 0, :], steps], axis=-2), axis=-2).swapaxes(-1, -2)
+    curves[..., 3 + np.searchsorted(LEADER_ORDERS, 0), :] *= 0  # ln⟨L⁰⟩, which is only rounding error
+    return curves

@@ -1,0 +1,33 @@
+"""Cascade models fitted to τ_p. Each takes [replicate, order] and gives [replicate, parameter]."""
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+
+BETAS = np.arange(1, 100) / 100
+
+
+def log_normal(orders: Array, parameters: Array) -> Array:
+    c1, c2 = parameters
+    return c1 * orders + c2 * orders**2 / 2
+
+
+def log_poisson(orders: Array, parameters: Array) -> Array:
+    gamma, beta, dimension = parameters
+    return gamma * orders + (2 - dimension) * (1 - beta**orders)
+
+
+def fit_log_normal(orders: Array, taus: Array) -> Array:
+    """(c1, c2), by least squares on τ_p/p so that the noisy high orders do not rule."""
+    return (taus / orders) @ np.linalg.pinv(np.column_stack([np.ones_like(orders), orders / 2])).T
+
+
+def fit_log_poisson(orders: Array, taus: Array) -> Array:
+    """(γ, β, D∞) in the same way: for each β the rest is linear."""
+    bends = (1 - BETAS[:, None] ** orders) / orders
+    designs = np.stack([np.ones_like(bends), bends], axis=-1)
+    ratios = (taus / orders).T
+    solutions = np.linalg.pinv(designs) @ ratios
+    best = np.square(designs @ solutions - ratios).sum(axis=1).argmin(axis=0)
+    gamma, codimension = solutions[best, :, np.arange(len(taus))].T
+    return np.column_stack([gamma, BETAS[best], 2 - codimension])
