@@ -67,7 +67,7 @@ def test_the_wavelet_without_alignment(study):
 
 
 def test_the_exponents_with_haar(study):
-    assert_allclose(scaling(study, "haar").tau, HAAR_TAU[study.settings.contrast], atol=0.005)
+    assert_allclose(scaling(study, "haar").tau.value, HAAR_TAU[study.settings.contrast], atol=0.005)
 
 
 @pytest.mark.parametrize("method", SNR)

@@ -13,7 +13,7 @@ from scaleinv.study import Study
 
 
 def tau_of(folder, images, **settings):
-    return scaling(Study(plain.sources(folder, images), Settings(**settings))).tau
+    return scaling(Study(plain.sources(folder, images), Settings(**settings))).tau.value
 
 
 @pytest.mark.parametrize("oblique", [False, True])
@@ -106,7 +106,7 @@ def test_gain_offset_and_bit_depth_change_nothing(tmp_path, contrast, change):
     psi = plain.wavelet(np.mean([plain.mean_window(c, 64) for c in contrasts], axis=0))
     assert_allclose(learn(study).psi.values, psi, atol=1e-4)
     tau = plain.tau(contrasts, plain.detectors(plain.haar(64), 2), [1, 2, 3])
-    assert_allclose(scaling(study).tau, tau, atol=1e-4)
+    assert_allclose(scaling(study).tau.value, tau, atol=1e-4)
 
 
 @pytest.mark.parametrize(
