@@ -4,7 +4,7 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.contrast import Field
-from scaleinv.maths.surrogates import filled
+from scaleinv.maths.surrogates import filled, laplacian_spectrum
 
 WIDTHS = (1, 3, 5)
 
@@ -32,7 +32,5 @@ def integrate(slopes: Array) -> Array:
     from scipy import fft
 
     divergence = slopes[0] - np.roll(slopes[0], 1, 0) + slopes[1] - np.roll(slopes[1], 1, 1)
-    rows, columns = divergence.shape
-    laplacian = -4 * (np.sin(np.pi * fft.fftfreq(rows))[:, None] ** 2 + np.sin(np.pi * fft.rfftfreq(columns)) ** 2)
-    laplacian[0, 0] = np.inf
-    return fft.irfft2(fft.rfft2(divergence) / laplacian.astype(slopes.dtype), divergence.shape)
+    laplacian = laplacian_spectrum(divergence.shape).astype(slopes.dtype)
+    return fft.irfft2(fft.rfft2(divergence) / laplacian, divergence.shape)

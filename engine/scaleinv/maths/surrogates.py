@@ -21,7 +21,7 @@ def scramble(field: Field, seed: int = 0) -> Field:
     shape = field.values.shape
     phases = fft.rfft2(image_rng(field, seed).standard_normal(shape, np.float32))
     phases /= np.maximum(np.abs(phases), 1e-30)
-    return _standardised(fft.irfft2(np.abs(fft.rfft2(_faded(filled(field)))) * phases, shape), field.mask)
+    return _standardised(fft.irfft2(np.abs(_periodic_spectrum(filled(field))) * phases, shape), field.mask)
 
 
 def whiten(field: Field) -> Field:
@@ -41,14 +41,28 @@ def filled(field: Field) -> Array:
     return field.values[tuple(ndimage.distance_transform_edt(field.mask, return_distances=False, return_indices=True))]
 
 
-def _faded(image: Array) -> Array:
-    """Faded out over the outer tenth of each side: a jump between opposite borders would become streaks."""
-    down, across = (
-        np.sin(np.pi / 2 * np.minimum((0.5 - np.abs((np.arange(n, dtype=np.float32) + 0.5) / n - 0.5)) * 10, 1)) ** 2
-        for n in image.shape
-    )
-    taper = np.outer(down, across)
-    return (image - np.vdot(image, taper) / taper.sum()) * taper
+def _periodic_spectrum(image: Array) -> Array:
+    """Of the image less the smooth surface that has its jumps between opposite borders.
+
+    The jumps would become streaks, and fading the borders out instead would steepen the spectrum.
+    """
+    from scipy import fft
+
+    jumps = np.zeros_like(image)
+    down, across = image[-1] - image[0], image[:, -1] - image[:, 0]
+    jumps[0] += down
+    jumps[-1] -= down
+    jumps[:, 0] += across
+    jumps[:, -1] -= across
+    return fft.rfft2(image) - fft.rfft2(jumps) / laplacian_spectrum(image.shape).astype(image.dtype)
+
+
+def laplacian_spectrum(shape: tuple[int, ...]) -> Array:
+    """The periodic five-point Laplacian on the grid of a real FFT, to divide by: it is infinite at f = 0."""
+    down, across = np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1])
+    laplacian = -4 * (np.sin(np.pi * down) ** 2 + np.sin(np.pi * across) ** 2)
+    laplacian[0, 0] = np.inf
+    return laplacian
 
 
 def _standardised(values: Array, mask: Array | None) -> Field:
