@@ -9,6 +9,7 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.maths import codes, dwt, manifold, rebuild
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.contrast import Field, take_contrast
+from scaleinv.maths.surrogates import filled
 from scaleinv.maths.transform import analyse, synthesise
 from scaleinv.settings import METHODS
 from scaleinv.sources import Source
@@ -68,7 +69,8 @@ def singular_manifold(study: Study, source: Source, share: float) -> Manifold:
     exponents = study.remember_for(source, "exponents", lambda: field.with_nan(manifold.local_exponents(slopes)))
     threshold = float(np.nanquantile(exponents, share))
     kept = exponents <= threshold
-    rebuilt = manifold.integrate(slopes * kept)
+    # A masked pixel follows the one that filled it; otherwise each hole would tear the gradient.
+    rebuilt = manifold.integrate(slopes * filled(Field(kept, field.mask)))
     rebuilt -= np.nanmean(field.with_nan(rebuilt))
     kept_share = float(kept.sum() / np.isfinite(exponents).sum())
     return Manifold(exponents, kept, threshold, kept_share, rebuilt, rebuild.snr(field, field.values - rebuilt))
