@@ -23,7 +23,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         f"S falls as f to the power {interval(result.exponent, 2)}, so δ = {number(2 - result.exponent.value, 2)} "
         f"({counted(result.images)})."
     )
-    measured = Figure([_power(result, curves), _plane(result)], note, ["aaabbb..."])
+    measured = Figure([_power(result, curves), _plane(result, study.size)], note, ["aaabbb..."])
     show(measured)
     try:
         shape, exponent = predicted_spectrum(study)
@@ -36,7 +36,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     ]
     psi = block_family(study).mother.values
     note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)}"
-    panes: list[Pane] = [_power(result, curves), _plane(result), wavelet_spectrum(study)]
+    panes: list[Pane] = [_power(result, curves), _plane(result, study.size), wavelet_spectrum(study)]
     return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"])
 
 
@@ -54,9 +54,10 @@ def _power(result: Spectrum, curves: list[Curve]) -> Plot:
     return power_plot(curves, [Span(fitted[0], fitted[-1], "fit range")])
 
 
-def _plane(result: Spectrum) -> Picture:
+def _plane(result: Spectrum, size: int) -> Picture:
     logs = np.log10(np.maximum(result.plane, result.plane.max() * 1e-20))[::-1]
-    axes = Axis("f across (cycles/pixel)", limits=(-0.5, 0.5)), Axis("f up (cycles/pixel)", limits=(-0.5, 0.5))
+    low, high = -0.5 - 0.5 / size, 0.5 - 0.5 / size  # each frequency lies at the centre of its cell
+    axes = Axis("f across (cycles/pixel)", limits=(low, high)), Axis("f up (cycles/pixel)", limits=(-high, -low))
     return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
 
 
