@@ -1,7 +1,9 @@
-"""The Dataset dock: which images are in the set, and which one is being looked at."""
+"""The Dataset dock: which images are in the set, their groups, and which one is being looked at."""
+
+from dataclasses import replace
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QInputDialog, QLineEdit, QTableView, QVBoxLayout, QWidget
 
 from scaleinv_gui.controls import button, plain_label, row
 from scaleinv_gui.image_list import THUMBNAIL, ImageList
@@ -15,8 +17,11 @@ class Browser(QWidget):
         self._session = session
         self._following = False
         self.model = ImageList(session)
+        self.filter = QLineEdit(placeholderText="Filter by name or group", clearButtonEnabled=True)
+        self.filter.textChanged.connect(self.model.set_filter)
         # A table with fixed row heights never visits the rows that are off screen; a list view does.
         self.list = QTableView()
+        self.list.setAccessibleName("Images")
         self.list.setModel(self.model)
         self.list.setShowGrid(False)
         self.list.setIconSize(QSize(THUMBNAIL, THUMBNAIL))
@@ -30,42 +35,64 @@ class Browser(QWidget):
         self.list.verticalHeader().setDefaultSectionSize(THUMBNAIL + 4)
         self.list.selectionModel().selectionChanged.connect(self._on_selection_changed)
         self.summary = plain_label()
-
-        buttons = [
-            button("All", "Tick every image", lambda: self._tick_listed(True), "tick_all"),
-            button("None", "Untick every image", lambda: self._tick_listed(False), "tick_none"),
-        ]
         self.synthetic = SyntheticDialog(session, self)
-        make = button("Synthetic…", "Make fractal images whose exponents are known", self.synthetic.begin)
+        buttons = row(
+            button("All", "Tick every listed image", lambda: self._tick_listed(True), "tick_all"),
+            button("None", "Untick every listed image", lambda: self._tick_listed(False), "tick_none"),
+            button("Group…", "Put the selected images in a named group", self._ask_group, "assign_group"),
+            button("Synthetic…", "Make fractal images whose exponents are known", self.synthetic.begin, "synthetic"),
+        )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 4, 6, 4)
+        layout.setSpacing(4)
         layout.addWidget(plain_label("Ticked images are measured; the selected one is shown. Drop files here."))
+        layout.addWidget(self.filter)
         layout.addWidget(self.list, 1)
         layout.addWidget(self.summary)
-        layout.addWidget(row(*buttons, make), 0, Qt.AlignmentFlag.AlignLeft)
+        layout.addWidget(buttons, 0, Qt.AlignmentFlag.AlignLeft)
         session.changed.connect(self._follow)
         session.problems_changed.connect(self._follow)
+        self.model.modelReset.connect(self._follow, Qt.ConnectionType.QueuedConnection)
+
+    def assign_group(self, name: str) -> None:
+        chosen, document = set(self._selected_places()), self._session.document
+        if name.strip():
+            regrouped = {document.sources[k]: replace(document.sources[k], group=name.strip()) for k in chosen}
+            self._session.show(document.with_replaced(regrouped))
+
+    def _selected_places(self) -> list[int]:
+        return [self.model.places[index.row()] for index in self.list.selectionModel().selectedIndexes()]
+
+    def _ask_group(self) -> None:
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Group")
+        dialog.setLabelText(f"Name the group for the selected images ({len(self._selected_places())}):")
+        dialog.setComboBoxEditable(True)
+        dialog.setComboBoxItems(["", *sorted({source.group for source in self._session.document.sources})])
+        dialog.textValueSelected.connect(self.assign_group)
+        dialog.open()
 
     def _tick_listed(self, ticked: bool) -> None:
-        self.model.tick(set(range(self.model.rowCount())), ticked)
+        self.model.tick(set(self.model.places), ticked)
 
     def _on_selection_changed(self) -> None:
         current = self.list.currentIndex()
         if self.list.selectionModel().isSelected(current) and not self._following:
-            self._session.change(image=self._session.document.sources[current.row()])
+            self._session.change(image=self.model.source(current))
 
     def _follow(self) -> None:
         session = self._session
         document = session.document
-        text = f"{len(session.study.sources)} of {len(document.sources)} ticked"
-        self.summary.setText(text + (f", {len(session.problems)} skipped" if session.problems else ""))
+        image = document.focus.image or next((s for s in session.study.sources if not self.model.problem(s)), None)
+        text = f"{len(session.study.sources):,} of {len(document.sources):,} ticked"
+        if session.problems:
+            text += f", {len(session.problems):,} skipped"
+        if image and (problem := self.model.problem(image)):
+            text += f". This one: {problem}."
+        self.summary.setText(text)
         current = self.list.currentIndex()
-        usable = (source for source in session.study.sources if not self.model.problem(source))
-        image = document.focus.image or next(usable, None)
-        if image and (not current.isValid() or document.sources[current.row()] != image):
+        if image and (not current.isValid() or self.model.source(current) != image):
             self._following = True
-            self.list.setCurrentIndex(self.model.index(document.sources.index(image)))
+            self.list.setCurrentIndex(self.model.index_of(image))
             self._following = False
-        problem = self.model.problem(image) if image else ""
-        if problem:
-            self.summary.setText(f"{self.summary.text()}. This one: {problem}.")

@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QSlider,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
 
 from scaleinv_gui.session import Session
 
@@ -121,6 +131,49 @@ class Range(Control):
 
         slider.valueChanged.connect(lambda ends: change(tuple(self.values[int(end)] for end in ends)))
         return row(slider, reading), update
+
+
+@dataclass(frozen=True)
+class Entry(Control):
+    """A positive number that may be left empty."""
+
+    empty: str
+
+    def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
+        line = QLineEdit(placeholderText=self.empty)
+
+        def update(value: float | None) -> None:
+            line.setText("" if value is None else f"{value:.12g}")
+
+        def entered() -> None:
+            try:
+                change(float(line.text().replace(",", ".")) if line.text().strip() else None)
+            except ValueError:
+                session.said.emit(f"{self.label} must be a positive number")
+                update(session.document.value(self.name))
+
+        line.editingFinished.connect(entered)
+        return line, update
+
+
+@dataclass(frozen=True)
+class Whole(Control):
+    def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
+        box = QSpinBox(maximum=2**31 - 1)
+        box.setKeyboardTracking(False)
+        box.valueChanged.connect(change)
+        return box, box.setValue
+
+
+@dataclass(frozen=True)
+class Command(Control):
+    """A button, which follows no value."""
+
+    run: Callable[[Session, QWidget], None]
+
+    def labelled(self, session: Session) -> QWidget:
+        widget: QToolButton = button(self.label, self.tip, lambda: self.run(session, widget), self.name)
+        return widget
 
 
 def nearest(values: Sequence[float], value: float) -> int:

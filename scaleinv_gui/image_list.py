@@ -8,6 +8,7 @@ from cachetools import LRUCache
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPixmap
 
+from scaleinv.document import Document
 from scaleinv.errors import ImageError
 from scaleinv.figure import display_limits
 from scaleinv.maths.arrays import Array
@@ -43,6 +44,9 @@ class ImageList(QAbstractListModel):
         self._thumbnails: LRUCache[Source, QPixmap] = LRUCache(1000)
         self._wanted: dict[Source, None] = {}
         self._loading = False
+        self._filter = ""
+        self._grouped = False
+        self.places: list[int] = []  # in the document's sources, for each row
         self._blank = QPixmap(THUMBNAIL, THUMBNAIL)
         self._blank.fill(QColor(128, 128, 128, 40))
         session.changed.connect(self._follow)
@@ -51,18 +55,45 @@ class ImageList(QAbstractListModel):
     def problem(self, source: Source) -> str:
         return source.problem or self._session.problems.get(source, "")
 
+    def source(self, index: Index) -> Source:
+        return self._document.sources[self.places[index.row()]]
+
+    def index_of(self, source: Source) -> QModelIndex:
+        sources = self._document.sources
+        return self.index(next((row for row, place in enumerate(self.places) if sources[place] == source), -1))
+
+    def set_filter(self, text: str) -> None:
+        self._filter = text.strip().casefold()
+        self._list(self._document)
+
+    def _list(self, document: Document) -> None:
+        sources, text = document.sources, self._filter
+        places = [k for k, s in enumerate(sources) if not text or text in f"{s.name}\n{s.group}".casefold()]
+        self._grouped = len({source.group for source in sources}) > 1
+        if places == self.places:
+            self._document = document
+            self._repaint()
+        else:
+            self.beginResetModel()
+            self._document, self.places = document, places
+            self.endResetModel()
+
     def rowCount(self, parent: Index | None = None) -> int:
-        return len(self._document.sources)
+        return len(self.places)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        source = self._document.sources[index.row()]
+        source = self.source(index)
         if role == Role.DisplayRole:
             return f"{source.name}\n{self._details(source)}"
         if role == Role.CheckStateRole:
-            return Qt.CheckState.Unchecked if index.row() in self._document.unticked else Qt.CheckState.Checked
+            return (
+                Qt.CheckState.Unchecked
+                if self.places[index.row()] in self._document.unticked
+                else Qt.CheckState.Checked
+            )
         if role == Role.DecorationRole:
             return self._thumbnail(source)
         if role == Role.ToolTipRole:
@@ -72,30 +103,27 @@ class ImageList(QAbstractListModel):
         return None
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        self.tick({index.row()}, Qt.CheckState(value) == Qt.CheckState.Checked)
+        self.tick({self.places[index.row()]}, Qt.CheckState(value) == Qt.CheckState.Checked)
         return True
 
-    def tick(self, rows: set[int], ticked: bool) -> None:
+    def tick(self, places: set[int], ticked: bool) -> None:
         unticked = self._document.unticked
-        self._session.change(unticked=unticked - rows if ticked else unticked | rows)
+        self._session.change(unticked=unticked - places if ticked else unticked | places)
 
     def _details(self, source: Source) -> str:
         problem = self.problem(source)
-        return f"✗ {problem}" if problem else f"{source.shape[1]}×{source.shape[0]}, {source.kind}"
+        details = [source.group] * (self._grouped and not source.made_from) + ["region"] * bool(source.region)
+        return f"✗ {problem}" if problem else ", ".join([*details, f"{source.shape[1]}×{source.shape[0]}", source.kind])
 
     def _follow(self) -> None:
         before, now = self._document, self._session.document
-        if len(now.sources) != len(before.sources):
-            self.beginResetModel()
-            self._document = now
-            self.endResetModel()
-            return
-        self._document = now
         if now.settings.channel != before.settings.channel:
             self._thumbnails.clear()
-        elif now.unticked == before.unticked and now.sources is before.sources:
-            return
-        self._repaint()
+        if now.sources is not before.sources:
+            self._list(now)
+        self._document = now
+        if (now.unticked, now.settings.channel) != (before.unticked, before.settings.channel):
+            self._repaint()
 
     def _repaint(self) -> None:
         if self.rowCount():

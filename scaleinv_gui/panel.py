@@ -119,7 +119,7 @@ class Panel(QWidget):
             if held:
                 job.preview(ready(self.view.figure(replace(running, held=held), focus)))
                 return ready(self.view.figure(running, focus))
-            return ready(self.view.draw(running, focus, lambda figure: job.preview(ready(figure))))
+            return ready(self.view.figure(running, focus, lambda figure: job.preview(ready(figure))))
 
         def finished(drawing: Drawing) -> None:
             self._display(drawing)

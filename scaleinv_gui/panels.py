@@ -1,16 +1,21 @@
 """Which panels there are, with their controls, and how they are grouped into workspaces."""
 
+from PySide6.QtWidgets import QFileDialog, QWidget
+
 from scaleinv.maths.codes import CODES
 from scaleinv.maths.family import MAX_ORIENTATIONS
-from scaleinv_gui.controls import Choice, Slider, Toggle
+from scaleinv_gui.controls import Choice, Command, Slider, Toggle
 from scaleinv_gui.panel import PanelSpec
 from scaleinv_gui.session import Session
-
-FILTER_WAVELETS = ("db2", "db4", "db5", "db6", "sym4", "sym6", "coif1", "coif2")
 
 
 def _levels(session: Session) -> range:
     return range(session.study.finest_level + 1)
+
+
+def _load_mask(session: Session, parent: QWidget) -> None:
+    if path := QFileDialog.getOpenFileName(parent, "Load a mask")[0]:
+        session.load_mask(path)
 
 
 def _scales(session: Session) -> list[int]:
@@ -36,32 +41,35 @@ ORIENTATIONS = Slider(
     range(1, MAX_ORIENTATIONS + 1),
 )
 
+ESTIMATOR = Choice(
+    "estimator",
+    "",
+    "Coefficients are the paper's way. Leaders also allow negative p.",
+    [("coefficients", "Coefficients"), ("leaders", "Leaders")],
+)
+FIT = Choice("levels", "Fit", "The scales to fit. The default avoids the finest and the coarsest.", _fit_ranges)
+
 WAVELET = PanelSpec("wavelet")
 TAU = PanelSpec(
     "tau",
     [
-        Choice(
-            "wavelet",
-            "",
-            "The wavelet that measures τₚ. db3 is the safe choice. Learnt or Haar also applies to the other "
-            "panels, which otherwise use the learnt one.",
-            [
-                (None, "db3"),
-                ("learnt", "Learnt"),
-                ("haar", "Haar"),
-                *((name, name) for name in FILTER_WAVELETS),
-            ],
-        ),
-        Choice(
-            "levels",
-            "Fit",
-            "The levels to fit. The default runs from 4 pixels to 1/16 of the image.",
-            _fit_ranges,
-        ),
+        ESTIMATOR,
+        FIT,
         Toggle("overlay_learnt", "Learnt", "Also draw τₚ as measured with the learnt wavelet."),
         Toggle("overlay_haar", "Haar", "Also draw τₚ as measured with the Haar wavelet."),
     ],
     holds_wavelet=True,
+)
+MULTIFRACTAL = PanelSpec(
+    "multifractal", [FIT, Toggle("only_selected", "Selected image only", "Analyse one image instead of the set.")]
+)
+REGION = PanelSpec(
+    "region",
+    [
+        Toggle("region_for_all", "For all images", "What you draw, load or clear next applies to every image."),
+        Command("load_mask", "Load mask…", "An image of the same size: white is analysed, black is not.", _load_mask),
+        Command("clear_region", "Clear", "Analyse the whole image.", lambda s, _: s.change(region=None, corners=())),
+    ],
 )
 RECONSTRUCTION = PanelSpec(
     "reconstruction",
@@ -105,6 +113,11 @@ SHARE = Slider(
 Layout = list[list[list[PanelSpec]]]
 WORKSPACES: dict[str, Layout] = {
     "Explore": [[[WAVELET], [TAU]], [[RECONSTRUCTION]]],
+    "Multifractal": [[[MULTIFRACTAL]], [[PanelSpec("estimates")], [REGION]]],
+    "Groups": [
+        [[PanelSpec("groups", [ESTIMATOR, FIT])], [PanelSpec("group_tests")]],
+        [[PanelSpec("images"), PanelSpec("group_shapes")]],
+    ],
     "Spectrum": [[[PanelSpec("spectrum")]], [[PanelSpec("orthogonality"), PanelSpec("whitening")]]],
     "Code": [
         [[PanelSpec("coefficients", [LEVEL, ORIENTATION]), PanelSpec("projection", [SCALE, ORIENTATION])]],

@@ -1,12 +1,19 @@
 """The Parameters dock: the settings that every panel shares."""
 
-from PySide6.QtWidgets import QFormLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFormLayout, QSizePolicy, QTabWidget, QWidget
 
-from scaleinv.maths.moments import ORDERS
-from scaleinv.settings import SIZES
+from scaleinv.maths.leaders import LEADER_ORDERS
+from scaleinv.settings import LEADERS, SIZES
 from scaleinv.sources import default_size
-from scaleinv_gui.controls import Choice, Control, Range, Slider, Toggle
+from scaleinv_gui.controls import Choice, Control, Entry, Range, Slider, Toggle, Whole
 from scaleinv_gui.session import Session
+
+FILTER_WAVELETS = [
+    f"{family}{order}"
+    for family, orders in (("db", range(2, 39)), ("sym", range(4, 21)), ("coif", range(1, 18)))
+    for order in orders
+]
+UNITS = ("nm", "µm", "mm", "cm", "m", "km", "arcsec", "arcmin", "degrees")
 
 
 def _sizes(session: Session) -> list[tuple[int | None, str]]:
@@ -15,7 +22,7 @@ def _sizes(session: Session) -> list[tuple[int | None, str]]:
     return [(None, f"Automatic ({automatic})"), *((size, str(size)) for size in SIZES)]
 
 
-PARAMETERS: list[Control] = [
+BASICS: list[Control] = [
     Choice(
         "contrast",
         "Contrast",
@@ -51,9 +58,19 @@ PARAMETERS: list[Control] = [
     Range(
         "orders",
         "Orders p",
-        "The powers p for which τₚ is measured. High orders are ruled by the few strongest edges.",
-        ORDERS.tolist(),
+        "The powers p for which τₚ is measured. High orders are ruled by the few strongest edges, "
+        "and negative ones need leaders.",
+        LEADER_ORDERS.tolist(),
     ),
+    Choice(
+        "wavelet",
+        "Wavelet",
+        "By default db3 measures the exponents, and the learnt wavelet does the rest. Learnt or Haar applies "
+        "to both. Any other changes only the exponents.",
+        [(None, "db3 and learnt"), ("learnt", "Learnt"), ("haar", "Haar"), *((name, name) for name in FILTER_WAVELETS)],
+    ),
+]
+INPUT: list[Control] = [
     Choice(
         "channel",
         "Channel",
@@ -67,18 +84,38 @@ PARAMETERS: list[Control] = [
     ),
     Toggle("whiten", "Whiten", "Multiply each image's spectrum by f. The correlations go and the edges stay."),
     Toggle("scramble", "Scramble phases", "Give each image random phases. The spectrum stays and the edges go."),
+    Entry("pixel_size", "Pixel size", "The side of one pixel in your own unit, for the axes of scale.", "none"),
+    Choice("unit", "Unit", "The unit of the pixel size.", [(unit, unit) for unit in UNITS]),
+]
+ADVANCED: list[Control] = [
+    Choice(
+        "leaders",
+        "Leaders",
+        "How a leader sums up the coefficients under it: as a p-norm, or by their largest. 2-leaders are calibrated.",
+        [(name, "Plain (largest)" if name == "plain" else f"{name}-leaders") for name in LEADERS],
+    ),
+    Slider(
+        "integration",
+        "Least γ",
+        "Leaders need a smooth enough image, so it is first integrated by γ. Rough images raise this by themselves.",
+        [1, 1.5, 2, 2.5, 3],
+    ),
+    Whole("seed", "Seed", "Starts the random numbers for controls and resampling, so that results repeat."),
 ]
 
 
-class Parameters(QWidget):
+class Parameters(QTabWidget):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(documentMode=True)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        form = QFormLayout(self)
-        form.setContentsMargins(6, 4, 6, 4)
-        form.setVerticalSpacing(4)
-        for control in PARAMETERS:
-            widget = control.widget(session)
-            form.addRow("" if isinstance(control, Toggle) else control.label, widget)
-            if label := form.labelForField(widget):
-                label.setToolTip(widget.toolTip())
+        for title, controls in {"Basics": BASICS, "Input": INPUT, "Advanced": ADVANCED}.items():
+            page = QWidget()
+            form = QFormLayout(page)
+            form.setContentsMargins(6, 4, 6, 4)
+            form.setVerticalSpacing(4)
+            for control in controls:
+                widget = control.widget(session)
+                form.addRow("" if isinstance(control, Toggle) else control.label, widget)
+                if label := form.labelForField(widget):
+                    label.setToolTip(widget.toolTip())
+            self.addTab(page, title)

@@ -11,6 +11,7 @@ from scaleinv.document import Document
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.family import Mother
 from scaleinv.memo import Memo
+from scaleinv.region import Region
 from scaleinv.settings import Settings
 from scaleinv.sources import Source, open_paths, sample_paths
 from scaleinv.study import Study
@@ -97,6 +98,12 @@ class Session(QObject):
         kept = [source for source in document.sources if source not in gone]
         unticked = frozenset(range(len(made), len(made) + len(kept)))
         self.show(document.changed(sources=(*made, *kept), unticked=unticked, image=None, wavelet=wavelet, align=False))
+
+    def load_mask(self, path: str) -> None:
+        job = Job(
+            lambda job: Region.mask(path), lambda region: self.change(region=region, corners=()), self.failed.emit
+        )
+        self.jobs.submit("mask", job)
 
     def note_skipped(self, study: Study) -> None:
         if study.preparation == self.study.preparation and study.skipped.keys() - self.problems.keys():

@@ -41,8 +41,8 @@ class Driver:
         return panel.figure
 
     def control(self, name):
-        widgets = self.window.findChildren(QWidget, name)
-        return next(w for w in widgets if w.isVisible() and w.accessibleName() + w.toolTip())
+        widgets = [w for w in self.window.findChildren(QWidget, name) if w.accessibleName() + w.toolTip()]
+        return next((w for w in widgets if w.isVisible()), widgets[0])
 
     def choose(self, name, text):
         box = self.control(name)

@@ -21,7 +21,8 @@ from scaleinv.analyses.wavelet import learn, read_wavelet
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.export.images import write_image
 from scaleinv.export.writing import refuse_inputs, write_json
-from scaleinv.settings import CONTRASTS, METHODS, SIZES, WINDOWS, Settings
+from scaleinv.region import Region
+from scaleinv.settings import CONTRASTS, ESTIMATORS, LEADERS, METHODS, SIZES, WINDOWS, Settings
 from scaleinv.sources import Source, default_size, open_file, open_paths, printable
 from scaleinv.study import Study
 from scaleinv.views.parts import counted
@@ -45,7 +46,11 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    for at in reversed(range(len(words) - 1)):
+        if words[at] in ("--levels", "--orders"):  # argparse would take a range such as -2:4 for an option
+            words[at : at + 2] = ["=".join(words[at : at + 2])]
+    options = _parser().parse_args(words)
     try:
         options.run(options)
     except ScaleinvError as error:
@@ -112,6 +117,12 @@ def _add_set_options(command: argparse.ArgumentParser) -> None:
     add("--window", choices=WINDOWS, help="default: tiles")
     add("--levels", type=_pair(int), metavar="A:B", help="the levels j to fit, inclusive")
     add("--orders", type=_pair(float), metavar="A:B", help="the range of p (default: 0.5:6)")
+    add("--estimator", choices=ESTIMATORS, help="for τ_p; negative orders need leaders (default: coefficients)")
+    add("--leaders", choices=LEADERS, help="the p of p-leaders, or plain ones (default: 2)")
+    add("--integration", type=float, metavar="γ", help="the least fractional integration for leaders (default: 1)")
+    add("--mask", metavar="FILE", help="analyse only where this image is white")
+    add("--pixel-size", type=float, metavar="X", help="the side of a pixel, for the axes of figures")
+    add("--unit", help="the unit of --pixel-size (default: mm)")
     add("--align", action="store_true", default=None, help="flip windows to the same sign before averaging")
     add("--eta", type=float, help="⟨|η|⟩ in Eq. 11 (default: 0.5)")
     add("--whiten", action="store_true", default=None, help="multiply each image's spectrum by f first")
@@ -165,6 +176,9 @@ def _analyze(options: argparse.Namespace) -> None:
     sources = open_paths(options.paths)
     if not sources:
         raise ScaleinvError(f"no images found in {', '.join(options.paths)}")
+    if options.mask:
+        region = Region.mask(options.mask)
+        sources = [replace(s, region=region) for s in sources if Path(s.path).resolve() != Path(options.mask).resolve()]
     with _running(sources, settings) as study:
         wavelet_file, results_file = options.out / "wavelet.npy", options.out / "results.json"
         refuse_inputs(wavelet_file, study.inputs)

@@ -41,10 +41,11 @@ class Curve:
     y: Array
     label: str = ""
     series: int | None = 0  # picks the colour and the marker; None is a grey reference
-    style: Literal["line", "dashed", "points", "joined"] = "line"
+    style: Literal["line", "dashed", "points", "joined", "ringed"] = "line"
     low: Array | None = None
     high: Array | None = None
     names: Sequence[str] | None = None  # one for each point
+    x_margin: Array | None = None  # half the interval along x
 
     @property
     def colour(self) -> str:
@@ -109,6 +110,7 @@ class Picture:
     guides: Sequence[Guide] = ()
     outlines: Sequence[Outline] = ()
     on_click: Callable[[float, float], Changes] | None = None
+    on_box: Callable[[float, float, float, float], Changes] | None = None  # a drag from (x, y) to (x, y)
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,7 +54,7 @@ class Source:
         """Everything that decides its pixels, as a key."""
         return repr((self.path, self.page, self.stamp, self.made_from, self.region))
 
-    @property
+    @cached_property
     def name(self) -> str:
         file_name = printable(self.path if self.made_from else Path(self.path).name)
         return f"{file_name} [{self.page_name}]" if self.page_name else file_name

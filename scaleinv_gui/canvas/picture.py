@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRect, QRectF, Signal
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -24,6 +24,22 @@ class _Stage(QWidget):
         self.resized.emit()
 
 
+class _Box(pg.ViewBox):
+    """A left drag pans, or marks out a rectangle while `marking`."""
+
+    marked = Signal(QPointF, QPointF)
+    marking = False
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        if not (self.marking and event.button() == Qt.MouseButton.LeftButton):
+            return super().mouseDragEvent(event, axis)
+        event.accept()
+        self.updateScaleBox(event.buttonDownPos(), event.pos())
+        if event.isFinish():
+            self.rbScaleBox.hide()
+            self.marked.emit(self.mapToView(event.buttonDownPos()), self.mapToView(event.pos()))
+
+
 class PictureWidget(PaneWidget):
     zoomed = Signal(object)  # the visible rectangle, or None for the whole picture
 
@@ -36,7 +52,7 @@ class PictureWidget(PaneWidget):
         self._stage = _Stage()
         self.body.addWidget(self._stage)
         self.view = pg.GraphicsView(self._stage, background=None)
-        self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
+        self.box = _Box(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
         self.view.setCentralItem(self.box)
         self.image = pg.ImageItem()
         self.box.addItem(self.image, ignoreBounds=True)
@@ -45,6 +61,7 @@ class PictureWidget(PaneWidget):
         self._bar = ColourBar(self._stage)
         self._stage.resized.connect(self._arrange)
         self.box.sigRangeChangedManually.connect(self._on_zoomed)
+        self.box.marked.connect(self._on_marked)
         self.view.scene().sigMouseClicked.connect(self._on_clicked)
         self.view.scene().sigMouseMoved.connect(self._on_moved)
 
@@ -52,6 +69,7 @@ class PictureWidget(PaneWidget):
         before = self._bounds() if self.picture else None
         self.picture, self._pyramid = picture, pyramid
         self.set_title(picture.title)
+        self.box.marking = picture.on_box is not None
         self._bar.describe(picture)
         if self._bounds() != before:
             self._zoom = None
@@ -129,6 +147,10 @@ class PictureWidget(PaneWidget):
     def _on_guide_dragged(self, line: pg.InfiniteLine) -> None:
         if self.picture and (on_drag := self.picture.guides[self.guides.index(line)].on_drag):
             self.requested.emit(on_drag(float(line.value())))
+
+    def _on_marked(self, start: QPointF, end: QPointF) -> None:
+        if self.picture and self.picture.on_box:
+            self.requested.emit(self.picture.on_box(start.x(), start.y(), end.x(), end.y()))
 
     def _on_zoomed(self) -> None:
         visible = self.box.viewRect()

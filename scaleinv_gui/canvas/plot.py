@@ -21,6 +21,7 @@ from scaleinv_gui.canvas.raster import indexed
 SYMBOLS = ("o", "s", "t1", "d", "t", "star", "+", "h")
 GLYPHS = "●■▲◆▼★✚⬢"
 PICK_DISTANCE = 12
+MOST_IN_LEGEND = 12
 
 
 def placed(values: Any, axis: Axis) -> Array:
@@ -75,6 +76,7 @@ class PlotWidget(PaneWidget):
         self.column.addWidget(self.legend)
         self.lines: list[pg.PlotCurveItem] = []
         self.points: list[pg.ScatterPlotItem] = []
+        self._bars: list[pg.PlotCurveItem] = []
         self.bands: list[QGraphicsPathItem] = []
         self.spans: list[pg.LinearRegionItem] = []
         self._image: pg.ImageItem | None = None
@@ -85,15 +87,23 @@ class PlotWidget(PaneWidget):
         self.plot = plot
         self.set_title(plot.title)
         curves = plot.curves
-        for line, curve in self._paired(self.lines, [c for c in curves if c.style != "points"], pg.PlotCurveItem):
+        for line, curve in self._paired(
+            self.lines, [c for c in curves if c.style not in ("points", "ringed")], pg.PlotCurveItem
+        ):
             dashes = Qt.PenStyle.DashLine if curve.style == "dashed" else Qt.PenStyle.SolidLine
             pen = pg.mkPen(curve.colour, width=1.5 if len(curve.x) < 200 else 1, style=dashes)
             line.setData(placed(curve.x, plot.x), placed(curve.y, plot.y), pen=pen, connect="finite")
-        marked = [curve for curve in curves if curve.style in ("points", "joined")]
+        marked = [curve for curve in curves if curve.style in ("points", "joined", "ringed")]
         for points, curve in self._paired(self.points, marked, pg.ScatterPlotItem):
             x, y = placed(curve.x, plot.x), placed(curve.y, plot.y)
             real, symbol = np.isfinite(x + y), SYMBOLS[(curve.series or 0) % len(SYMBOLS)]
-            points.setData(x[real], y[real], symbol=symbol, size=6.5, pen=None, brush=curve.colour)
+            if curve.style == "ringed":
+                points.setData(x[real], y[real], symbol="o", size=14, pen=pg.mkPen(curve.colour, width=2), brush=None)
+            else:
+                points.setData(x[real], y[real], symbol=symbol, size=6.5, pen=None, brush=curve.colour)
+        for bars, curve in self._paired(self._bars, [c for c in curves if c.x_margin is not None], pg.PlotCurveItem):
+            ends = np.column_stack([curve.x - curve.x_margin, curve.x + curve.x_margin]).ravel()
+            bars.setData(np.nan_to_num(ends, nan=curve.x[0]), curve.y.repeat(2), connect="pairs", pen=curve.colour)
         for band, curve in self._paired(self.bands, [c for c in curves if c.low is not None], QGraphicsPathItem):
             self._shape_band(band, curve)
         self._show_spans()
@@ -159,6 +169,7 @@ class PlotWidget(PaneWidget):
     def _show_axes(self) -> None:
         plot, ink = self.plot, self.palette().color(QPalette.ColorRole.WindowText)
         xs = [curve.x for curve in plot.curves] + [[span.low, span.high] for span in plot.spans]
+        xs += [c.x + side * c.x_margin for c in plot.curves if c.x_margin is not None for side in (-1, 1)]
         ys = [y for curve in plot.curves for y in (curve.y, curve.low, curve.high) if y is not None]
         self.box.setRange(xRange=_limits(xs, plot.x), yRange=_limits(ys, plot.y), padding=0)
         for ruler, axis in zip(self._rulers, (plot.x, plot.y), strict=True):
@@ -172,6 +183,8 @@ class PlotWidget(PaneWidget):
     def _show_legend(self) -> None:
         entries = [(_glyph(curve), curve.colour, curve.label) for curve in self.plot.curves if curve.label]
         entries += [("█", "#60808080", span.label) for span in self.plot.spans if span.label]
+        if len(entries) > MOST_IN_LEGEND:
+            entries[MOST_IN_LEGEND:] = [("", "", f"and {len(entries) - MOST_IN_LEGEND} more")]
         self.legend.setVisible(bool(entries))
         self.legend.setText(
             "&nbsp; ".join(
@@ -215,4 +228,4 @@ def _limits(arrays: Sequence[Any], axis: Axis) -> tuple[float, float]:
 
 
 def _glyph(curve: Curve) -> str:
-    return {"line": "━", "dashed": "╍"}.get(curve.style) or GLYPHS[(curve.series or 0) % len(GLYPHS)]
+    return {"line": "━", "dashed": "╍", "ringed": "◯"}.get(curve.style) or GLYPHS[(curve.series or 0) % len(GLYPHS)]

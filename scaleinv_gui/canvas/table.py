@@ -114,8 +114,8 @@ class TableWidget(PaneWidget):
         if not table.rows:
             return
         texts = [[name, *(table.text(row[c]) for row in table.rows[:30])] for c, name in enumerate(table.columns)]
-        widths = [min(max(map(metrics.horizontalAdvance, column)) + 18, WIDEST_COLUMN) for column in texts]
-        spare = max(self.width() - 18 - sum(widths), 0) // len(widths)
+        widths = [min(max(map(metrics.horizontalAdvance, column)) + 16, WIDEST_COLUMN) for column in texts]
+        spare = max(self.width() - 24 - sum(widths), 0) // len(widths)
         for column, width in enumerate(widths):
             self.view.setColumnWidth(column, width + spare)
         room = (self.height() - self.view.horizontalHeader().sizeHint().height() - 2) // len(table.rows)

@@ -22,7 +22,7 @@ def test_samples_open_aligned_and_own_images_start_from_the_defaults(app, photos
     note = app.figure("wavelet").note
     assert app.control("align").isChecked()
     assert app.window.browser.model.rowCount() == 10
-    assert "phase-scrambled copies give" in note and "does not determine a wavelet" in note
+    assert "aligning gives scrambled copies" in note and "does not determine a wavelet" in note
     app.open(photos)
     assert not app.control("align").isChecked()
     assert "stands out from chance" in app.figure("wavelet").note
@@ -41,7 +41,7 @@ def test_window_shows_the_reference_values(app, shared_data, contrast, overlap, 
         "contrast": contrast,
         "window": "Centre",
         "wavelet": "Learnt",
-        "levels": "j = 3–8",
+        "levels": "2–64 px, j 8–3",
     }.items():
         app.choose(name, text)
     app.click("align")
@@ -79,7 +79,7 @@ def test_unticking_an_image_relearns_the_wavelet(opened, photos, tmp_path):
 
 def test_dragging_the_fit_range_and_a_cut(opened):
     opened.choose("wavelet", "Haar")
-    opened.choose("levels", "j = 3–5")
+    opened.choose("levels", "4–16 px, j 5–3")
     opened.settle()
     moments = opened.window.panel("tau").canvas.panes[1]
     height = moments.box.viewRect().center().y()
@@ -137,7 +137,7 @@ def test_dropped_bad_files_are_marked_and_the_rest_go_on(app, photos):
     app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *buttons))
     assert "10 images" in app.figure("tau").note
     model = app.window.browser.model
-    skipped = [text for row in range(12) if "Skipped" in (text := model.data(model.index(row)))]
+    skipped = [text for row in range(12) if "✗" in (text := model.data(model.index(row)))]
     assert len(skipped) == 2 and skipped[0].startswith("<b>broken.png") and "constant" in skipped[1]
     app.window.browser.list.setCurrentIndex(model.index(0))
     app.settle()

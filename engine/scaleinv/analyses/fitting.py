@@ -11,7 +11,7 @@ from scaleinv.sources import Source
 from scaleinv.study import Study
 
 # One image is resampled as this many blocks a side.
-CELLS = 4
+CELLS = 3
 # A power law's slope may wander by this much from one pair of levels to the next.
 BEND_LIMIT = 0.2
 

@@ -20,7 +20,7 @@ MEASURES = {
     "c3": "c₃",
     "tau_1": "τ₁",
     "tau_2": "τ₂",
-    "spectral_exponent": "spectral exponent",
+    "spectral_exponent": "S exponent",
     "flat_share": "flat share",
 }
 TESTED = ("c1", "c2", "tau_1", "tau_2", "spectral_exponent")

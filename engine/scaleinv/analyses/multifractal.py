@@ -16,7 +16,7 @@ from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.contrast import ROUNDING, Field
 from scaleinv.maths.dwt import vanishing_moments
 from scaleinv.maths.leaders import LEADER_ORDERS, leader_sums, scale_curves
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws
+from scaleinv.maths.resampling import Estimate, bootstrapped, draws, percentiles
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
@@ -99,7 +99,9 @@ class Multifractal:
     @cached_property
     def log_poisson(self) -> Estimate | None:
         """γ, β and D∞, which mean nothing for a single fractal."""
-        return self._estimate(models.fit_log_poisson(*self._positive_orders())) if self.is_multifractal else None
+        if not self.is_multifractal:
+            return None
+        return percentiles(models.fit_log_poisson(*self._positive_orders()), self.scaling.tau.units)
 
     def _positive_orders(self) -> tuple[Array, Array]:
         used = (LEADER_ORDERS > 0) & (self.highest_order >= LEADER_ORDERS)

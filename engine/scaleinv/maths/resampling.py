@@ -1,6 +1,6 @@
 """95% intervals from the bootstrap and the jackknife."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +18,7 @@ class Estimate:
     value: Any
     error: Any
     units: float  # how many independent pieces of data the error rests on
+    ends: tuple[Any, Any] | None = None  # of an interval that is not symmetric
 
     @property
     def margin(self) -> Any:
@@ -28,14 +29,15 @@ class Estimate:
 
     @property
     def low(self) -> Any:
-        return self.value - self.margin
+        return self.ends[0] if self.ends else self.value - self.margin
 
     @property
     def high(self) -> Any:
-        return self.value + self.margin
+        return self.ends[1] if self.ends else self.value + self.margin
 
     def __getitem__(self, index: Any) -> "Estimate":
-        return Estimate(self.value[index], self.error[index], self.units)
+        ends = self.ends and (self.ends[0][index], self.ends[1][index])
+        return Estimate(self.value[index], self.error[index], self.units, ends)
 
     def as_dict(self) -> dict[str, Any]:
         return {"value": self.value, "low": self.low, "high": self.high}
@@ -56,6 +58,17 @@ def bootstrapped(replicates: Array, units: float) -> Estimate:
         return Estimate(replicates[0], replicates[0] * np.nan, units)
     deviations = np.ma.masked_invalid(replicates[1:]).std(axis=0)
     return Estimate(replicates[0], np.ma.filled(deviations, np.nan) * np.sqrt(units / (units - 1)), units)
+
+
+def percentiles(replicates: Array, units: float) -> Estimate:
+    """The same for a bounded or skewed statistic: quantiles of the replicates, widened as Student's factor is."""
+    from scipy.special import ndtr, stdtrit
+
+    estimate = bootstrapped(replicates, units)
+    if units < 2:
+        return estimate
+    tail = ndtr(stdtrit(units - 1, 0.025) * np.sqrt(units / (units - 1)))
+    return replace(estimate, ends=tuple(np.nanquantile(replicates, [tail, 1 - tail], axis=0)))
 
 
 def jackknifed(value: float, left_out: list[float]) -> Estimate:

@@ -50,6 +50,11 @@ def _periodic_spectrum(image: Array) -> Array:
 
     jumps = np.zeros_like(image)
     down, across = image[-1] - image[0], image[:, -1] - image[:, 0]
+    if np.mean(down**2) < 3 * np.mean((image[1] - image[0]) ** 2) and np.mean(across**2) < 3 * np.mean(
+        (image[:, 1] - image[:, 0]) ** 2
+    ):
+        # So rough that the borders meet as well as any two rows do; the correction would only add power.
+        return fft.rfft2(image)
     jumps[0] += down
     jumps[-1] -= down
     jumps[:, 0] += across

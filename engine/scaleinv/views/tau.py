@@ -2,83 +2,106 @@
 
 import numpy as np
 
-from scaleinv.analyses.fitting import Scaling
+from scaleinv.analyses.fitting import Scaling, scale_unit
+from scaleinv.analyses.multifractal import exponents
 from scaleinv.analyses.scaling import exact_tau, scaling
 from scaleinv.errors import ScaleinvError
-from scaleinv.figure import Axis, Changes, Curve, Figure, Plot, Span, number
+from scaleinv.figure import Axis, Changes, Curve, Figure, Plot, Span, tick_text
 from scaleinv.maths.arrays import octave_of
 from scaleinv.study import Study
-from scaleinv.views.parts import wavelet_label
+from scaleinv.views.parts import banded, counted, interval, wavelet_label
 from scaleinv.views.view import Focus, Show, View
 
-OVERLAY_SERIES = {"haar": 2, "learnt": 1}
+SERIES = {"learnt": 1, "haar": 2}
+MOST_ORDERS_DRAWN = 7
 
 
 def draw(study: Study, focus: Focus, show: Show) -> Figure:
-    main = scaling(study)
+    main = exponents(study)
     wanted = {"haar": focus.overlay_haar, "learnt": focus.overlay_learnt}
     overlays: list[Scaling] = []
     missing = ""
-    for name in OVERLAY_SERIES:
-        if wanted[name] and name != main.wavelet:
+    for name in wanted:
+        if wanted[name] and (name, "coefficients") != (main.wavelet, main.estimator):
             show(_figure(study, main, overlays, missing))
             try:
                 overlays.append(scaling(study, name))
-            except ScaleinvError as error:
-                missing += f" No {name} overlay: {error}."
+            except ScaleinvError:
+                missing += f" The {wavelet_label(name)} wavelet cannot measure these images."
     return _figure(study, main, overlays, missing)
 
 
+def fit_text(study: Study, result: Scaling) -> str:
+    pixel, unit = scale_unit(study)
+    low, high = (tick_text(pixel * 2.0**octave) for octave in result.octaves[result.fitted][[0, -1]])
+    return f"{wavelet_label(result.wavelet)} {result.estimator}, {low}–{high} {unit}"
+
+
+def tau_plot(result: Scaling, curves: list[Curve]) -> Plot:
+    last = result.orders[-1]
+    dominated = result.critical_order is not None and result.critical_order < last
+    spans = [Span(max(result.critical_order or 0, result.orders[0]), last, "ruled by a few")] if dominated else []
+    return Plot("", Axis("order p"), Axis(f"τₚ of the {result.estimator}"), curves, spans)
+
+
+def scale_axis(study: Study, result: Scaling) -> tuple[Axis, Span]:
+    """The axis of scales, and the fit range on it, which can be dragged."""
+    pixel, unit = scale_unit(study)
+    finest, coarsest, depth = int(result.octaves[0]), int(result.octaves[-1]), octave_of(study.size)
+    fitted = result.octaves[result.fitted]
+
+    def on_drag(low: float, high: float) -> Changes:
+        first = int(np.clip(np.ceil(np.log2(low / pixel)), finest, coarsest - 2))
+        last = int(np.clip(np.floor(np.log2(high / pixel)), first + 2, coarsest))
+        return {"levels": (depth - last, depth - first)}
+
+    axis = Axis(f"scale ({unit})", log=True, ticks=list(pixel * 2.0**result.octaves))
+    return axis, Span(pixel * 2 ** (fitted[0] - 0.4), pixel * 2 ** (fitted[-1] + 0.4), "fit range", on_drag)
+
+
 def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) -> Figure:
-    orders = main.orders
-    anchor = int(np.argmin(np.abs(orders - 1)))
-    ends = np.array([0, orders[-1]])
-    curves = [Curve(orders, main.tau.value, wavelet_label(main.wavelet), 0, "joined", main.tau.low, main.tau.high)]
-    curves += [
-        Curve(other.orders, other.tau.value, wavelet_label(other.wavelet), OVERLAY_SERIES[other.wavelet], "joined")
-        for other in overlays
-    ]
-    curves.append(Curve(ends, ends * main.tau.value[anchor] / orders[anchor], "single fractal", None, "dashed"))
+    orders, tau = main.orders, main.tau.value
+    anchor = int(np.argmin(np.abs(orders - 1.1)))
+    leaders = main.estimator == "leaders"
+    label = wavelet_label(main.wavelet) + " leaders" * leaders
+    curves = [banded(orders, main.tau, label, 0 if leaders else SERIES.get(main.wavelet, 0))]
+    curves += [Curve(o.orders, o.tau.value, wavelet_label(o.wavelet), SERIES[o.wavelet], "joined") for o in overlays]
+    if orders[anchor]:
+        ends = np.array([min(orders[0], 0), max(orders[-1], 0)])
+        curves.append(Curve(ends, ends * tau[anchor] / orders[anchor], "single fractal", None, "dashed"))
     if (exact := exact_tau(study, orders)) is not None:
         curves.append(Curve(orders, exact, "exact", 3))
-    values = ", ".join(map(number, main.tau.value))
+    lowered = str.maketrans("-0123456789", "₋₀₁₂₃₄₅₆₇₈₉")
+    quoted = [
+        f"τ{f'{orders[k]:g}'.translate(lowered)} = {interval(main.tau[k])}" for k in range(len(orders))[anchor:][:2]
+    ]
+    if study.settings.orders[0] < 0 and not leaders:
+        missing += " Negative orders need leaders."
     note = (
-        f"τₚ = {values} for p = {', '.join(f'{p:g}' for p in orders)} "
-        f"({wavelet_label(main.wavelet)}, levels {main.levels[0]}–{main.levels[1]}, {main.images} images). "
-        f"Gradient exponents are these less p.{missing}"
+        f"{main.warning} {', '.join(quoted)} (95%; {fit_text(study, main)}, {counted(main.images)}). "
+        f"The gradient's exponents are τₚ − p.{missing}"
     )
-    exponents = Plot("", Axis("order p"), Axis("τₚ of the coefficients"), curves)
-    return Figure([exponents, _moments(study, main)], note)
+    return Figure([tau_plot(main, curves), _moments(study, main)], note.strip())
 
 
 def _moments(study: Study, result: Scaling) -> Plot:
-    sides, fitted = 2.0**result.octaves, result.octaves[result.fitted]
+    axis, span = scale_axis(study, result)
+    sides, fitted = np.array(axis.ticks), result.octaves[result.fitted]
+    drawn = np.flatnonzero(result.orders)
     curves = []
-    for series, (order, tau, logs) in enumerate(zip(result.orders, result.tau.value, result.log_moments, strict=True)):
-        line = logs[result.fitted].mean() + tau * (fitted - fitted.mean())
+    for series, place in enumerate(drawn[:: -(-len(drawn) // MOST_ORDERS_DRAWN) or 1]):
+        order, logs = result.orders[place], result.log_moments.value[place]
+        line = logs[result.fitted].mean() + result.tau.value[place] * (fitted - fitted.mean())
         # The p-th root keeps the orders from crossing; a single fractal's lines are then parallel.
-        curves.append(Curve(sides, 2 ** (logs / order), f"p = {order:g}", series, "points"))
-        curves.append(Curve(2.0**fitted, 2 ** (line / order), "", series))
-    finest, coarsest, depth = int(result.octaves[0]), int(result.octaves[-1]), octave_of(study.size)
-
-    def on_drag(low: float, high: float) -> Changes:
-        first = int(np.clip(np.ceil(np.log2(low)), finest, coarsest - 2))
-        last = int(np.clip(np.floor(np.log2(high)), first + 2, coarsest))
-        return {"levels": (depth - last, depth - first)}
-
-    span = Span(2 ** (fitted[0] - 0.4), 2 ** (fitted[-1] + 0.4), "fit range", on_drag)
-    return Plot(
-        "",
-        Axis("scale (pixels)", log=True, ticks=list(sides)),
-        Axis("p-th root of ⟨|α|ᵖ⟩", log=True),
-        curves,
-        [span],
-    )
+        curves.append(Curve(sides, 2 ** (logs / order), f"p = {tick_text(order)}", series, "points"))
+        curves.append(Curve(sides[result.fitted], 2 ** (line / order), "", series))
+    quantity = "⟨Lᵖ⟩" if result.estimator == "leaders" else "⟨|α|ᵖ⟩"
+    return Plot("", axis, Axis(f"p-th root of {quantity}", log=True), curves, [span])
 
 
 VIEW = View(
     "Multiscaling exponents",
-    "How the moments of α grow with scale: a single fractal gives a straight τₚ. Drag the fit range.",
+    "How moments grow with scale. A single fractal has a straight τₚ.",
     draw,
     ("overlay_learnt", "overlay_haar"),
 )

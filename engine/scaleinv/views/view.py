@@ -1,7 +1,7 @@
 """The contract between a view and whatever displays it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scaleinv.figure import Figure
 from scaleinv.maths.contrast import Field
@@ -29,6 +29,9 @@ class Focus:
     scale: int = 12  # of the continuous projection, in pixels
     share: float = 0.3  # of the pixels, kept in the most singular manifold
     code: str = "ratio"
+    only_selected: bool = False
+    corners: tuple[tuple[float, float], ...] = ()  # of the polygon that is being drawn
+    region_for_all: bool = False
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,10 @@ class View:
     draw: Callable[[Study, Focus, Show], Figure]  # it may pass unfinished figures to Show on the way
     reads: tuple[str, ...] = ()  # the fields of Focus that it depends on
 
-    def figure(self, study: Study, focus: Focus | None = None) -> Figure:
-        return self.draw(study, focus or Focus(), lambda unfinished: None)
+    def figure(self, study: Study, focus: Focus | None = None, show: Show = lambda unfinished: None) -> Figure:
+        figure, settings = self.draw(study, focus or Focus(), show), study.settings
+        altered = ["phase-scrambled"] * settings.scramble + ["whitened"] * settings.whiten
+        return replace(figure, note=f"{figure.note} Images {' and '.join(altered)}.") if altered else figure
 
 
 def current_image(study: Study, focus: Focus) -> tuple[Source, Field]:

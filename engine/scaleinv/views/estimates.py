@@ -1,0 +1,33 @@
+"""The numbers of the multifractal analysis, with their intervals."""
+
+from scaleinv.analyses.multifractal import multifractal
+from scaleinv.figure import Figure, Table, number
+from scaleinv.maths.resampling import Estimate
+from scaleinv.study import Study
+from scaleinv.views.multifractal import analysed, verdict
+from scaleinv.views.view import Focus, Show, View
+
+
+def draw(study: Study, focus: Focus, show: Show) -> Figure:
+    study, _ = analysed(study, focus)
+    result = multifractal(study)
+    scaling = result.scaling
+    named: dict[str, Estimate] = {name: result.cumulants[k] for k, name in enumerate(("c₁", "c₂", "c₃"))}
+    named |= {f"log-normal {name}": result.log_normal[k] for k, name in enumerate(("c₁", "c₂"))}
+    if result.log_poisson:
+        named |= {f"log-Poisson {name}": result.log_poisson[k] for k, name in enumerate(("γ", "β", "D∞"))}
+    named["bend of the fit"] = scaling.bend
+    named |= {f"τ at p = {order:g}": scaling.tau[k] for k, order in enumerate(scaling.orders)}
+    rows: list[list[str | float]] = [
+        [name, float(one.value), float(one.low), float(one.high)] for name, one in named.items()
+    ]
+    kind = "Plain leaders" if study.settings.leaders == "plain" else f"{study.settings.leaders}-leaders"
+    note = (
+        f"{verdict(result)} Test probability {result.probability:.2g}. {kind}, integrated by γ = "
+        f"{result.regularity.integration:g} for a minimal regularity of {number(result.regularity.minimal, 2)}. "
+        f"Flat areas left out: {result.flat_shares.mean():.1%}."
+    )
+    return Figure([Table("", ["Quantity", "Value", "95% low", "95% high"], rows)], note)
+
+
+VIEW = View("Estimates", "Intervals resample the images, or blocks of one image.", draw, ("only_selected", "image"))

@@ -1,0 +1,49 @@
+"""Each group's singularity spectrum, power spectrum and learnt wavelet."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from scaleinv.analyses.groups import group_studies
+from scaleinv.analyses.multifractal import multifractal
+from scaleinv.analyses.spectrum import spectrum
+from scaleinv.analyses.wavelet import learn
+from scaleinv.errors import ScaleinvError
+from scaleinv.figure import Axis, Curve, Figure, Plot
+from scaleinv.study import Study
+from scaleinv.views.multifractal import spectrum_curve, spectrum_plot
+from scaleinv.views.spectrum import power_curve, power_plot
+from scaleinv.views.view import Focus, Show, View
+
+
+def draw(study: Study, focus: Focus, show: Show) -> Figure:
+    names = list(group_studies(study))
+    notes: list[str] = []
+
+    def overlay(curve: Callable[[Study, str, int], Curve], leaders: bool = False) -> list[Curve]:
+        try:
+            return [
+                curve(part, name, names.index(name))
+                for name, part in group_studies(study, leaders).items()
+                if name in names
+            ]
+        except ScaleinvError as error:
+            notes.append(f"Not drawn: {error}.")
+            return []
+
+    def profile(part: Study, name: str, series: int) -> Curve:
+        learnt = learn(part)
+        style: Any = "line" if learnt.stands_out else "dashed"
+        return Curve(np.arange(learnt.psi.size), learnt.psi.values.mean(axis=1), name, series, style)
+
+    panes = [
+        spectrum_plot(overlay(lambda part, *marks: spectrum_curve(multifractal(part), *marks), leaders=True)),
+        power_plot(overlay(lambda part, *marks: power_curve(spectrum(part), *marks)), []),
+        Plot("Wavelet", Axis("row (pixels)"), Axis("Ψ, mean along the row"), overlay(profile)),
+    ]
+    note = " ".join(["A dashed wavelet does not stand out from chance.", *notes])
+    return Figure([pane for pane in panes if pane.curves] or panes, note)
+
+
+VIEW = View("Spectra and wavelets", "Each group's D(h), power spectrum and learnt wavelet, overlaid.", draw)

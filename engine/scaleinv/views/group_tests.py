@@ -1,0 +1,27 @@
+"""The groups' means, and whether they differ."""
+
+from math import isfinite
+
+from scaleinv.analyses.groups import MEASURES, comparisons
+from scaleinv.figure import Figure, Table
+from scaleinv.study import Study
+from scaleinv.views.parts import interval
+from scaleinv.views.view import Focus, Show, View
+
+
+def draw(study: Study, focus: Focus, show: Show) -> Figure:
+    results = comparisons(study)
+    names = sorted({name for result in results.values() for name in result.means})
+    rows = [
+        [
+            MEASURES[measure],
+            *(interval(result.means[name]) if name in result.means else "–" for name in names),
+            f"{result.probability:.2g}" if isfinite(result.probability) else "–",
+        ]
+        for measure, result in results.items()
+    ]
+    note = "Probability of so large a difference if groups were dealt at random, not corrected for the five tests."
+    return Figure([Table("", ["Measure", *names, "Probability"], rows)], note)
+
+
+VIEW = View("Differences", "The mean of each group's images, ± its 95% interval.", draw)
