@@ -22,6 +22,7 @@ def start(paths: Sequence[str]) -> tuple[QApplication, MainWindow]:
     _collect_garbage_on_ui_thread(application)
     window = MainWindow()
     application.aboutToQuit.connect(window.session.jobs.shut_down)
+    sys.excepthook = lambda kind, error, trace: window.session.jobs.crashed.emit(error)
     window.show()
     QTimer.singleShot(0, lambda: window.open_at_start(paths))
     return application, window

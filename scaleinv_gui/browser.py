@@ -92,7 +92,7 @@ class Browser(QWidget):
             text += f". This one: {problem}."
         self.summary.setText(text)
         current = self.list.currentIndex()
-        if image and (not current.isValid() or self.model.source(current) != image):
+        if image and not self.model.opening and (not current.isValid() or self.model.source(current) != image):
             self._following = True
             self.list.setCurrentIndex(self.model.index_of(image))
             self._following = False

@@ -44,12 +44,14 @@ class ImageList(QAbstractListModel):
         self._thumbnails: LRUCache[Source, QPixmap] = LRUCache(1000)
         self._wanted: dict[Source, None] = {}
         self._loading = False
+        self.opening = False
         self._filter = ""
         self._grouped = False
         self.places: list[int] = []  # in the document's sources, for each row
         self._blank = QPixmap(THUMBNAIL, THUMBNAIL)
         self._blank.fill(QColor(128, 128, 128, 40))
         session.changed.connect(self._follow)
+        session.listed.connect(self._show_names)
         session.problems_changed.connect(self._repaint)
 
     def problem(self, source: Source) -> str:
@@ -82,6 +84,8 @@ class ImageList(QAbstractListModel):
         return len(self.places)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
+        if self.opening:
+            return Qt.ItemFlag.NoItemFlags
         return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsUserCheckable
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
@@ -95,7 +99,7 @@ class ImageList(QAbstractListModel):
                 else Qt.CheckState.Checked
             )
         if role == Role.DecorationRole:
-            return self._thumbnail(source)
+            return self._blank if self.opening else self._thumbnail(source)
         if role == Role.ToolTipRole:
             return f"<p>{html.escape(printable(source.path))}<br>{html.escape(self._details(source))}</p>"
         if role == Role.ForegroundRole and self.problem(source):
@@ -111,11 +115,20 @@ class ImageList(QAbstractListModel):
         self._session.change(unticked=unticked - places if ticked else unticked | places)
 
     def _details(self, source: Source) -> str:
+        if self.opening:
+            return "opening…"
         problem = self.problem(source)
         details = [source.group] * (self._grouped and not source.made_from) + ["region"] * bool(source.region)
         return f"✗ {problem}" if problem else ", ".join([*details, f"{source.shape[1]}×{source.shape[0]}", source.kind])
 
+    def _show_names(self, sources: tuple[Source, ...] | None) -> None:
+        """A set's names are listed at once, and can be used when their headers have been read."""
+        self.opening = sources is not None
+        self._list(self._session.document if sources is None else Document(sources))
+
     def _follow(self) -> None:
+        if self.opening:
+            return
         before, now = self._document, self._session.document
         if now.settings.channel != before.settings.channel:
             self._thumbnails.clear()

@@ -14,6 +14,7 @@ from scaleinv.views import view
 from scaleinv_gui.canvas.figure import FigureWidget
 from scaleinv_gui.canvas.raster import Drawing, prepare
 from scaleinv_gui.controls import Control, button, plain_label
+from scaleinv_gui.dialogs import sentence
 from scaleinv_gui.jobs import Job
 from scaleinv_gui.session import Session
 
@@ -200,9 +201,3 @@ class Panel(QWidget):
         self.badge.hide()
         self.note.setEnabled(True)
         self.message.setEnabled(True)
-
-
-def sentence(reason: str) -> str:
-    """An error's one line, as a sentence; one that starts with a file name keeps its spelling."""
-    first = reason.split(" ")[0]
-    return (reason[0].upper() + reason[1:] if first.isalpha() and first.isascii() else reason) + "."

@@ -22,6 +22,12 @@ def _sizes(session: Session) -> list[tuple[int | None, str]]:
     return [(None, f"Automatic ({automatic})"), *((size, str(size)) for size in SIZES)]
 
 
+def _wavelets(session: Session) -> list[tuple[str | None, str]]:
+    saved = [("saved", "Saved in the project")] * bool(session.document.saved_wavelet)
+    filters = [(name, name) for name in FILTER_WAVELETS]
+    return [(None, "db3 and learnt"), ("learnt", "Learnt"), *saved, ("haar", "Haar"), *filters]
+
+
 BASICS: list[Control] = [
     Choice(
         "contrast",
@@ -67,7 +73,7 @@ BASICS: list[Control] = [
         "Wavelet",
         "By default db3 measures the exponents, and the learnt wavelet does the rest. Learnt or Haar applies "
         "to both. Any other changes only the exponents.",
-        [(None, "db3 and learnt"), ("learnt", "Learnt"), ("haar", "Haar"), *((name, name) for name in FILTER_WAVELETS)],
+        _wavelets,
     ),
 ]
 INPUT: list[Control] = [

@@ -1,6 +1,6 @@
 """The window's one state object. Panels read it and change it, and never talk to each other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from scaleinv.analyses.wavelet import learn
 from scaleinv.document import Document
 from scaleinv.errors import ScaleinvError
+from scaleinv.history import History
 from scaleinv.maths.family import Mother
 from scaleinv.memo import Memo
 from scaleinv.region import Region
@@ -17,7 +18,8 @@ from scaleinv.sources import Source, open_paths, sample_paths
 from scaleinv.study import Study
 from scaleinv_gui.jobs import Job, JobRunner
 
-MEMO_MEGABYTES = 384
+MEMO_MEGABYTES = 256
+SUMMARY_MEGABYTES = 96
 
 
 class Session(QObject):
@@ -26,13 +28,19 @@ class Session(QObject):
     problems_changed = Signal()
     said = Signal(str)
     failed = Signal(str)
+    started_afresh = Signal()
+    listed = Signal(object)  # the files of a set that is still being opened
     revealed = Signal(str)  # the key of a panel to bring to the front
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.jobs = JobRunner(self)
         self.document = Document()
-        self.study = Study((), executor=self.jobs.executor, memo=Memo(MEMO_MEGABYTES))
+        self.study = Study(
+            (), executor=self.jobs.executor, memo=Memo(MEMO_MEGABYTES), summaries=Memo(SUMMARY_MEGABYTES)
+        )
+        self.history = History()
+        self._saved = self.document
         self.problems: dict[Source, str] = {}
         self.showing_samples = False
         # The last Ψ learnt; while a changed set is relearnt, it lets curves follow at once.
@@ -45,18 +53,44 @@ class Session(QObject):
         if reveal:
             self.revealed.emit(reveal)
 
+    @property
+    def unsaved(self) -> bool:
+        """Playing with the samples is not work to be kept, unless it was saved or recovered."""
+        return not self.showing_samples and not self.document.same_work(self._saved)
+
+    def mark_saved(self, document: Document) -> None:
+        self._saved, self.showing_samples = document, False
+        self.changed.emit()
+
+    def start_afresh(self, document: Document, saved: bool = True, samples: bool = False) -> None:
+        self.history, self.showing_samples, self._saved = History(), samples, document if saved else Document()
+        # Files that were unreadable before may be readable now.
+        self.study = replace(self.study, memo=Memo(MEMO_MEGABYTES), summaries=Memo(SUMMARY_MEGABYTES))
+        self.document, self.problems, self._learnt_from = Document(), {}, ()
+        self.started_afresh.emit()
+        self._apply(document, keep_levels=True)
+
+    def undo(self) -> None:
+        self._apply(self.history.undo(self.document), keep_levels=True)
+
+    def redo(self) -> None:
+        self._apply(self.history.redo(self.document), keep_levels=True)
+
     def show(self, document: Document) -> None:
+        if document != self.document:
+            self.history.record(self.document, document)
+            self._apply(document)
+
+    def _apply(self, document: Document, keep_levels: bool = False) -> None:
         before, old = self.document, self.study
-        if document == before:
-            return
         study = old
-        if (document.sources, document.unticked, document.settings) != (
-            before.sources,
-            before.unticked,
-            before.settings,
+        if not document.same_work(before) or not document.sources:
+            study = replace(old, sources=document.ticked, settings=document.settings, saved=document.saved_wavelet)
+        if (
+            not keep_levels
+            and study.size != old.size
+            and document.settings.levels == before.settings.levels is not None
         ):
-            study = replace(old, sources=document.ticked, settings=document.settings)
-        if study.size != old.size and document.settings.levels == before.settings.levels is not None:
             # Level numbers count from the window's side, so a range chosen for one N means nothing at another.
             document = document.changed(levels=None)
             study = replace(study, settings=document.settings)
@@ -71,29 +105,29 @@ class Session(QObject):
         self._learn()
         self.resumed.emit()
 
-    def open(self, paths: Sequence[str], add: bool = False) -> None:
+    def open(self, paths: Sequence[str], add: bool = False, then: Callable[[], None] = lambda: None) -> None:
         """A user's own images start from the default settings, and replace the samples."""
 
         def opened(sources: list[Source]) -> None:
-            if add and not self.showing_samples:
-                self.change(sources=tuple(dict.fromkeys([*self.document.sources, *sources])))
+            if add and self.document.sources and not self.showing_samples:
+                self.show(self.document.with_added(sources))
             else:
-                self.showing_samples = False
-                self.show(Document(tuple(sources)))
+                self.start_afresh(Document(tuple(sources)))
+            then()
 
         self._open(paths, opened)
 
     def open_samples(self) -> None:
         def opened(sources: list[Source]) -> None:
-            self.showing_samples = True
-            self.show(Document(tuple(sources), settings=Settings(align=True)))
+            self.start_afresh(Document(tuple(sources), settings=Settings(align=True)), samples=True)
 
         self._open([str(path) for path in sample_paths()], opened)
 
     def use_synthetic(self, made: Sequence[Source], replaced: Sequence[Source], wavelet: str | None) -> None:
         """Tick only `made`, which take the place of `replaced` and of the samples."""
-        document = Document(focus=self.document.focus) if self.showing_samples else self.document
-        self.showing_samples = False
+        if self.showing_samples:
+            self.start_afresh(Document())
+        document = self.document
         gone = {*made, *replaced}
         kept = [source for source in document.sources if source not in gone]
         unticked = frozenset(range(len(made), len(made) + len(kept)))
@@ -113,12 +147,21 @@ class Session(QObject):
     def _open(self, paths: Sequence[str], opened: Any) -> None:
         def work(job: Job) -> list[Source]:
             job.status = ("Opening", 0, 0)
-            sources = open_paths(paths, job.progress)
+            sources = open_paths(paths, job.progress, job.preview)
             if not sources:
                 raise ScaleinvError(f"no images found in {', '.join(paths)}")
             return sources
 
-        self.jobs.submit("open", Job(work, opened, self.failed.emit))
+        def ended(act: Callable[..., None]) -> Callable[..., None]:
+            def call(*outcome: Any) -> None:
+                self.listed.emit(None)
+                act(*outcome)
+
+            return call
+
+        self.jobs.submit(
+            "open", Job(work, ended(opened), ended(self.failed.emit), self.listed.emit, ended(lambda: None))
+        )
 
     def _learn(self) -> None:
         """Learning has its own job, so that changes which do not affect Ψ do not restart it."""

@@ -1,23 +1,25 @@
-"""The main window: docks, workspaces and menus."""
+"""The main window: docks, workspaces and the status bar."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QTabWidget
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QTabWidget
 
-from scaleinv.files import SUFFIXES
 from scaleinv_gui.browser import Browser
+from scaleinv_gui.dialogs import show_crash, show_failure
 from scaleinv_gui.exporting import export_figure
-from scaleinv_gui.panel import Panel, sentence
+from scaleinv_gui.menus import Menus
+from scaleinv_gui.panel import Panel
 from scaleinv_gui.panels import WORKSPACES
 from scaleinv_gui.parameters import Parameters
+from scaleinv_gui.projects import Projects
+from scaleinv_gui.recovery import Recovery
 from scaleinv_gui.session import Session
 from scaleinv_gui.status import Status
 from scaleinv_gui.workspace import Workspace, dock
 
 SIDEBAR_WIDTH = 270
-Keys = QKeySequence.StandardKey
 
 
 class MainWindow(QMainWindow):
@@ -28,6 +30,7 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize() * 0.95)
         self.session = Session(self)
         self.session.failed.connect(self._show_failure)
+        self.session.jobs.crashed.connect(self.show_crash)
         self.session.revealed.connect(self.panel)
         self.status = Status(self.session)
         self.setStatusBar(self.status)
@@ -44,7 +47,14 @@ class MainWindow(QMainWindow):
         self.sidebar[0].setWidget(self.browser)
         self.sidebar[1].setWidget(Parameters(self.session))
         self.reset_layout()
-        self._build_menus()
+        self._leaving = False
+        self.projects = Projects(self)
+        self.recovery = Recovery(self.session, self.projects, self)
+        self.menus = Menus(self)
+
+    @property
+    def workspace(self) -> Workspace:
+        return list(self.workspaces.values())[self.tabs.currentIndex()]
 
     @property
     def settled(self) -> bool:
@@ -54,9 +64,10 @@ class MainWindow(QMainWindow):
 
     def open_at_start(self, paths: Sequence[str]) -> None:
         if paths:
-            self.session.open(paths)
+            self.projects.open(paths)
         else:
             self.session.open_samples()
+        self.recovery.offer()
 
     def panel(self, key: str) -> Panel:
         """Bring a panel to the front, wherever it is."""
@@ -78,60 +89,43 @@ class MainWindow(QMainWindow):
         for workspace in self.workspaces.values():
             workspace.reset_layout()
 
-    def _build_menus(self) -> None:
-        file = self.menuBar().addMenu("&File")
-        _action(file, "&Open images…", lambda: self._open_files(add=False), Keys.Open)
-        _action(file, "Open &folder…", self._open_folder, "Ctrl+Shift+O")
-        _action(file, "&Add images…", lambda: self._open_files(add=True))
-        _action(file, "Open the sample &photographs", self.session.open_samples)
-        file.addSeparator()
-        _action(file, "&Quit", self.close, "Ctrl+Q")
-        self._view_menu = self.menuBar().addMenu("&View")
-        self._reset = _action(self._view_menu, "&Reset layout", self.reset_layout)
-        self._view_menu.addSeparator()
-        self._toggles: list[QAction] = []
-        self._view_menu.aboutToShow.connect(self._list_docks)
+    def saved_layout(self) -> dict[str, str]:
+        states = {"window": self.saveState(), **{name: space.state() for name, space in self.workspaces.items()}}
+        layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items() if state}
+        return {**layout, "workspace": self.tabs.tabText(self.tabs.currentIndex())}
 
-    def _list_docks(self) -> None:
-        for action in self._toggles:
-            self._view_menu.removeAction(action)
-        workspace = list(self.workspaces.values())[self.tabs.currentIndex()]
-        self._toggles = [widget.toggleViewAction() for widget in [*self.sidebar, *workspace.docks.values()]]
-        self._view_menu.addActions(self._toggles)
-
-    def _open_files(self, add: bool) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in sorted(SUFFIXES))
-        paths, _ = QFileDialog.getOpenFileNames(self, "Open images", "", f"Images ({patterns});;All files (*)")
-        if paths:
-            self.session.open(paths, add)
-
-    def _open_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Open a folder of images"):
-            self.session.open([folder])
+    def restore_layout(self, layout: Mapping[str, str]) -> None:
+        states = {name: QByteArray.fromBase64(text.encode(errors="ignore")) for name, text in layout.items()}
+        self.restoreState(states.get("window", QByteArray()))
+        for name, workspace in self.workspaces.items():
+            workspace.restore(states.get(name))
+        self.tabs.setCurrentWidget(self.workspaces.get(layout.get("workspace", ""), self.workspace))
 
     def _export(self, panel: Panel) -> None:
         export_figure(self.session, panel)
 
     def _show_failure(self, reason: str) -> None:
-        box = QMessageBox(QMessageBox.Icon.Warning, "Scaleinv", sentence(reason), parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+        show_failure(self, reason)
+
+    def show_crash(self, error: BaseException) -> None:
+        show_crash(self, error)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.session.open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()], add=True)
+        self.projects.open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()], add=True)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.unsaved and not self._leaving:
+            event.ignore()
+            self.projects.when_saved(self._leave)
+            return
         self.session.jobs.shut_down()
+        self.recovery.finish()
         super().closeEvent(event)
 
-
-def _action(menu: QMenu, text: str, run: Callable[[], object], keys: Keys | str = "") -> QAction:
-    action = menu.addAction(text)
-    action.setShortcut(QKeySequence(keys))
-    action.triggered.connect(lambda: run())
-    return action
+    def _leave(self) -> None:
+        self._leaving = True
+        self.close()

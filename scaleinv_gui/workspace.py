@@ -29,6 +29,7 @@ class Workspace(QMainWindow):
         self.specs = [spec for row in rows for place in row for spec in place]
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self._before_enlarging: QByteArray | None = None
+        self._pending: QByteArray | None = None
         self.docks: dict[str, QDockWidget] = {}
         self.panels: dict[str, Panel] = {}
 
@@ -42,9 +43,20 @@ class Workspace(QMainWindow):
             self.docks[spec.key] = dock(spec.key, view(spec.key).title)
             self.docks[spec.key].setWidget(panel)
             self.docks[spec.key].visibilityChanged.connect(panel.expose)
+        self.restore(self._pending)
+
+    def state(self) -> QByteArray | None:
+        return self._before_enlarging or self.saveState() if self.docks else self._pending
+
+    def restore(self, state: QByteArray | None) -> None:
+        """Arrange the docks as saved, now or when they are built."""
         self.reset_layout()
+        self._pending = state
+        if self.docks and state:
+            self.restoreState(state)
 
     def reset_layout(self) -> None:
+        self._pending = None
         if not self.docks:
             return
         self.restore_size()

@@ -6,6 +6,15 @@ import pytest
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """No test reads or writes the user's own cache or recovery files."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("SCALEINV_CACHE_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(home / name.lower()))
+    monkeypatch.delenv("SCALEINV_CACHE_MB", raising=False)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Real images and format samples, which are not part of the repository."""

@@ -1,12 +1,13 @@
 """Everything that a user has chosen, as one immutable value."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from scaleinv.maths.family import Mother
 from scaleinv.region import Region
 from scaleinv.settings import Settings
-from scaleinv.sources import Source
+from scaleinv.sources import Source, input_files
 from scaleinv.views.view import Focus
 
 SETTING_NAMES = frozenset(item.name for item in fields(Settings))
@@ -19,6 +20,16 @@ class Document:
     unticked: frozenset[int] = frozenset()  # places in `sources`
     settings: Settings = field(default_factory=Settings)
     focus: Focus = field(default_factory=Focus)
+    saved_wavelet: Mother | None = None  # the Ψ that had been learnt when a project was saved
+
+    def same_work(self, other: "Document") -> bool:
+        """Alike in all that changes a number."""
+        mine, theirs = ((one.sources, one.unticked, one.settings) for one in (self, other))
+        return mine == theirs
+
+    @property
+    def inputs(self) -> list[str]:
+        return input_files(self.sources, self.settings)
 
     @property
     def ticked(self) -> tuple[Source, ...]:
@@ -47,6 +58,13 @@ class Document:
             if len(corners) >= 3:
                 gestures["region"] = Region.polygon(corners)
         return document._with_region(gestures["region"]) if "region" in gestures else document
+
+    def with_added(self, sources: Sequence[Source]) -> "Document":
+        """A file that is in the set already keeps its place, group and region, and is read anew."""
+        new = {(source.path, source.page): source for source in sources}
+        again = {old: new.pop((old.path, old.page)) for old in self.sources if (old.path, old.page) in new}
+        kept = self.with_replaced({old: replace(now, group=old.group, region=old.region) for old, now in again.items()})
+        return replace(kept, sources=(*kept.sources, *new.values()))
 
     def with_replaced(self, replacements: Mapping[Source, Source]) -> "Document":
         image = self.focus.image and replacements.get(self.focus.image, self.focus.image)

@@ -38,6 +38,10 @@ class Settings:
     scramble: bool = False
     seed: int = 0
 
+    @property
+    def wavelet_file(self) -> str:
+        return self.wavelet if self.wavelet and self.wavelet.lower().endswith(".npy") else ""
+
     def __post_init__(self) -> None:
         _require(self.contrast in CONTRASTS, f"contrast must be linear or log, not {self.contrast!r}")
         _require(self.window in WINDOWS, f"window must be tiles or centre, not {self.window!r}")

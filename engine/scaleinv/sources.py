@@ -13,11 +13,11 @@ import numpy as np
 from scaleinv import files
 from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array, floor_power_of_two
-from scaleinv.maths.contrast import Field, centre_window, take_contrast
+from scaleinv.maths.contrast import Field, centre_window, fourier_crop, take_contrast
 from scaleinv.maths.surrogates import scramble, whiten
 from scaleinv.maths.synthetic import KINDS, Recipe
 from scaleinv.region import Region
-from scaleinv.settings import SIZES
+from scaleinv.settings import SIZES, Settings
 
 LARGEST_DEFAULT_SIZE = 512
 SAMPLE_NAMES = (
@@ -92,10 +92,21 @@ class Preparation:
             luminance[~source.region.inside(luminance.shape)] = np.nan
         if self.window == "centre":
             luminance = centre_window(luminance, self.size)
+        if self.whiten or self.scramble_seed is not None:
+            luminance = fourier_crop(luminance)
         field = take_contrast(luminance, self.contrast)
+        del luminance
         if self.scramble_seed is not None:
             field = scramble(field, self.scramble_seed)
         return whiten(field) if self.whiten else field
+
+
+def input_files(sources: Iterable[Source], settings: Settings) -> list[str]:
+    """Every file that an analysis reads, which no export may overwrite."""
+    paths = [settings.wavelet_file]
+    for source in sources:
+        paths += ["" if source.made_from else source.path, source.region.mask_path if source.region else ""]
+    return [path for path in dict.fromkeys(paths) if path]
 
 
 def printable(text: str) -> str:
@@ -118,9 +129,14 @@ def open_file(path: str | os.PathLike[str], group: str = "") -> list[Source]:
     ]
 
 
-def open_paths(paths: Iterable[str | os.PathLike[str]], tick: Callable[[], None] = lambda: None) -> list[Source]:
-    """The images in these files and folders. `tick` may raise to cancel."""
+def open_paths(
+    paths: Iterable[str | os.PathLike[str]],
+    tick: Callable[[], None] = lambda: None,
+    listed: Callable[[tuple[Source, ...]], None] = lambda names: None,
+) -> list[Source]:
+    """The images in these files and folders. `tick` may raise to cancel, and `listed` gets their names early."""
     found = files.find_images(paths, tick)
+    listed(tuple(Source(str(path)) for path in found))
     sources = []
     for path, group in zip(found, _default_groups(found), strict=True):
         tick()

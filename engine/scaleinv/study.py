@@ -1,30 +1,29 @@
 """A set of images with its settings: the one place that reads images and spreads work over them."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from concurrent.futures import Executor, Future, wait
+from concurrent.futures import Executor, wait
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+from scaleinv import cache
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.maths.arrays import octave_of
 from scaleinv.maths.contrast import Field
 from scaleinv.maths.family import Mother
 from scaleinv.memo import MISSING, Memo
 from scaleinv.settings import Settings
-from scaleinv.sources import Preparation, Source, default_size
+from scaleinv.sources import Preparation, Source, default_size, input_files
+from scaleinv.summaries import Skipped, Task, summarise_source
 
 T = TypeVar("T")
 
 # Called with (what, done, total); a total of 0 only asks whether to go on. Raise Cancelled to stop.
 Progress = Callable[[str, int, int], None]
-IN_FLIGHT = 8
-
-
-@dataclass(frozen=True)
-class Skipped:
-    reason: str
+IN_FLIGHT = max(8, 2 * (os.cpu_count() or 1))
+PIXELS_IN_FLIGHT = 40_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +32,9 @@ class Study:
     settings: Settings = field(default_factory=Settings)
     progress: Progress = lambda what, done, total: None
     executor: Executor | None = None
-    memo: Memo = field(default_factory=lambda: Memo(96))
+    memo: Memo = field(default_factory=lambda: Memo(96))  # results for the set, and whole images
+    summaries: Memo = field(default_factory=lambda: Memo(24))
+    saved: Mother | None = None  # the wavelet named "saved"
     held: Mother | None = None  # stands in for the learnt wavelet
     skipped: dict[Source, str] = field(default_factory=dict)
 
@@ -56,14 +57,7 @@ class Study:
 
     @property
     def inputs(self) -> list[str]:
-        """The files that this study reads, which no export may overwrite."""
-        wavelet = self.settings.wavelet or ""
-        masks = [source.region.mask_path for source in self.sources if source.region and source.region.mask_path]
-        return (
-            [source.path for source in self.sources if not source.made_from]
-            + masks
-            + [wavelet] * wavelet.lower().endswith(".npy")
-        )
+        return input_files(self.sources, self.settings)
 
     def varied(self, **changes: Any) -> "Study":
         """The same images and caches under other settings."""
@@ -87,7 +81,7 @@ class Study:
         return value
 
     def key(self, key: Hashable) -> Hashable:
-        return (self._members, self.preparation, key)
+        return (self._members, self.preparation, self.saved, key)
 
     @cached_property
     def _members(self) -> frozenset[tuple[Source, ...]]:
@@ -116,15 +110,20 @@ class Study:
         raise failure
 
     def each(
-        self, what: str, summarise: Callable[..., T], *arguments: Hashable, bulky: bool = False
+        self,
+        what: str,
+        summarise: Callable[..., T],
+        *arguments: Hashable,
+        bulky: bool = False,
+        also: Sequence[Task] = (),
     ) -> Iterator[tuple[Source, T]]:
         """`summarise(field, *arguments)` for each usable image, in order, so sums do not depend on timing.
 
-        Summaries are remembered unless `bulky`. Images that cannot be used go to `skipped`.
+        Summaries are kept on disk, and in memory too unless `bulky`. Images that cannot be used go to
+        `skipped`. The tasks in `also` are done from the same reading of an image, and kept for later.
         """
-        task = (self.preparation, summarise, arguments)
         used = 0
-        for done, (source, summary) in enumerate(self._summaries(task, bulky), 1):
+        for done, (source, summary) in enumerate(self._summaries([(summarise, *arguments), *also], bulky), 1):
             if isinstance(summary, Skipped):
                 self.skipped[source] = summary.reason
             else:
@@ -134,48 +133,38 @@ class Study:
         if not used:
             raise ScaleinvError(self._why_empty())
 
-    def prefetch(self, what: str, *tasks: tuple[Any, ...]) -> None:
-        """Make several summaries, each given as (summarise, *arguments), from one reading of each image."""
-        keys = [(self.preparation, summarise, tuple(arguments)) for summarise, *arguments in tasks]
-        lacking = [s for s in self.sources if any(self.memo.get((s.identity, key)) is MISSING for key in keys)]
-        if lacking:
-            for source, summaries in self.of(lacking).each(what, _several, *tasks, bulky=True):
-                for key, summary in zip(keys, summaries, strict=True):
-                    self.memo.put((source.identity, key), summary)
+    def prefetch(self, what: str, first: Task, *others: Task) -> None:
+        """Make several summaries from one reading of each image."""
+        self.remember(("prefetch", first, others), lambda: deque(self.each(what, *first, also=others), 0))
 
-    def _summaries(self, task: tuple[Any, ...], bulky: bool) -> Iterator[tuple[Source, Any]]:
+    def _summaries(self, tasks: list[Task], bulky: bool) -> Iterator[tuple[Source, Any]]:
+        names = [cache.key(self.preparation, task) for task in tasks]
         queue: deque[tuple[Source, Any]] = deque()
 
         def finish_oldest() -> tuple[Source, Any]:
             source, summary = queue.popleft()
-            if isinstance(summary, Future):
-                while not wait([summary], 0.02).done:
-                    self.tick()
-                summary = summary.result()
-                if not bulky:
-                    self.memo.put((source.identity, task), summary)
-            return source, summary
+            if not isinstance(summary, _Pending):
+                return source, summary
+            summaries = summary.result(self.tick)
+            for name, value in list(zip(names, summaries, strict=True))[bulky:]:
+                self.summaries.put((source.identity, name), value)
+            return source, summaries[0]
 
         try:
             for source in self.sources:
-                summary = self.memo.get((source.identity, task))
-                queue.append((source, self._start(source, task) if summary is MISSING else summary))
-                if len(queue) >= (IN_FLIGHT if self.executor else 1):
+                known = [self.summaries.get((source.identity, name)) for name in names]
+                lacking = any(summary is MISSING for summary in known)
+                queue.append((source, _Pending(self, source, tasks) if lacking else known[0]))
+                # Very large images are taken one at a time, so that memory holds only one.
+                room = min(IN_FLIGHT, PIXELS_IN_FLIGHT // max(source.shape[0] * source.shape[1], 1))
+                while len(queue) >= max(room if self.executor else 1, 1):
                     yield finish_oldest()
             while queue:
                 yield finish_oldest()
         finally:
             for _, summary in queue:
-                if isinstance(summary, Future):
-                    summary.cancel()
-
-    def _start(self, source: Source, task: tuple[Any, ...]) -> Future[Any]:
-        self.tick()
-        if self.executor:
-            return self.executor.submit(summarise_source, source, *task)
-        future: Future[Any] = Future()
-        future.set_result(summarise_source(source, *task))
-        return future
+                if isinstance(summary, _Pending) and summary.future:
+                    summary.future.cancel()
 
     def _why_empty(self) -> str:
         if not self.sources:
@@ -184,14 +173,17 @@ class Study:
         return f"no image can be used ({first.name}: {self.skipped[first]})"
 
 
-def _several(field: Field, *tasks: tuple[Any, ...]) -> list[Any]:
-    return [summarise(field, *arguments) for summarise, *arguments in tasks]
+class _Pending:
+    """One image's work: on the executor if there is one, else done when its result is asked for."""
 
+    def __init__(self, study: Study, source: Source, tasks: list[Task]) -> None:
+        study.tick()
+        self._work = (source, study.preparation, tasks)
+        self.future = study.executor.submit(summarise_source, *self._work) if study.executor else None
 
-def summarise_source(
-    source: Source, preparation: Preparation, summarise: Callable[..., T], arguments: tuple[Hashable, ...]
-) -> T | Skipped:
-    try:
-        return summarise(preparation.field(source), *arguments)
-    except ImageError as error:
-        return Skipped(str(error))
+    def result(self, tick: Callable[[], None]) -> list[Any]:
+        if self.future is None:
+            return summarise_source(*self._work)
+        while not wait([self.future], 0.02).done:
+            tick()
+        return self.future.result()

@@ -2,6 +2,7 @@ import gc
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QSettings
 
 from driver import Driver
 from scaleinv_gui.window import MainWindow
@@ -21,7 +22,10 @@ def photos(tmp_path):
 
 
 @pytest.fixture
-def app(qtbot):
+def app(qtbot, tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("window")
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(home))
+    monkeypatch.setattr("scaleinv_gui.recovery.user_state_path", lambda name: home)
     # As in the real program, only the UI thread may collect garbage.
     gc.disable()
     driver = Driver(qtbot, MainWindow())

@@ -8,7 +8,7 @@ from scaleinv.analyses.wavelet import block_family, is_filter_wavelet
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths import codes, dwt, manifold, rebuild
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.contrast import Field, take_contrast
+from scaleinv.maths.contrast import FOURIER_SIDE, Field, fourier_crop, take_contrast
 from scaleinv.maths.surrogates import filled
 from scaleinv.maths.transform import analyse, synthesise
 from scaleinv.settings import METHODS
@@ -54,6 +54,7 @@ def reconstruct(
 
 @dataclass(frozen=True, eq=False)
 class Manifold:
+    field: Field
     exponents: Array
     kept: Array
     threshold: float
@@ -65,6 +66,8 @@ class Manifold:
 def singular_manifold(study: Study, source: Source, share: float) -> Manifold:
     """The image from its gradient on about that share of pixels, those with the lowest local exponents."""
     field = study.field_of(source)
+    if field.values.size > FOURIER_SIDE**2:
+        field = Field(fourier_crop(field.values).copy(), None if field.mask is None else fourier_crop(field.mask))
     slopes = study.remember_for(source, "gradient", lambda: manifold.gradient(field))
     exponents = study.remember_for(source, "exponents", lambda: field.with_nan(manifold.local_exponents(slopes)))
     threshold = float(np.nanquantile(exponents, share))
@@ -73,7 +76,7 @@ def singular_manifold(study: Study, source: Source, share: float) -> Manifold:
     rebuilt = manifold.integrate(slopes * filled(Field(kept, field.mask)))
     rebuilt -= np.nanmean(field.with_nan(rebuilt))
     kept_share = float(kept.sum() / np.isfinite(exponents).sum())
-    return Manifold(exponents, kept, threshold, kept_share, rebuilt, rebuild.snr(field, field.values - rebuilt))
+    return Manifold(field, exponents, kept, threshold, kept_share, rebuilt, rebuild.snr(field, field.values - rebuilt))
 
 
 def round_trip(study: Study, field: Field, code: str) -> tuple[dict[int, Array], dict[int, Array], Array]:

@@ -128,7 +128,7 @@ def _watching(study: Study, key: Hashable, notice: Callable[[MeanContrast], obje
 
 
 def is_filter_wavelet(name: str) -> bool:
-    return name not in ("learnt", "haar") and not name.lower().endswith(".npy")
+    return name not in ("learnt", "saved", "haar") and not name.lower().endswith(".npy")
 
 
 def block_wavelet_name(study: Study) -> str:
@@ -142,9 +142,11 @@ def mother(study: Study, name: str) -> Mother:
         return study.held or learn(study).psi
     if name == "haar":
         return haar(study.size)
-    loaded = read_wavelet(name)
+    loaded = study.saved if name == "saved" else read_wavelet(name)
+    if loaded is None:
+        raise ScaleinvError("there is no saved wavelet: it comes with a project")
     if loaded.size < study.size:
-        raise ScaleinvError(f"the wavelet in {name} has side {loaded.size}; set N (--size) no larger")
+        raise ScaleinvError(f"the wavelet ({name}) has side {loaded.size}; set N (--size) no larger")
     return Mother(shrink(loaded.values, study.size))
 
 

@@ -10,6 +10,7 @@ from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array, blocks, floor_power_of_two, strips
 
 LOG_FLOOR = 0.001
+FOURIER_SIDE = 5000
 # Contrast is held in single precision, so a coefficient this small cannot be told from zero.
 ROUNDING = 5e-7
 
@@ -52,6 +53,12 @@ def centre_window(luminance: Array, size: int) -> Array:
     top, left = (luminance.shape[0] - side) // 2, (luminance.shape[1] - side) // 2
     square = luminance[top : top + side, left : left + side]
     return blocks(square, side // size).mean(axis=(1, 3), dtype=np.float64)
+
+
+def fourier_crop(image: Array) -> Array:
+    """The centre of a very large image: transforming it whole would take several times its size in memory."""
+    top, left = (max(length - FOURIER_SIDE, 0) // 2 for length in image.shape)
+    return image[top : top + FOURIER_SIDE, left : left + FOURIER_SIDE] if image.size > FOURIER_SIDE**2 else image
 
 
 def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.float32) -> Field:

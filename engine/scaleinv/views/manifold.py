@@ -14,9 +14,9 @@ from scaleinv.views.view import Focus, Show, View, current_image
 
 
 def draw(study: Study, focus: Focus, show: Show) -> Figure:
-    source, field = current_image(study, focus)
+    source, _ = current_image(study, focus)
     result = singular_manifold(study, source, focus.share)
-    level = min(focus.level, study.finest_level)
+    field, level = result.field, min(focus.level, study.finest_level)
     wavelets = reconstruct(study.varied(wavelet=block_wavelet_name(study)), field, level, focus.method, focus.corner)
     original = contrast_picture("", field)
     kept = field.with_nan(result.kept.astype(np.float32))

@@ -13,6 +13,10 @@ DETECTOR_SIDE = 128
 
 
 def draw(study: Study, focus: Focus, show: Show) -> Figure:
+    if study.saved and (study.settings.wavelet == "saved" or all(source.problem for source in study.sources)):
+        psi = study.saved.values
+        note = f"The wavelet saved in the project: ∫ΨH = {number(study.saved.edge_overlap)}."
+        return Figure([Picture("Saved Ψ", psi, display_limits(psi, signed=True), "Ψ")], note, arrays={"psi": psi})
     learnt = learn(study, lambda so_far: show(_figure(study, focus, so_far, None)))
     if not study.settings.align:
         return _figure(study, focus, learnt, None)
