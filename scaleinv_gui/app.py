@@ -5,10 +5,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib.resources import files
 
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from scaleinv_gui.projects import preferences
+from scaleinv_gui.theme import apply_theme
 from scaleinv_gui.window import MainWindow
 
 
@@ -17,6 +21,9 @@ def start(paths: Sequence[str]) -> tuple[QApplication, MainWindow]:
     application = QApplication(["scaleinv"])
     application.setApplicationName("Scaleinv")
     application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(files("scaleinv_resources") / "icon.svg")))
+    application.styleHints().colorSchemeChanged.connect(_follow_theme)
+    _follow_theme()
     # Painting takes the GIL back many times a frame; by default each wait for a worker lasts 5 ms.
     sys.setswitchinterval(0.0002)
     _collect_garbage_on_ui_thread(application)
@@ -37,6 +44,10 @@ def run(paths: Sequence[str]) -> int:
     sys.stderr.flush()
     # Files are whole by now. A normal exit would wait for a worker in a long decode or compilation.
     os._exit(status)
+
+
+def _follow_theme() -> None:
+    apply_theme(str(preferences().value("theme")))
 
 
 def _collect_garbage_on_ui_thread(application: QApplication) -> None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -120,6 +122,15 @@ class Range(Control):
         from superqt import QRangeSlider
 
         slider, reading = QRangeSlider(Qt.Orientation.Horizontal), QLabel()
+        slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+        def nudge(low_step: int, high_step: int) -> None:
+            low, high = map(int, slider.value())
+            if 0 <= low + low_step < high + high_step < len(self.values):
+                slider.setValue((low + low_step, high + high_step))
+
+        for keys, steps in {"Left": (0, -1), "Right": (0, 1), "Shift+Left": (-1, 0), "Shift+Right": (1, 0)}.items():
+            QShortcut(QKeySequence(keys), slider, partial(nudge, *steps), context=Qt.ShortcutContext.WidgetShortcut)
         slider.setRange(0, len(self.values) - 1)
         slider.setAccessibleName(self.label)
         reading.setMinimumWidth(reading.fontMetrics().horizontalAdvance("−0.5…12"))

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scaleinv.download import ADDRESS, CITATION, FILE_BYTES, LAST_NUMBER, download
+from scaleinv.citations import VAN_HATEREN
+from scaleinv.download import ADDRESS, FILE_BYTES, LAST_NUMBER, download
 from scaleinv_gui.controls import button, plain_label, row
 from scaleinv_gui.jobs import Job
 from scaleinv_gui.projects import preferences
@@ -42,7 +43,7 @@ class DownloadDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
-        form.addRow(plain_label(f"These photographs are for research use. If you use them, cite:\n\n{CITATION}\n"))
+        form.addRow(plain_label(f"These photographs are for research use. If you use them, cite:\n\n{VAN_HATEREN}\n"))
         form.addRow("Images", row(self.count, total))
         form.addRow("Kind", self.kind)
         form.addRow("Folder", row(self.folder, button("Choose…", "Where to keep them", self._choose_folder)))

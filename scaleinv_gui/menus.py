@@ -2,17 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
 
 from scaleinv import cache
+from scaleinv.citations import PAPER
 from scaleinv.files import SUFFIXES
 from scaleinv.project import missing
 from scaleinv.sources import printable
+from scaleinv_gui.dialogs import ask
 from scaleinv_gui.jobs import Job
+from scaleinv_gui.projects import preferences
+from scaleinv_gui.theme import THEMES, apply_theme
 
 if TYPE_CHECKING:
     from scaleinv_gui.window import MainWindow
@@ -41,6 +46,9 @@ class Menus(QObject):
         _action(file, "Sa&ve project as…", projects.save_as, "Ctrl+Shift+S")
         self._locate = _action(file, "&Locate missing images…", projects.locate_missing)
         file.addSeparator()
+        _action(file, "&Export figure…", window.export_current, "Ctrl+E")
+        _action(file, "Wri&te a report…", self._report, "Ctrl+R")
+        file.addSeparator()
         _action(file, "&Clear the cache", self._clear_cache)
         _action(file, "&Quit", window.close, "Ctrl+Q")
         file.aboutToShow.connect(self._prepare_file_menu)
@@ -49,6 +57,7 @@ class Menus(QObject):
         self._undo = _action(edit, "&Undo", session.undo, Keys.Undo)
         self._redo = _action(edit, "&Redo", session.redo)
         self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        _action(edit, "&Filter the images", window.browser.filter.setFocus, Keys.Find)
         session.changed.connect(self._follow)
         self._follow()
 
@@ -56,10 +65,32 @@ class Menus(QObject):
         for number, (name, workspace) in enumerate(window.workspaces.items(), 1):
             _action(self._view, name, partial(window.tabs.setCurrentWidget, workspace), f"Ctrl+{number}")
         self._view.addSeparator()
+        themes, chosen = self._view.addMenu("&Theme"), QActionGroup(self)
+        for name in THEMES:
+            action = chosen.addAction(_action(themes, name, partial(self._choose_theme, name)))
+            action.setCheckable(True)
+            action.setChecked(name == preferences().value("theme", THEMES[0]))
         _action(self._view, "&Reset layout", window.reset_layout)
         self._view.addSeparator()
         self._toggles: list[QAction] = []
         self._view.aboutToShow.connect(self._list_docks)
+
+        help_menu = window.menuBar().addMenu("&Help")
+        _action(help_menu, "Take the &tour", window.tour.go_to, Keys.HelpContents)
+        _action(help_menu, "&About Scaleinv", self._about)
+
+    def _choose_theme(self, name: str) -> None:
+        preferences().setValue("theme", name)
+        apply_theme(name)
+
+    def _about(self) -> None:
+        text = f"Scaleinv {version('scaleinv')}, under the MIT licence.\n\nIt implements:\n{PAPER}"
+        ask(self._window, text, {"Close": None}, icon=QMessageBox.Icon.NoIcon)
+
+    def _report(self) -> None:
+        from scaleinv_gui.exporting import export_report
+
+        export_report(self._window.session, self._window)
 
     def _follow(self) -> None:
         history = self._window.session.history

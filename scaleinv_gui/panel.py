@@ -39,7 +39,7 @@ class Panel(QWidget):
         self.figure: Figure | None = None  # set only while it matches the settings
         self.study: Study | None = None  # what `figure` was computed from
         self._asked: tuple[Any, ...] = ()
-        self._exposed = True  # false behind another tab, where Qt still calls it visible
+        self.exposed = True  # false behind another tab, where Qt still calls it visible
         self.setObjectName(spec.key)
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
@@ -99,13 +99,17 @@ class Panel(QWidget):
             return
         self.figure = self.study = None
         self.export.setEnabled(False)
-        if not (self.isVisible() and self._exposed):
+        if not (self.isVisible() and self.exposed):
             self._asked = ()
             return
         self._asked = asked
         if not session.study.sources:
             session.jobs.drop(self.spec.key)
-            self._on_error("tick some images" if session.document.sources else "open or drop some images to begin")
+            self._on_error(
+                "tick some images"
+                if session.document.sources
+                else "drop images or a folder on this window, or use the File menu"
+            )
             return
         study, drawn = replace(session.study, skipped={}), self.canvas.drawing
         held = session.psi if session.relearning and self.spec.holds_wavelet else None
@@ -143,8 +147,8 @@ class Panel(QWidget):
             self._give_up()
 
     def expose(self, exposed: bool) -> None:
-        self._exposed = exposed or self.window().isMinimized()
-        if self._exposed:
+        self.exposed = exposed or self.window().isMinimized()
+        if self.exposed:
             self.refresh()
         else:
             self._give_up()

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QTabWidget
+from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from scaleinv_gui.browser import Browser
+from scaleinv_gui.controls import button
 from scaleinv_gui.dialogs import show_crash, show_failure
-from scaleinv_gui.exporting import export_figure
 from scaleinv_gui.menus import Menus
 from scaleinv_gui.panel import Panel
 from scaleinv_gui.panels import WORKSPACES
@@ -17,6 +17,7 @@ from scaleinv_gui.projects import Projects
 from scaleinv_gui.recovery import Recovery
 from scaleinv_gui.session import Session
 from scaleinv_gui.status import Status
+from scaleinv_gui.tour import Tour
 from scaleinv_gui.workspace import Workspace, dock
 
 SIDEBAR_WIDTH = 270
@@ -40,7 +41,16 @@ class MainWindow(QMainWindow):
         for name, workspace in self.workspaces.items():
             workspace.export_requested.connect(self._export)
             self.tabs.addTab(workspace, name)
-        self.setCentralWidget(self.tabs)
+        self.tour = Tour(self.session)
+        self.tabs.setCornerWidget(
+            button("Take the tour", "The paper's argument, step by step", self.tour.go_to, "tour")
+        )
+        self.setCentralWidget(centre := QWidget())
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addWidget(self.tour)
+        column.addWidget(self.tabs, 1)
 
         self.browser = Browser(self.session)
         self.sidebar = [dock("dataset", "Dataset"), dock("parameters", "Parameters")]
@@ -101,8 +111,20 @@ class MainWindow(QMainWindow):
             workspace.restore(states.get(name))
         self.tabs.setCurrentWidget(self.workspaces.get(layout.get("workspace", ""), self.workspace))
 
+    def export_current(self) -> None:
+        """Export the panel that has the keyboard, or else the first one showing."""
+        showing = [panel for panel in self.workspace.panels.values() if panel.figure and panel.exposed]
+        if showing:
+            self._export(next((panel for panel in showing if panel.isAncestorOf(self.focusWidget())), showing[0]))
+
     def _export(self, panel: Panel) -> None:
-        export_figure(self.session, panel)
+        from scaleinv_gui.exporting import ExportDialog
+
+        if panel.figure is not None:
+            for closed in self.findChildren(ExportDialog):
+                if self.session.jobs.idle:  # else one may still hear from a save
+                    closed.deleteLater()
+            ExportDialog(self.session, panel).open()
 
     def _show_failure(self, reason: str) -> None:
         show_failure(self, reason)

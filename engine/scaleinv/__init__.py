@@ -1,5 +1,23 @@
 """Scale invariance of images, after Turiel and Parga (2004)."""
 
-from scaleinv.files import read_image
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["read_image"]
+from scaleinv.errors import ScaleinvError
+
+if TYPE_CHECKING:
+    from scaleinv.api import Analysis, synthetic
+    from scaleinv.files import read_image
+
+__all__ = ["Analysis", "ScaleinvError", "read_image", "synthetic"]
+
+
+def __getattr__(name: str) -> Any:
+    # Loaded on first use, so that the window does not wait for what it has no need of.
+    if name not in __all__:
+        raise AttributeError(f"module 'scaleinv' has no attribute {name!r}")
+    return getattr(import_module("scaleinv.files" if name == "read_image" else "scaleinv.api"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,11 +1,12 @@
 """The commands that need no display."""
 
 import argparse
+import json
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 from importlib.metadata import version
 from os import cpu_count
 from pathlib import Path
@@ -16,23 +17,31 @@ from tqdm import tqdm
 
 from scaleinv import files
 from scaleinv.analyses.reconstruction import reconstruct, whole_field
-from scaleinv.analyses.results import SECTIONS, results
-from scaleinv.analyses.wavelet import learn, read_wavelet
+from scaleinv.analyses.results import SECTIONS
+from scaleinv.analyses.wavelet import read_wavelet
+from scaleinv.api import Analysis
+from scaleinv.document import FOCUS_NAMES, SETTING_NAMES
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.export.images import write_image
+from scaleinv.export.page import Page
+from scaleinv.export.record import record
+from scaleinv.export.saving import SUFFIXES
 from scaleinv.export.writing import refuse_inputs, write_json
-from scaleinv.region import Region
 from scaleinv.settings import CONTRASTS, ESTIMATORS, LEADERS, METHODS, SIZES, WINDOWS, Settings
-from scaleinv.sources import Source, default_size, open_file, open_paths, printable
+from scaleinv.sources import default_size, open_file, printable
 from scaleinv.study import Study
+from scaleinv.views import KEYS
 from scaleinv.views.parts import counted
 from scaleinv.views.reconstruction import snr_text
+from scaleinv.views.view import Focus
 
 EXAMPLES = """examples:
   scaleinv                                  open the window on the sample photographs
-  scaleinv photos/                          open the window on a folder
+  scaleinv photos/                          open the window on a folder, or on a project
   scaleinv analyze photos/ --out results    write results.json and wavelet.npy
-  scaleinv analyze photos/ --out results --wavelet learnt --levels 3:8 --only tau
+  scaleinv analyze photos/ --out results --estimator leaders --orders -3:4 --only tau
+  scaleinv report study.scaleinv --out report.html
+  scaleinv export groups photos/ --out groups.pdf --width 85
   scaleinv reconstruct photo.png --out coarse.png --level 5
 """
 
@@ -80,10 +89,24 @@ def _parser() -> argparse.ArgumentParser:
 
     analyze = commands.add_parser("analyze", help="learn the wavelet and measure a set of images")
     analyze.set_defaults(run=_analyze)
-    analyze.add_argument("paths", nargs="+", metavar="PATH", help="image files or folders")
-    analyze.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
-    _add_set_options(analyze)
+    _add_set_options(analyze, "DIR", "the folder for the results")
     analyze.add_argument("--only", metavar="KEY,…", help=f"compute only these: {', '.join(SECTIONS)}")
+
+    report = commands.add_parser("report", help="write the paper's figures for a set of images, as HTML")
+    report.set_defaults(run=_report)
+    _add_set_options(report, "FILE.html", "the report")
+
+    export = commands.add_parser("export", help="save one panel's figure, numbers or arrays")
+    export.set_defaults(run=_export)
+    add = export.add_argument
+    add("panel", choices=KEYS, metavar="PANEL", help=", ".join(KEYS))
+    _add_set_options(export, "FILE", ", ".join(SUFFIXES))
+    add("--width", type=float, metavar="MM", help="default: 85 for one plot, else 180")
+    add("--dpi", type=int, default=Page.dpi, help="default: %(default)s")
+    add("--font-size", type=float, default=Page.font_size, metavar="PT", help="default: %(default)s")
+    add("--caption", action="store_true", help="write the panel's note under the figure")
+    add("--array", metavar="NAME", help="save this one array")
+    add("--show", action="append", default=[], type=_control, metavar="NAME=VALUE", help="set a panel's control")
 
     rebuild = commands.add_parser("reconstruct", help="rebuild one image from its wavelets")
     rebuild.set_defaults(run=_reconstruct)
@@ -111,7 +134,9 @@ def _add_image_options(command: argparse.ArgumentParser, default_wavelet: str) -
     add("--srgb", action="store_true", default=None, help="undo the sRGB curve first")
 
 
-def _add_set_options(command: argparse.ArgumentParser) -> None:
+def _add_set_options(command: argparse.ArgumentParser, out: str, out_help: str) -> None:
+    command.add_argument("paths", nargs="+", metavar="PATH", help="image files or folders, or one project")
+    command.add_argument("--out", required=True, type=Path, metavar=out, help=out_help)
     _add_image_options(command, "db3 for τ_p, learnt for the rest")
     add = command.add_argument
     add("--window", choices=WINDOWS, help="default: tiles")
@@ -141,14 +166,21 @@ def _pair(kind: type) -> Any:
     return parse
 
 
-def _settings(options: argparse.Namespace) -> Settings:
-    given = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
-    return replace(Settings(), **{name: value for name, value in given.items() if value is not None})
+def _control(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value
+
+
+def _settings(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name in SETTING_NAMES if (value := getattr(options, name, None)) is not None}
 
 
 @contextmanager
-def _running(sources: Sequence[Source], settings: Settings) -> Iterator[Study]:
-    """A study that uses every core, with a progress bar when there is a terminal to show it."""
+def _running(options: argparse.Namespace) -> Iterator[Analysis]:
+    """An analysis that uses every core, with a progress bar when there is a terminal to show it."""
     with (
         threadpool_limits(1),
         ThreadPoolExecutor(min(cpu_count() or 1, 8)) as executor,
@@ -162,39 +194,52 @@ def _running(sources: Sequence[Source], settings: Settings) -> Iterator[Study]:
             if total:
                 bar.update()
 
-        study = Study(sources, settings, progress, executor)
-        yield study
+        analysis = Analysis(
+            options.paths, mask=options.mask, executor=executor, progress=progress, **_settings(options)
+        )
+        yield analysis
+    study = analysis.study
     for source, reason in study.skipped.items():
         page = f" [{source.page_name}]" if source.page_name else ""
         _tell(f"skipped {source.path}{page}: {reason}")
+    print(f"Wrote {printable(str(options.out))}: {counted(len(study.sources) - len(study.skipped))}")
 
 
 def _analyze(options: argparse.Namespace) -> None:
-    settings = _settings(options)
     if options.out.exists() and not options.out.is_dir():
         raise ScaleinvError(f"--out must be a folder, and {options.out} is a file")
-    sources = open_paths(options.paths)
-    if not sources:
-        raise ScaleinvError(f"no images found in {', '.join(options.paths)}")
-    if options.mask:
-        region = Region.mask(options.mask)
-        sources = [replace(s, region=region) for s in sources if Path(s.path).resolve() != Path(options.mask).resolve()]
-    with _running(sources, settings) as study:
-        wavelet_file, results_file = options.out / "wavelet.npy", options.out / "results.json"
-        refuse_inputs(wavelet_file, study.inputs)
-        content = results(study, None if options.only is None else options.only.split(","))
+    with _running(options) as analysis:
+        wavelet_file = options.out / "wavelet.npy"
+        refuse_inputs(wavelet_file, analysis.inputs)
+        content = analysis.results(*([] if options.only is None else options.only.split(",")))
         try:
-            psi = learn(study).psi
+            psi = analysis.wavelet()
         except ScaleinvError as error:
             content["unavailable"]["wavelet"] = str(error)
             # One left by an earlier run would pass for this run's.
             wavelet_file.unlink(missing_ok=True)
         else:
-            write_image(wavelet_file, psi.values)
-        write_json(results_file, content, study.inputs)
+            write_image(wavelet_file, psi)
+        write_json(options.out / "results.json", content, analysis.inputs)
     for key, reason in content["unavailable"].items():
         _tell(f"no {key}: {reason}")
-    print(f"Wrote {printable(str(results_file))}: {counted(len(sources) - len(study.skipped))}")
+    for key in ("tau", "log_cumulants"):
+        if warning := content.get(key, {}).get("warning"):
+            _tell(f"{key}: {warning}")
+
+
+def _report(options: argparse.Namespace) -> None:
+    with _running(options) as analysis:
+        analysis.report(options.out)
+
+
+def _export(options: argparse.Namespace) -> None:
+    shown = dict(options.show)
+    if unknown := shown.keys() - FOCUS_NAMES:
+        raise ScaleinvError(f"unknown control {unknown.pop()!r}; choose from {', '.join(sorted(FOCUS_NAMES))}")
+    page = {"width_mm": options.width, "dpi": options.dpi, "font_size": options.font_size, "caption": options.caption}
+    with _running(options) as analysis:
+        analysis.export(options.panel, options.out, array=options.array, **page, **shown)
 
 
 def _reconstruct(options: argparse.Namespace) -> None:
@@ -202,7 +247,7 @@ def _reconstruct(options: argparse.Namespace) -> None:
     if (options.page is None and len(pages) > 1) or (options.page or 0) not in range(len(pages)):
         raise ScaleinvError(f"{options.image} holds {len(pages)} images; choose --page 0 to {len(pages) - 1}")
     source = pages[options.page or 0]
-    settings = _settings(options)
+    settings = Settings(**_settings(options))
     wavelet, size = settings.wavelet or "haar", settings.size or default_size([source])
     if wavelet.lower().endswith(".npy"):
         size = settings.size or max(read_wavelet(wavelet).size, SIZES[0])
@@ -212,5 +257,7 @@ def _reconstruct(options: argparse.Namespace) -> None:
         stored_as = "float64" if settings.srgb else files.probe(source.path)[source.page].dtype
     except ImageError as error:
         raise ScaleinvError(f"{options.image}: {error}") from error
-    write_image(options.out, result.luminance, study.inputs, stored_as)
+    level = study.finest_level if options.level is None else options.level
+    made_with = record(study, "reconstruction", Focus(source, level, options.method, options.corner))
+    write_image(options.out, result.luminance, study.inputs, stored_as, made_with)
     print(f"Wrote {printable(str(options.out))}: SNR {snr_text(result.snr)}".replace("−", "-"))

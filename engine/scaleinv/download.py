@@ -12,10 +12,6 @@ from scaleinv.export.writing import writing
 from scaleinv.study import Progress
 
 ADDRESS = "https://pirsquared.org/research/vhatdb/"
-CITATION = (
-    "J. H. van Hateren and A. van der Schaaf, Independent component filters of natural images compared with "
-    "simple cells in primary visual cortex, Proc. R. Soc. Lond. B 265, 359–366 (1998)."
-)
 LAST_NUMBER = 4212
 FILE_BYTES = 3_145_728
 # Some numbers do not exist, but not this many in a row.

@@ -45,6 +45,7 @@ class Curve:
     low: Array | None = None
     high: Array | None = None
     names: Sequence[str] | None = None  # one for each point
+    name: str = ""  # in the CSV, for a curve that is not in the legend
     x_margin: Array | None = None  # half the interval along x
 
     @property
@@ -121,6 +122,8 @@ class Table:
     decimals: int = 3
     on_click: Callable[[int], Changes] | None = None
     selected: int | None = None
+    key_columns: int = 1  # how many, at the left, name a row
+    numbers: "Table | None" = None  # the same unrounded, when the cells are worded
 
     def is_numeric(self, column: int) -> bool:
         return bool(self.rows) and not isinstance(self.rows[0][column], str | int)

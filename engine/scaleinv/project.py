@@ -64,6 +64,8 @@ def is_project(path: str | os.PathLike[str]) -> bool:
 
 
 def save_project(path: str | os.PathLike[str], project: Project) -> None:
+    if not is_project(path):
+        raise ScaleinvError(f"a project's name must end in {SUFFIX}")
     document, folder = project.document, Path(os.path.realpath(path)).parent
     settings, focus, psi = document.settings, document.focus, document.saved_wavelet
     relative = _relative_to(folder)
@@ -184,6 +186,8 @@ def _entry(source: Source, ticked: bool, relative: Callable[[str], str]) -> dict
     entry: dict[str, Any] = {"group": source.group, "ticked": ticked}
     if isinstance(source.made_from, Recipe):
         entry["recipe"] = asdict(source.made_from)
+    elif source.made_from:
+        raise ScaleinvError("a project refers to files, so save the arrays as .npy files first")
     else:
         entry |= {"path": relative(source.path), "page": source.page, "bytes": source.stamp[0], "shape": source.shape}
     if region := source.region:

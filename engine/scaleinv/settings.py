@@ -1,6 +1,8 @@
 """Everything that the user can set, as frozen values."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.family import MAX_ORIENTATIONS
@@ -43,30 +45,42 @@ class Settings:
         return self.wavelet if self.wavelet and self.wavelet.lower().endswith(".npy") else ""
 
     def __post_init__(self) -> None:
-        _require(self.contrast in CONTRASTS, f"contrast must be linear or log, not {self.contrast!r}")
-        _require(self.window in WINDOWS, f"window must be tiles or centre, not {self.window!r}")
-        _require(self.size in (None, *SIZES), f"size must be a power of two from 16 to 2048, not {self.size}")
-        _require(0 <= self.eta <= 1, f"eta must be between 0 and 1, not {self.eta}")
-        _require(
+        # Scripts give lists, paths and numbers; one spelling of each keeps settings hashable and comparable.
+        for name, spelt in (
+            ("levels", tuple),
+            ("orders", tuple),
+            ("wavelet", os.fspath),
+            ("leaders", str),
+            ("channel", str),
+        ):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, spelt(getattr(self, name)))
+        if self.wavelet_file:
+            object.__setattr__(self, "wavelet", str(Path(self.wavelet_file).absolute()))
+        require(self.contrast in CONTRASTS, f"contrast must be linear or log, not {self.contrast!r}")
+        require(self.window in WINDOWS, f"window must be tiles or centre, not {self.window!r}")
+        require(self.size in (None, *SIZES), f"size must be a power of two from 16 to 2048, not {self.size}")
+        require(0 <= self.eta <= 1, f"eta must be between 0 and 1, not {self.eta}")
+        require(
             self.orientations in range(1, MAX_ORIENTATIONS + 1),
             f"orientations must be from 1 to {MAX_ORIENTATIONS}, not {self.orientations}",
         )
         low, high = self.orders
-        _require(
+        require(
             low <= high and low in LEADER_ORDERS and high in LEADER_ORDERS,
             f"orders must run from low to high, with both ends among {', '.join(f'{p:g}' for p in LEADER_ORDERS)}",
         )
-        _require(self.estimator in ESTIMATORS, f"estimator must be coefficients or leaders, not {self.estimator!r}")
-        _require(self.leaders in LEADERS, f"leaders must be one of {', '.join(LEADERS)}, not {self.leaders!r}")
-        _require(1 <= self.integration <= 8, "integration must be from 1 to 8")
-        _require(self.pixel_size is None or 1e-30 < self.pixel_size < 1e30, "the pixel size must be a positive number")
-        _require(self.seed >= 0, "the seed must not be negative")
+        require(self.estimator in ESTIMATORS, f"estimator must be coefficients or leaders, not {self.estimator!r}")
+        require(self.leaders in LEADERS, f"leaders must be one of {', '.join(LEADERS)}, not {self.leaders!r}")
+        require(1 <= self.integration <= 8, "integration must be from 1 to 8")
+        require(self.pixel_size is None or 1e-30 < self.pixel_size < 1e30, "the pixel size must be a positive number")
+        require(self.seed >= 0, "the seed must not be negative")
         if self.levels is not None:
             first, last = self.levels
-            _require(first <= last, "levels must run from coarse to fine, as in 3:7")
-            _require(last - first >= 2, f"too few scales: a fit needs three levels, not {first}:{last}")
+            require(first <= last, "levels must run from coarse to fine, as in 3:7")
+            require(last - first >= 2, f"too few scales: a fit needs three levels, not {first}:{last}")
 
 
-def _require(condition: bool, message: str) -> None:
+def require(condition: bool, message: str) -> None:
     if not condition:
         raise ScaleinvError(message)

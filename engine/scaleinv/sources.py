@@ -12,6 +12,7 @@ import numpy as np
 
 from scaleinv import files
 from scaleinv.errors import ImageError
+from scaleinv.files.in_memory import ArrayImage
 from scaleinv.maths.arrays import Array, floor_power_of_two
 from scaleinv.maths.contrast import Field, centre_window, fourier_crop, take_contrast
 from scaleinv.maths.surrogates import scramble, whiten
@@ -45,7 +46,7 @@ class Source:
     kind: str = ""
     problem: str = ""
     stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was opened
-    made_from: Recipe | None = None  # for an image that has no file; `path` is then only a name
+    made_from: Recipe | ArrayImage | None = None  # for an image that has no file; `path` is then only a name
     group: str = ""
     region: Region | None = None
 
@@ -62,6 +63,8 @@ class Source:
     def luminance(self, channel: str = "luminance", srgb: bool = False) -> Array:
         if self.problem:
             raise ImageError(self.problem)
+        if isinstance(self.made_from, ArrayImage):
+            return self.made_from.luminance(channel, srgb)
         if self.made_from:
             return self.made_from.luminance()
         samples = files.read_samples(self.path, self.page, channel=channel, srgb=srgb)

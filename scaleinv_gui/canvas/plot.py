@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor, QPainterPath, QPalette, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem, QLabel
 
@@ -109,6 +109,10 @@ class PlotWidget(PaneWidget):
         self._show_spans()
         self._show_axes()
         self._show_legend()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.plot.x.label:
+            self._show_axes()
 
     def display_picture(self, picture: Picture) -> None:
         assert picture.axes is not None

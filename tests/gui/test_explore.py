@@ -157,11 +157,3 @@ def test_docks_come_back(opened):
     assert opened.window.panel("wavelet").study.settings.contrast == "log"
 
 
-@pytest.mark.parametrize("key", ["wavelet", "tau", "reconstruction"])
-@pytest.mark.parametrize(("suffix", "start"), [(".png", b"\x89PNG"), (".svg", b"<?xml")])
-def test_export(opened, tmp_path, monkeypatch, key, suffix, start):
-    path = tmp_path / f"figure{suffix}"
-    monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getSaveFileName", lambda *_: (str(path), ""))
-    opened.click(opened.window.panel(key).export)
-    opened.settle()
-    assert path.read_bytes().startswith(start)

@@ -60,6 +60,7 @@ def test_cancel_marks_panels_out_of_date_until_resumed(opened, gate):
 def test_closing_does_not_wait_for_a_job(opened, gate):
     gate.clear()
     opened.choose("contrast", "Log")
+    opened.session.mark_saved(opened.session.document)
     assert opened.window.close()
     assert not opened.session.jobs.idle
     gate.set()

@@ -1,114 +1,84 @@
-"""Drawing a figure's description with matplotlib, at a physical size and on white."""
+"""Drawing a figure's description with matplotlib, at an exact physical width and on white."""
 
+import base64
 import io
-import textwrap
+import re
 import threading
 import warnings
-from dataclasses import dataclass
+from html import unescape
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
-from matplotlib.patches import Polygon
-from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
-from scaleinv.figure import (
-    COLOURS,
-    MASK_COLOUR,
-    Axis,
-    Figure,
-    Picture,
-    Plot,
-    Table,
-    colour_table,
-    log_ticks,
-    tick_text,
-)
+from scaleinv.errors import ScaleinvError
+from scaleinv.export.layout import lay_out
+from scaleinv.export.page import Page
+from scaleinv.figure import Figure
+from scaleinv.files import FIGURE_MARK
 
-MARKERS = "os^Dv*Ph"
+FONT = "DejaVu Sans"
+# For file and group names in scripts that the main font lacks.
+OTHER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans", "Arial Unicode MS")
+MOST_PIXELS = 200_000_000
 # matplotlib's settings are global, so one figure is drawn at a time.
 _drawing = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Page:
-    width_mm: float = 180.0
-    dpi: int = 300
-    font_size: float = 8.0
-
-
-def render(figure: Figure, suffix: str, page: Page) -> bytes:
+def render(figure: Figure, suffix: str, page: Page, record: str = "") -> bytes:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
     style: Any = {
+        **{name: value for name, value in mpl.rcParamsDefault.items() if name != "backend"},
+        "font.family": [FONT, *(name for name in OTHER_FONTS if name in installed)],
         "font.size": page.font_size,
         "axes.titlesize": page.font_size,
-        "text.parse_math": False,
-        "svg.fonttype": "none",
-        "svg.hashsalt": "scaleinv",
+        "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,
+        "text.parse_math": False,
+        "text.hinting": "no_hinting",  # so that text is as wide at any resolution as when it was measured
+        "pdf.fonttype": 42,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "scaleinv",
     }
-    stream = io.BytesIO()
+    stream, raster = io.BytesIO(), suffix not in (".pdf", ".svg")
     with _drawing, mpl.rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
-        width = page.width_mm / 25.4
-        rows, columns = len(figure.rows), len(figure.rows[0])
-        height = width * max(0.42, 0.8 * rows / columns)
-        canvas = Canvas((width, height), layout="constrained", facecolor="white")
-        grid = canvas.add_gridspec(rows, columns)
-        for pane, (row, column, down, across) in zip(figure.panes, figure.places, strict=True):
-            axes = canvas.add_subplot(grid[row : row + down, column : column + across])
-            axes.set_title(pane.title)
-            if isinstance(pane, Plot):
-                _plot(axes, pane)
-            elif isinstance(pane, Picture):
-                _picture(axes, pane)
-            else:
-                _table(axes, pane)
-        canvas.supxlabel(textwrap.fill(figure.note, int(width * 120 / page.font_size)), size=page.font_size)
-        canvas.savefig(stream, format=suffix.lstrip("."), dpi=page.dpi)
-    return stream.getvalue()
+        width = page.width_for(figure) / 25.4
+        # A raster is a whole number of pixels wide, and matplotlib would round down.
+        canvas = Canvas(((round(width * page.dpi) + 0.01) / page.dpi if raster else width, 4), 144, facecolor="white")
+        FigureCanvasAgg(canvas)
+        lay_out(canvas, figure, page)
+        if raster and canvas.get_figwidth() * canvas.get_figheight() * page.dpi**2 > MOST_PIXELS:
+            raise ScaleinvError("the picture would have over 200 million pixels; lower the dpi")
+        canvas.savefig(stream, format=suffix.lstrip("."), dpi=page.dpi, **_metadata(suffix, record))
+    return _with_font(stream.getvalue().decode()).encode() if suffix == ".svg" else stream.getvalue()
 
 
-def _plot(axes: Axes, plot: Plot) -> None:
-    for span in plot.spans:
-        axes.axvspan(span.low, span.high, color="0.92", linewidth=0, label=span.label)
-    for curve in plot.curves:
-        marker = MARKERS[(curve.series or 0) % len(MARKERS)] if curve.style in ("points", "joined") else ""
-        line = {"points": "", "dashed": "--"}.get(curve.style, "-")
-        axes.plot(curve.x, curve.y, color=curve.colour, marker=marker, linestyle=line, label=curve.label, lw=1, ms=3)
-        if curve.low is not None and curve.high is not None:
-            axes.fill_between(curve.x, curve.low, curve.high, color=curve.colour, alpha=0.2, linewidth=0)
-    _axis(axes, "x", plot.x)
-    _axis(axes, "y", plot.y)
-    axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.25), ncols=3)
+def _metadata(suffix: str, record: str) -> dict[str, Any]:
+    """No dates, so that the same figure gives the same file."""
+    if suffix == ".pdf":
+        return {"metadata": {"Creator": FIGURE_MARK, "Subject": record, "CreationDate": None}}
+    if suffix == ".svg":
+        return {"metadata": {"Creator": FIGURE_MARK, "Description": record, "Date": None}}
+    if suffix == ".png":
+        return {"metadata": {"Software": FIGURE_MARK, "Description": record}}
+    return {"pil_kwargs": {"software": FIGURE_MARK, "description": record, "compression": "tiff_lzw"}}
 
 
-def _axis(axes: Axes, name: str, axis: Axis) -> None:
-    axes.set(**{f"{name}label": axis.label, f"{name}scale": "log" if axis.log else "linear"})
-    if axis.limits:
-        axes.set(**{f"{name}lim": axis.limits})
-    ruler = getattr(axes, f"{name}axis")
-    ticks = axis.ticks or (log_ticks(*ruler.get_view_interval()) if axis.log else None)
-    ruler.set_major_locator(FixedLocator(ticks) if ticks else MaxNLocator("auto", steps=[1, 2, 5, 10]))
-    ruler.set_minor_locator(NullLocator())
-    ruler.set_major_formatter(FuncFormatter(lambda value, _: tick_text(value)))
+def _with_font(svg: str) -> str:
+    """The text stays text, and the letters that it uses travel with it."""
+    from fontTools import subset
 
-
-def _picture(axes: Axes, picture: Picture) -> None:
-    colours = ListedColormap(colour_table(picture.palette) / 255).with_extremes(bad=MASK_COLOUR)
-    rows, columns = np.array(picture.values.shape) * picture.pixel
-    low, high = picture.limits
-    image = axes.imshow(picture.values, cmap=colours, vmin=low, vmax=high, extent=(0, columns, rows, 0))
-    axes.set_axis_off()
-    for guide in picture.guides:
-        (axes.axvline if guide.axis == "x" else axes.axhline)(guide.position, color=COLOURS[guide.series], lw=1)
-    for outline in picture.outlines:
-        axes.add_patch(Polygon(outline.corners, fill=False, edgecolor=COLOURS[outline.series]))
-    axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=picture.quantity)
-
-
-def _table(axes: Axes, table: Table) -> None:
-    axes.set_axis_off()
-    axes.table([[table.text(cell) for cell in row] for row in table.rows], colLabels=table.columns, loc="center")
+    options = subset.Options(drop_tables=[*subset.Options().drop_tables, "FFTM", "MATH", "GSUB", "GPOS"], hinting=False)
+    font = subset.load_font(str(font_manager.findfont(FONT)), options)
+    subsetter = subset.Subsetter(options)
+    subsetter.populate(text=unescape("".join(re.findall(r">([^<]*)</text>", svg))))
+    subsetter.subset(font)
+    stream = io.BytesIO()
+    font.save(stream)
+    font.close()
+    encoded = base64.b64encode(stream.getvalue()).decode()
+    face = f"@font-face{{font-family:'{FONT}';src:url(data:font/ttf;base64,{encoded})}}"
+    return svg.replace('<style type="text/css">', f'<style type="text/css">{face}', 1)

@@ -1,6 +1,6 @@
 """Saving one image in its own units."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,13 @@ from scaleinv.maths.arrays import Array
 IMAGE_SUFFIXES = (".npy", ".png", ".tif", ".tiff")
 
 
-def write_image(path: Path, values: Array, inputs: Iterable[str] = (), stored_as: str = "float64") -> None:
-    """.npy and .tif keep floats. A PNG is rounded and clipped to `stored_as`, the original's sample type."""
+def write_image(
+    path: Path, values: Array, inputs: Sequence[str] = (), stored_as: str = "float64", record: str = ""
+) -> None:
+    """.npy and .tif keep floats. A PNG is rounded and clipped to `stored_as`, the original's sample type.
+
+    `record` goes inside the file, or beside a .npy file, which has no place for it.
+    """
     suffix = path.suffix.lower()
     if suffix not in IMAGE_SUFFIXES:
         raise ScaleinvError(f"the output must end in .npy, .png or .tif, not {path.name!r}")
@@ -22,12 +27,20 @@ def write_image(path: Path, values: Array, inputs: Iterable[str] = (), stored_as
             np.save(stream, values)
         elif suffix == ".png":
             import imageio.v3 as imageio
+            from PIL.PngImagePlugin import PngInfo
 
-            imageio.imwrite(stream, _png_samples(values, stored_as), extension=".png")
+            text = PngInfo()
+            text.add_text("Description", record)
+            imageio.imwrite(stream, _png_samples(values, stored_as), extension=".png", pnginfo=text)
         else:
             import tifffile
 
-            tifffile.imwrite(stream, values.astype(np.float32), photometric="minisblack")
+            tifffile.imwrite(
+                stream, values.astype(np.float32), photometric="minisblack", description=record, metadata=None
+            )
+    if record and suffix == ".npy":
+        with writing(f"{path}.json", inputs) as stream:
+            stream.write(record.encode())
 
 
 def _png_samples(values: Array, stored_as: str) -> Array:

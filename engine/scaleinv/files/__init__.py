@@ -2,10 +2,11 @@
 
 from .discovery import MAX_FILES, find_images
 from .formats import SUFFIXES
-from .raster import MAX_PIXELS, Header
+from .raster import FIGURE_MARK, MAX_PIXELS, Header
 from .reading import probe, read_image, read_samples, stamp
 
 __all__ = [
+    "FIGURE_MARK",
     "MAX_FILES",
     "MAX_PIXELS",
     "SUFFIXES",

@@ -25,6 +25,15 @@ class Header:
     name: str = ""
 
 
+# Written into every exported figure, so that one saved among the images is not measured with them.
+FIGURE_MARK = "Scaleinv figure"
+
+
+def refuse_figure(software: object) -> None:
+    if software == FIGURE_MARK:
+        raise ImageError("it is a figure exported by Scaleinv, not an image to measure")
+
+
 class Colour(Enum):
     """What the channels of a raster mean."""
 

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from scaleinv.errors import ScaleinvError
 from scaleinv.views.view import View
 
 KEYS = (
@@ -31,4 +32,6 @@ KEYS = (
 
 
 def view(key: str) -> View:
+    if key not in KEYS:
+        raise ScaleinvError(f"unknown panel {key!r}; choose from {', '.join(KEYS)}")
     return import_module(f"{__name__}.{key}").VIEW

@@ -1,5 +1,7 @@
 """The distribution of η at each level, over two octaves, and its moments."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from scaleinv.analyses.cascade import cascade
@@ -17,7 +19,9 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     result = cascade(study)
     shares, levels = result.merged.mean("eta_shares"), result.levels
     by_level = [
-        _density(shares[row, r], "" if r else f"j = {levels[row]}", row, dashed=r > 0)
+        replace(
+            _density(shares[row, r], "" if r else f"j = {levels[row]}", row, r > 0), name=f"j = {levels[row]}, r = {r}"
+        )
         for row in range(min(LEVELS_SHOWN, result.depth - 1))
         for r in range(shares.shape[1])
     ]

@@ -2,7 +2,7 @@
 
 from math import inf
 
-from scaleinv.analyses.claims import CLAIMS, FAILS, HOLDS, RULE, UNDECIDED, Finding, findings
+from scaleinv.analyses.claims import CLAIMS, FAILS, HOLDS, RULE, UNDECIDED, UNKNOWN, Finding, findings
 from scaleinv.figure import Figure, Table, tick_text
 from scaleinv.study import Study
 from scaleinv.views.parts import interval
@@ -36,7 +36,25 @@ def _figure(rows: list[Finding]) -> Figure:
     cells += [[claim.words, "…", claim.measure, claim.paper, "", "", ""] for claim in CLAIMS[len(rows) :]]
     verdicts = [row.verdict for row in rows]
     note = f"Hold: {verdicts.count(HOLDS)}. Fail: {verdicts.count(FAILS)}. Undecided: {verdicts.count(UNDECIDED)}."
-    return Figure([Table("", COLUMNS, cells, on_click=lambda row: {"reveal": CLAIMS[row].view})], f"{note} {RULE}")
+    table = Table("", COLUMNS, cells, on_click=lambda row: {"reveal": CLAIMS[row].view}, numbers=_numbers(rows))
+    return Figure([table], f"{note} {RULE}")
+
+
+def _numbers(rows: list[Finding]) -> Table:
+    ends = [f"{whose} {end}".strip() for whose in ("ours", "scrambled") for end in ("", "low", "high")]
+    cells = [
+        [
+            row.claim.words,
+            row.verdict,
+            row.claim.measure,
+            row.claim.paper,
+            *row.ours.as_dict().values(),
+            *(row.control or UNKNOWN).as_dict().values(),
+            *row.claim.accepted,
+        ]
+        for row in rows
+    ]
+    return Table("", [*COLUMNS[:4], *ends, "accepted from", "accepted to"], cells)
 
 
 def _range(low: float, high: float) -> str:

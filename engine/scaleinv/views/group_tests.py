@@ -21,7 +21,13 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         for measure, result in results.items()
     ]
     note = "Probability of so large a difference if groups were dealt at random, not corrected for the five tests."
-    return Figure([Table("", ["Measure", *names, "Probability"], rows)], note)
+    numbers = [
+        [MEASURES[measure], name, *mean.as_dict().values(), result.probability]
+        for measure, result in results.items()
+        for name, mean in result.means.items()
+    ]
+    unrounded = Table("", ["measure", "group", "mean", "low", "high", "probability"], numbers)
+    return Figure([Table("", ["Measure", *names, "Probability"], rows, numbers=unrounded)], note)
 
 
 VIEW = View("Differences", "The mean of each group's images, ± its 95% interval.", draw)

@@ -24,7 +24,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         signed, absolute = orthogonality_errors(psi, n)
         for name, values in (("paper", paper), ("signed", signed), ("absolute", absolute)):
             rows.append([n, name, *map(float, values), *[None] * (TABLE_LEVELS - len(values))])
-    table = Table("", ["n", "ε", *(f"j = {level}" for level in range(TABLE_LEVELS))], rows)
+    table = Table("", ["n", "ε", *(f"j = {level}" for level in range(TABLE_LEVELS))], rows, key_columns=2)
     overlaps = first_detector_overlaps(psi)
     counts = np.arange(1, len(overlaps) + 1)
     plot = Plot(

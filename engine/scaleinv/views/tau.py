@@ -94,7 +94,7 @@ def _moments(study: Study, result: Scaling) -> Plot:
         line = logs[result.fitted].mean() + result.tau.value[place] * (fitted - fitted.mean())
         # The p-th root keeps the orders from crossing; a single fractal's lines are then parallel.
         curves.append(Curve(sides, 2 ** (logs / order), f"p = {tick_text(order)}", series, "points"))
-        curves.append(Curve(sides[result.fitted], 2 ** (line / order), "", series))
+        curves.append(Curve(sides[result.fitted], 2 ** (line / order), "", series, name=f"fit, p = {order:g}"))
     quantity = "⟨Lᵖ⟩" if result.estimator == "leaders" else "⟨|α|ᵖ⟩"
     return Plot("", axis, Axis(f"p-th root of {quantity}", log=True), curves, [span])
 

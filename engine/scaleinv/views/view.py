@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 from scaleinv.figure import Figure
+from scaleinv.maths.codes import CODES
 from scaleinv.maths.contrast import Field
+from scaleinv.settings import METHODS, require
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
@@ -14,6 +17,8 @@ Show = Callable[[Figure], None]
 @dataclass(frozen=True)
 class Focus:
     """The choices that only change what a view shows."""
+
+    __pydantic_config__: ClassVar = {"arbitrary_types_allowed": True}
 
     image: Source | None = None  # None is the first image that can be used
     level: int = 6
@@ -32,6 +37,13 @@ class Focus:
     only_selected: bool = False
     corners: tuple[tuple[float, float], ...] = ()  # of the polygon that is being drawn
     region_for_all: bool = False
+
+    def __post_init__(self) -> None:
+        shares = (self.cut_x, self.cut_y, self.share, *self.place)
+        require(all(0 <= share <= 1 for share in shares), "cut_x, cut_y, share and place must be from 0 to 1")
+        require(min(self.level, self.orientation, self.scale - 2) >= 0, "level, orientation or scale is too small")
+        require(self.method in METHODS, f"method must be one of {', '.join(METHODS)}")
+        require(self.code in CODES, f"code must be one of {', '.join(CODES)}")
 
 
 @dataclass(frozen=True)

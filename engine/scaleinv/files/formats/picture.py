@@ -19,6 +19,7 @@ from ..raster import (
     describe_channels,
     interleaved,
     pick,
+    refuse_figure,
     too_large,
 )
 
@@ -33,6 +34,7 @@ PNG_CONTENT = {0: "grey", 2: "RGB", 3: "palette", 4: "grey with alpha", 6: "RGB 
 
 def probe(path: Path) -> list[Header]:
     with _open(path) as image:
+        refuse_figure(image.info.get("Software"))
         shape = upright_shape(image.height, image.width, _orientation(image))
         if image.format == "PNG":
             bits, content = _png_samples(path, image)

@@ -11,7 +11,7 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from ...errors import ImageError
 from ..orientation import upright, upright_shape
-from ..raster import Colour, Header, Raster, check_real, checked_shape, describe, describe_channels, pick
+from ..raster import Colour, Header, Raster, check_real, checked_shape, describe, describe_channels, pick, refuse_figure
 from .stack_cache import file_version
 from .tiff_layout import Plane, TiffImage, find_layout, open_tiff
 
@@ -40,6 +40,7 @@ class Samples(NamedTuple):
 
 def probe(path: Path) -> list[Header]:
     with open_tiff(path) as tiff:
+        refuse_figure(tiff.pages.first.software)
 
         @cache
         def header(directory: int, plane_count: int) -> Header:

@@ -1,0 +1,14 @@
+"""The works to cite."""
+
+PAPER = (
+    "A. Turiel and N. Parga, Role of statistical symmetries in sensory coding: an optimal scale invariant code "
+    "for vision, Journal of Physiology – Paris (2004)."
+)
+LEADERS = (
+    "H. Wendt, S. G. Roux, S. Jaffard and P. Abry, Wavelet leaders and bootstrap for multifractal analysis of "
+    "images, Signal Processing 89, 1100 (2009)."
+)
+VAN_HATEREN = (
+    "J. H. van Hateren and A. van der Schaaf, Independent component filters of natural images compared with "
+    "simple cells in primary visual cortex, Proc. R. Soc. Lond. B 265, 359–366 (1998)."
+)

@@ -1,0 +1,57 @@
+"""A methods paragraph that states the settings that were really used."""
+
+from contextlib import suppress
+from importlib.metadata import version
+
+from scaleinv.analyses.fitting import CELLS
+from scaleinv.analyses.multifractal import exponents, multifractal
+from scaleinv.analyses.wavelet import block_wavelet_name
+from scaleinv.citations import LEADERS, PAPER, VAN_HATEREN
+from scaleinv.errors import ScaleinvError
+from scaleinv.maths.resampling import REPLICATES
+from scaleinv.study import Study
+from scaleinv.views.parts import counted, wavelet_label
+from scaleinv.views.tau import fit_text
+
+
+def methods(study: Study) -> tuple[str, list[str]]:
+    """The paragraph and its references."""
+    settings, size, tau = study.settings, study.size, exponents(study)
+    channel = "luminance (Rec. 709)" if settings.channel == "luminance" else f"channel {settings.channel}"
+    contrast = "standardised to mean 0 and variance 1"
+    if settings.contrast == "log":
+        contrast = "taken as ln(I + 0.001·mean I) less its mean"
+    windows = f"The images were used at their own resolution, in {size}×{size} windows."
+    if settings.window == "centre":
+        windows = f"The largest central power-of-two square of each was block-averaged to {size}×{size}."
+    regions = sum(source.region is not None for source in tau.sources)
+    resampled = "images" if tau.images > 1 else f"{CELLS}×{CELLS} spatial blocks"
+    sentences = [
+        f"We analysed {counted(tau.images)} with Scaleinv {version('scaleinv')}, following Turiel and Parga (2004).",
+        f"In {counted(regions)}, only a chosen region was used." * bool(regions),
+        f"Each image's {channel}{', decoded from sRGB,' * settings.srgb} was {contrast}.",
+        "Its Fourier phases were then randomised." * settings.scramble,
+        "It was then whitened by multiplying its spectrum by f." * settings.whiten,
+        windows,
+        f"The wavelet Ψ was learnt from the mean window{', after aligning signs,' * settings.align} with "
+        f"⟨|η|⟩ = {settings.eta:g}. Ratios and reconstructions use the {wavelet_label(block_wavelet_name(study))} "
+        f"wavelet in {counted(settings.orientations, 'orientation')}.",
+        f"The exponents τₚ are slopes of the moments against scale ({fit_text(study, tau)}), leaving out "
+        "coefficients that touch a border or a masked pixel.",
+        tau.warning,
+    ]
+    references = [PAPER]
+    with suppress(ScaleinvError):
+        leaders = multifractal(study)
+        sentences.append(
+            f"Log-cumulants come from {settings.leaders}{' ' if settings.leaders == 'plain' else '-'}leaders (Wendt et "
+            f"al. 2009; {fit_text(study, leaders.scaling)}) with fractional integration of order "
+            f"{leaders.regularity.integration:g}, leaving out flat areas ({leaders.flat_shares.mean():.1%})."
+        )
+        references.append(LEADERS)
+    sentences.append(
+        f"Intervals are 95%, from {REPLICATES} bootstrap resamples of the {resampled} (seed {settings.seed})."
+    )
+    if any(source.path.lower().endswith((".iml", ".imc")) for source in tau.sources):
+        references.append(VAN_HATEREN)
+    return " ".join(filter(None, sentences)), references

@@ -1,0 +1,33 @@
+"""Light and dark looks, which follow the system unless the user chooses one."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+THEMES = ("System", "Light", "Dark")
+Role = QPalette.ColorRole
+# (window, base, alternate rows, text, disabled text)
+COLOURS = {
+    "Light": ("#efefef", "#ffffff", "#f6f6f6", "#000000", "#8a8a8a"),
+    "Dark": ("#2f3136", "#1e1f22", "#27292d", "#e8e8e8", "#8c8c8c"),
+}
+
+
+def apply_theme(name: str) -> None:
+    if name not in COLOURS:
+        name = "Dark" if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "Light"
+    window, base, alternate, text, disabled = map(QColor, COLOURS[name])
+    palette = QPalette(window.lighter(130) if name == "Dark" else window, window)
+    for role, colour in {
+        Role.Base: base,
+        Role.AlternateBase: alternate,
+        Role.PlaceholderText: disabled,
+        Role.Highlight: QColor("#2b7bba"),
+        Role.Accent: QColor("#2b7bba"),
+        Role.HighlightedText: QColor("#ffffff"),
+    }.items():
+        palette.setColor(role, colour)
+    for role in (Role.WindowText, Role.Text, Role.ButtonText):
+        palette.setColor(role, text)
+        palette.setColor(QPalette.ColorGroup.Disabled, role, disabled)
+    QApplication.setPalette(palette)
