@@ -45,8 +45,8 @@ class Curve:
     low: Array | None = None
     high: Array | None = None
     names: Sequence[str] | None = None  # one for each point
-    name: str = ""  # in the CSV, for a curve that is not in the legend
     x_margin: Array | None = None  # half the interval along x
+    name: str = ""  # in the CSV, for a curve that is not in the legend
 
     @property
     def colour(self) -> str:

@@ -16,7 +16,7 @@ PLOT_EMS, PICTURE_EMS = 18, 13
 
 
 def lay_out(canvas: Canvas, figure: Figure, page: Page) -> None:
-    margin, gap = 0.3 * em(), 0.9 * em()
+    margin, gap = 0.3 * em(), 1.2 * em()
     width = canvas.get_figwidth() - 2 * margin
     titles = {
         pane: f"({chr(ord('a') + place)}) {pane.title}".strip() if len(figure.panes) > 1 else pane.title
@@ -66,6 +66,9 @@ def _align(row: list[DrawnPane]) -> None:
         for pane in row:
             pane.measure()
         top = max(pane.margins.top for pane in row)
+        pictures = [pane for pane in row if not pane.has_axes]
+        for pane in pictures:
+            pane.margins.right = max(other.margins.right for other in pictures)
         plotted = [pane for pane in row if pane.has_axes]
         height = float(np.mean([pane.natural_height for pane in plotted])) if plotted else None
         for pane in row:

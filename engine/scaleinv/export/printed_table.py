@@ -7,7 +7,8 @@ from scaleinv.export.lettering import em, line_height, width_of, wrapped
 from scaleinv.figure import Table
 
 MOST_ROWS = 60
-WIDEST_EMS = 13
+# Cells wrap at the first of these widths that lets the table fit.
+WIDEST_EMS = (30, 13, 9.5, 8.5)
 
 
 class PrintedTable:
@@ -16,10 +17,12 @@ class PrintedTable:
         self._texts: list[tuple[float, float, str, str]] = []  # (x, depth, text, alignment)
         self._rules: list[float] = []
         gap = 0.9 * em()
-        widest = min(WIDEST_EMS * em(), (width - gap) / 2)
         rows = [table.columns, *([table.text(cell) for cell in row] for row in table.rows[:MOST_ROWS])]
-        cells = [[wrapped(text, widest) for text in row] for row in rows]
-        widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
+        for ems in (*WIDEST_EMS, WIDEST_EMS[2]):
+            cells = [[wrapped(text, min(ems * em(), (width - gap) / 2)) for text in row] for row in rows]
+            widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
+            if sum(widths) + gap * (len(widths) - 1) <= width:
+                break
         keys = list(range(table.key_columns))
         blocks = [list(keys)]
         for column in range(len(keys), len(widths)):

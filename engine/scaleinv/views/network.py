@@ -24,9 +24,9 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     parent = pick.patterns[2 * side]
     reach = float(max(np.abs(parent).max(), np.abs(receptive).max())) or 1.0
     panes = [
-        contrast_picture("1. Photoreceptors", pick.field, **marks),
-        signed_picture(f"2. α layer, j = {pick.level}", alpha, "α", pixel=side, link="image", **marks),
-        signed_picture("3. Log layer", logs, "ln|η|", 3, pixel=side, link="image", **marks),
+        contrast_picture("Photoreceptors", pick.field, **marks),
+        signed_picture(f"α layer, j = {pick.level}", alpha, "α", pixel=side, link="image", **marks),
+        signed_picture("Log layer", logs, "ln|η|", 3, pixel=side, link="image", **marks),
         signed_picture("Unit", receptive, "weight", reach, outlines=[Outline.square(left, top, side, 2)]),
         signed_picture("Parent", parent, "weight", reach, outlines=[Outline.square(0, 0, 2 * side, 4)]),
     ]
