@@ -112,15 +112,18 @@ def gasket(side: int, rng: np.random.Generator | None) -> Array:
 
 
 def cascade(side: int, basis: str, multipliers: Callable[[tuple[int, ...]], Array], rng: np.random.Generator) -> Array:
-    """Three trees of coefficients, in which each is its parent times a multiplier, with a random sign."""
+    """A tree of coefficients, in which each is its parent times a multiplier, with a random sign.
+
+    The three bands share the multipliers: a leader would average independent ones, and read a third of c2.
+    """
     import pywt
 
-    image, sizes = np.zeros((1, 1)), np.ones((3, 1, 1))
+    image, sizes = np.zeros((1, 1)), np.ones((1, 1, 1))
     for level in range(octave_of(side)):
         if level:
             sizes = sizes.repeat(2, axis=1).repeat(2, axis=2)
             sizes *= multipliers(sizes.shape)
-        details = sizes * rng.choice([-1, 1], sizes.shape) * (side >> level)
+        details = sizes * rng.choice([-1, 1], (3, *sizes.shape[1:])) * (side >> level)
         image = pywt.idwt2((image, tuple(details)), basis, "periodization")
     # PyWavelets' periodic grid is offset from the one that analysis uses.
     return np.roll(image, pywt.Wavelet(basis).dec_len // 2 - 1, axis=(0, 1))
