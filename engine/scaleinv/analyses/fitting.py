@@ -40,7 +40,8 @@ class Scaling:
 
     @property
     def power_law(self) -> bool:
-        return not (self.bend.low if np.isfinite(self.bend.low) else self.bend.value) > BEND_LIMIT
+        # An image too small for an interval bends by chance, so it is allowed twice as much.
+        return not (self.bend.low if np.isfinite(self.bend.low) else self.bend.value / 2) > BEND_LIMIT
 
     @property
     def warning(self) -> str:

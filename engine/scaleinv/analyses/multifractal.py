@@ -26,6 +26,7 @@ EXPONENTS = slice(MOMENTS.stop, None)
 # About the bias of c2 on Brownian surfaces, which a large set would otherwise call significant.
 C2_FLOOR = 0.001
 SIGNIFICANCE = 0.025
+MOST_INTEGRATION = 8
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,13 @@ class Multifractal:
 
     @property
     def is_multifractal(self) -> bool:
-        return self.scaling.power_law and self.probability < SIGNIFICANCE
+        return not self.scaling.warning and self.probability < SIGNIFICANCE
 
     @property
     def highest_order(self) -> float:
         """For D(h) and the models: the critical order, kept between 3 and 6."""
-        return min(max(self.scaling.critical_order or 6, 3), 6)
+        critical = self.scaling.critical_order
+        return 6 if critical is None else min(max(critical, 3), 6)
 
     @cached_property
     def spectrum(self) -> SingularitySpectrum:
@@ -134,9 +136,13 @@ def regularity(study: Study) -> Regularity:
     if not usable.any():
         raise ScaleinvError("the coefficients vanish at a fitted level, so there is no power law")
     minimal = float(slope(octaves, np.log2(moments.largest[usable, rows])).mean())
-    typical = float(slope(octaves, np.log2(moments.means[usable, rows, SECOND_ORDER])).mean()) / 2
-    least = max(1.0, np.floor(-2 * minimal) / 2 + 0.5, np.ceil(2 * (0.9 - typical)) / 2)
-    return Regularity(minimal, max(float(least), study.settings.integration))
+    by_image = slope(octaves, np.log2(moments.means[usable, rows, SECOND_ORDER])) / 2
+    # γ must suit the roughest image too, but one grating should not take a set further than white noise would.
+    typical = min(by_image.mean(), max(by_image.min(), -1))
+    # Each finer level adds 2^−p(h + γ) as much to a p-leader, so 1-leaders need a wider margin.
+    margin = 3.0 if study.settings.leaders == "1" else 0.9
+    least = max(np.floor(-2 * minimal) / 2 + 0.5, np.ceil(2 * (margin - typical)) / 2)
+    return Regularity(minimal, float(np.clip(least, study.settings.integration, MOST_INTEGRATION)))
 
 
 def multifractal(study: Study) -> Multifractal:
@@ -153,18 +159,18 @@ def multifractal(study: Study) -> Multifractal:
     return study.remember((key, settings.seed), lambda: _multifractal(study))
 
 
-def _set_curves(study: Study, arguments: tuple[str, float, float]) -> tuple[list[Source], Array, Array]:
-    def gather() -> tuple[list[Source], Array, Array]:
+def _set_curves(study: Study, arguments: tuple[str, float, float]) -> tuple[list[Source], Array, Array, float]:
+    def gather() -> tuple[list[Source], Array, Array, float]:
         stream = study.each("Leaders", _image_curves, *arguments)
-        sources, curves, flat = zip(*((source, *part) for source, part in stream), strict=True)
-        return list(sources), np.array(curves), np.array(flat)
+        sources, curves, flat, sides = zip(*((source, *part) for source, part in stream), strict=True)
+        return list(sources), np.array(curves), np.array(flat), float(np.quantile(sides, 0.25, method="lower"))
 
     return study.remember(("leaders", arguments), gather)
 
 
-def _image_curves(field: Field, *arguments: Any) -> tuple[Array, float]:
+def _image_curves(field: Field, *arguments: Any) -> tuple[Array, float, float]:
     summary = leader_sums(field, *arguments)
-    return scale_curves(summary.sums[0]), summary.flat_share
+    return scale_curves(summary.sums[0]), summary.flat_share, summary.side
 
 
 def _multifractal(study: Study) -> Multifractal:
@@ -174,10 +180,10 @@ def _multifractal(study: Study) -> Multifractal:
         float("inf") if study.settings.leaders == "plain" else float(study.settings.leaders),
         regular.integration,
     )
-    everything, curves, flat = _set_curves(study, arguments)
+    everything, curves, flat, short_side = _set_curves(study, arguments)
     moments = set_moments(study, name)
     depths = np.isfinite(curves[:, 0]).sum(axis=1)
-    first, last = _fit_octaves(study, int(np.median(depths)), moments.short_side, float(flat.mean()))
+    first, last = _fit_octaves(study, int(np.median(depths)), short_side, float(flat.mean()))
     rows, usable = slice(first - 1, last), depths >= last
     sources = [source for source, used in zip(everything, usable, strict=True) if used]
     octaves = np.arange(1, depths[usable].min() + 1)
@@ -185,7 +191,7 @@ def _multifractal(study: Study) -> Multifractal:
 
     if len(sources) == 1:
         [(_, summary)] = study.of(sources).each("Leaders", leader_sums, *arguments, fitting.CELLS)
-        parts = summary.sums[summary.sums[:, first - 1, 1, 0] > 0, : len(octaves)]
+        parts = summary.sums[summary.sums[:, first - 1 : last - 1, 1, 0].any(axis=1), : len(octaves)]
         units = fitting.effective_units(parts[:, last - 1, 0, 0])
         resampled = scale_curves(np.tensordot(draws(len(parts), study.settings.seed), parts, 1))
     else:

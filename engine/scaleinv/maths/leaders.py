@@ -35,6 +35,7 @@ class LeaderSums:
 
     sums: Array  # [cell, octave − 1, own area | the next level's area, sum]
     flat_share: float
+    side: float  # the shorter side of the part that is neither masked nor flat
 
 
 def flat_areas(field: Field) -> Array | None:
@@ -108,7 +109,7 @@ def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cel
         add(row, 1, shared, coarse, 2)
         add(row + 1, 0, coarse.values, coarse)
     sums[:, 0, 0] = sums[:, 0, 1]
-    return LeaderSums(sums, flat_share)
+    return LeaderSums(sums, flat_share, field.short_side)
 
 
 def scale_curves(sums: Array) -> Array:

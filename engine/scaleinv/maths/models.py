@@ -30,4 +30,4 @@ def fit_log_poisson(orders: Array, taus: Array) -> Array:
     solutions = np.linalg.pinv(designs) @ ratios
     best = np.square(designs @ solutions - ratios).sum(axis=1).argmin(axis=0)
     gamma, codimension = solutions[best, :, np.arange(len(taus))].T
-    return np.column_stack([gamma, BETAS[best], 2 - codimension])
+    return np.column_stack([gamma, np.where(np.isnan(gamma), np.nan, BETAS[best]), 2 - codimension])

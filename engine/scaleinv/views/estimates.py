@@ -1,5 +1,7 @@
 """The numbers of the multifractal analysis, with their intervals."""
 
+from math import isfinite
+
 from scaleinv.analyses.multifractal import multifractal
 from scaleinv.figure import Figure, Table, number
 from scaleinv.maths.resampling import Estimate
@@ -22,8 +24,9 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         [name, float(one.value), float(one.low), float(one.high)] for name, one in named.items()
     ]
     kind = "Plain leaders" if study.settings.leaders == "plain" else f"{study.settings.leaders}-leaders"
+    test = f" Test probability {result.probability:.2g}." if isfinite(result.probability) else ""
     note = (
-        f"{verdict(result)} Test probability {result.probability:.2g}. {kind}, integrated by γ = "
+        f"{verdict(result)}{test} {kind}, integrated by γ = "
         f"{result.regularity.integration:g} for a minimal regularity of {number(result.regularity.minimal, 2)}. "
         f"Flat areas left out: {result.flat_shares.mean():.1%}."
     )

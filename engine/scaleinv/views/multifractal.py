@@ -25,6 +25,8 @@ def analysed(study: Study, focus: Focus) -> tuple[Study, str]:
 def verdict(result: Multifractal) -> str:
     if result.scaling.warning:
         return result.scaling.warning
+    if np.isnan(result.probability):
+        return "Too little data for an interval or a test."
     return "Multifractal: c₂ is below 0." if result.is_multifractal else "Not shown to be multifractal: c₂ may be 0."
 
 
