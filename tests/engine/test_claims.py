@@ -124,7 +124,7 @@ def test_awkward_images_give_a_result_or_a_refusal(tmp_path, name, settings):
 
 
 def test_ordinary_images_give_every_result_and_view():
-    study = Study(synthetic_sources(Recipe("log-normal", 64), 4))
+    study = Study(synthetic_sources(Recipe("log-normal", 128), 4))
     assert results(study)["unavailable"] == {}
     assert all(views.view(key).figure(study).panes for key in views.KEYS)
     assert {claim.view for claim in CLAIMS} <= set(views.KEYS)

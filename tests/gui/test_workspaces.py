@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QInputDialog
+
+import plain
+from scaleinv.analyses.claims import CLAIMS
+
+LEFT = Qt.MouseButton.LeftButton
+HURSTS = (0.5, 0.9, 0.1, 0.7)
+
+
+@pytest.fixture
+def surfaces(app, tmp_path):
+    rng = np.random.default_rng(1)
+    plain.save(tmp_path / "set", [plain.brownian((256, 256), hurst, rng) for hurst in HURSTS])
+    app.open(tmp_path / "set")
+    return app
+
+
+def first_pane(app, key):
+    app.figure(key)
+    return app.window.panel(key).canvas.panes[0]
+
+
+def click_row(view, row, modifier=Qt.KeyboardModifier.NoModifier):
+    index = view.model().index(row, 0)
+    view.scrollTo(index)
+    QTest.mouseClick(view.viewport(), LEFT, modifier, view.visualRect(index).center())
+
+
+def test_the_synthetic_dialog_remakes_the_set_and_keeps_the_users_images(surfaces):
+    app, dialog = surfaces, surfaces.window.browser.synthetic
+    app.window.panel("multifractal")
+    app.click("synthetic")
+    dialog.side.setCurrentText("256 pixels")
+    dialog.count.setValue(6)
+    QTest.keyClick(dialog.numbers["hurst"], Qt.Key.Key_Up)
+    QTest.keyClick(dialog.numbers["hurst"], Qt.Key.Key_Up)
+    curves = {curve.label: curve for curve in app.figure("multifractal").panes[0].curves}
+    assert (len(app.session.study.sources), len(app.session.document.sources)) == (6, 10)
+    assert curves["exact"].y == pytest.approx(0.6 * curves["exact"].x)
+    assert curves["measured"].y == pytest.approx(curves["exact"].y, rel=0.06)
+    dialog.kind.setCurrentText("Log-normal cascade")
+    assert dialog.numbers["c2"].isVisible() and not dialog.numbers["hurst"].isVisible()
+    assert app.figure("multifractal").note.startswith("Multifractal")
+
+
+def test_clicking_a_claim_shows_its_plot(opened):
+    row = [claim.view for claim in CLAIMS].index("orthogonality")
+    click_row(first_pane(opened, "claims").view, row)
+    opened.settle()
+    panel = opened.window.tabs.currentWidget().panels["orthogonality"]
+    assert panel.isVisible() and panel.figure is not None
+
+
+def test_clicking_the_image_picks_the_unit_under_the_pointer(surfaces):
+    surfaces.click(surfaces.window.panel("network").enlarge)
+    surfaces.click_at(first_pane(surfaces, "network"), 50, 190)
+    parent, unit = (np.array(outline.corners) for outline in surfaces.figure("network").panes[0].outlines)
+    assert unit.mean(axis=0) == pytest.approx([50, 190], abs=4)
+    assert (parent.min(axis=0) <= unit).all() and (unit <= parent.max(axis=0)).all()
+
+
+def test_dragging_a_rectangle_restricts_one_image_until_it_is_cleared(surfaces):
+    app, whole = surfaces, surfaces.figure("estimates").panes[0].rows
+    app.drag(first_pane(app, "region"), (230, 20), (30, 240))
+    first, *others = app.session.study.sources
+    assert np.sort(first.region.corners, axis=0)[[0, -1]].ravel() == pytest.approx([30, 20, 230, 240], abs=4)
+    assert not any(source.region for source in others)
+    assert app.figure("estimates").panes[0].rows != whole
+    app.click("clear_region")
+    assert app.figure("estimates").panes[0].rows == whole
+
+
+def test_clicking_corners_draws_a_polygon_on_all_images(surfaces):
+    app, corners = surfaces, [(20, 20), (240, 30), (220, 240), (30, 200)]
+    app.figure("region")
+    app.click("region_for_all")
+    for corner in corners:
+        app.click_at(first_pane(app, "region"), *corner)
+    [region] = {source.region for source in app.session.study.sources}
+    assert np.array(region.corners) == pytest.approx(np.array(corners), abs=4)
+    # By the shoelace formula, the polygon covers 61% of the image.
+    assert int(app.figure("region").note.split("%")[0]) == pytest.approx(61, abs=3)
+
+
+def test_selected_images_become_a_group_with_its_own_curve(surfaces):
+    app, browser = surfaces, surfaces.window.browser
+    assert "There is one group" in app.figure("groups").note
+    click_row(browser.list, 1)
+    click_row(browser.list, 3, Qt.KeyboardModifier.ControlModifier)
+    app.click("assign_group")
+    dialog = browser.findChild(QInputDialog)
+    dialog.setTextValue("smooth")
+    dialog.accept()
+    slopes = {curve.label: curve.y[curve.x == 1][0] for curve in app.figure("groups").panes[0].curves}
+    assert [source.group for source in app.session.study.sources] == ["set", "smooth", "set", "smooth"]
+    assert slopes["set (2)"] < 0.5 < 0.65 < slopes["smooth (2)"]
+    assert app.figure("group_tests").panes[0].columns[1:3] == ["set", "smooth"]
+
+
+def test_the_image_table_sorts_and_selects_in_the_browser(surfaces):
+    table = first_pane(surfaces, "images")
+    header, column = table.view.horizontalHeader(), table.model.table.columns.index("c₁")
+    spot = QPoint(header.sectionViewportPosition(column) + header.sectionSize(column) // 2, header.height() // 2)
+    for order in (np.argsort(HURSTS), np.argsort(HURSTS)[::-1]):
+        QTest.mouseClick(header.viewport(), LEFT, pos=spot)
+        assert [table.model.index(row, 0).data() for row in range(4)] == [f"image{k:03}.npy" for k in order]
+    click_row(table.view, 0)
+    assert surfaces.figure("images").panes[0].selected == surfaces.window.browser.list.currentIndex().row() == 1
+
+
+def test_a_panel_fills_its_workspace_and_goes_back(surfaces):
+    surfaces.figure("estimates")
+    panels = surfaces.window.tabs.currentWidget().panels
+    panel, before = panels["estimates"], panels["estimates"].size()
+    surfaces.click(panel.enlarge)
+    surfaces.settle()
+    assert [key for key in panels if panels[key].isVisible()] == ["estimates"]
+    assert panel.height() > before.height() and panel.width() > before.width()
+    surfaces.click(panel.enlarge)
+    surfaces.settle()
+    assert all(one.isVisible() and one.figure for one in panels.values())
+    assert panel.size() == before
