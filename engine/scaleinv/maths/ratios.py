@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from scaleinv.maths.arrays import Array, octave_of
-from scaleinv.maths.codes import enlarged, with_parents, without_zeros
+from scaleinv.maths.codes import enlarged, with_parents
 from scaleinv.maths.contrast import ROUNDING, Field
 from scaleinv.maths.family import Family
 from scaleinv.maths.moments import coefficients_by_scale
@@ -16,6 +16,7 @@ LOG_RATIOS = np.arange(-REACH, REACH + STEP, STEP)
 # The same for α in units of its level's root mean square.
 SPREADS = np.arange(-12, 12.1, 0.5)
 DISTANCES = (1, 2, 4, 8, 16, 32)
+CHUNK = 1 << 16
 
 
 def ratio_statistics(field: Field, family: Family) -> dict[str, Array]:
@@ -33,30 +34,49 @@ def ratio_statistics(field: Field, family: Family) -> dict[str, Array]:
         "eta_correlation": (len(DISTANCES),),
     }
     out = {name: np.full((depth, *shape), np.nan, np.float32) for name, shape in shapes.items()}
-    levels = list(coefficients_by_scale(field, family))
-    logs = [np.log2(np.abs(without_zeros(alpha))) for alpha in levels]
-    for row, alpha in enumerate(levels):
-        values = alpha[:, ~np.isnan(alpha[0])]
-        if not values.size:
-            break
-        squares = values * values
-        out["mean_size"][row] = np.abs(values).mean(axis=1, dtype=np.float64)
-        out["mean_square"][row] = energies = squares.mean(axis=1, dtype=np.float64)
-        if (live := energies > ROUNDING**2).any():
-            spreads = values[live] / np.sqrt(energies[live, None]).astype(values.dtype)
-            out["log_kurtosis"][row] = np.log(np.mean(np.square(spreads * spreads), dtype=np.float64))
-            out["alpha_shares"][row] = _shares(spreads, SPREADS)
-        out["alpha_correlation"][row] = _correlations(logs[row])
+    # Each level is overwritten by its logarithm, and no temporary outlives its use: an image may fill the memory.
+    logs, measured = [], depth
+    for row, alpha in enumerate(coefficients_by_scale(field, family)):
+        if count := np.count_nonzero(~np.isnan(alpha)):
+            for name, value in _alpha_statistics(alpha).items():
+                out[name][row] = value
+        else:
+            measured = min(measured, row)
+        zeros = np.abs(alpha, out=alpha) < ROUNDING
+        if row and count:
+            out["zero_parents"][row - 1] = np.count_nonzero(zeros) / count
+        alpha[zeros] = np.nan
+        logs.append(np.log2(alpha, out=alpha))
+    for row in range(measured):
+        out["alpha_correlation"][row] = _correlations(logs[row].copy())
         if row + 1 < depth:
-            parents = levels[row + 1][~np.isnan(levels[row + 1])]
-            out["zero_parents"][row] = np.mean(np.abs(parents) < ROUNDING) if parents.size else np.nan
-            ratios = with_parents(logs[row], logs[row + 1]) - enlarged(logs[row + 1])
-            out["eta_shares"][row] = [_shares(one, LOG_RATIOS) for one in ratios]
-            out["eta_correlation"][row] = _correlations(ratios)
+            out["eta_shares"][row], out["eta_correlation"][row] = _eta_statistics(logs[row], logs[row + 1])
         if row + 2 < depth:
-            above = enlarged(logs[row + 2])
-            out["two_octave_shares"][row] = _shares(with_parents(logs[row], above) - enlarged(above), LOG_RATIOS)
+            out["two_octave_shares"][row] = _shares(_log_ratios(logs[row], enlarged(logs[row + 2])), LOG_RATIOS)
     return out
+
+
+def _alpha_statistics(alpha: Array) -> dict[str, Array]:
+    present = ~np.isnan(alpha[0])
+    values = [one[present] for one in alpha]
+    energies = np.array([np.mean(one * one, dtype=np.float64) for one in values])
+    out = {"mean_size": np.array([np.abs(one).mean(dtype=np.float64) for one in values]), "mean_square": energies}
+    live = [(one, energy) for one, energy in zip(values, energies, strict=True) if energy > ROUNDING**2]
+    if live:
+        spreads = [np.divide(one, float(np.sqrt(energy)), out=one) for one, energy in live]
+        out["log_kurtosis"] = np.log(np.mean([np.square(one * one).mean(dtype=np.float64) for one in spreads]))
+        out["alpha_shares"] = np.mean([_shares(one, SPREADS) for one in spreads], axis=0)
+    return out
+
+
+def _eta_statistics(children: Array, parents: Array) -> tuple[list[Array], list[float]]:
+    ratios = _log_ratios(children, parents)
+    return [_shares(one, LOG_RATIOS) for one in ratios], _correlations(ratios)
+
+
+def _log_ratios(children: Array, parents: Array) -> Array:
+    above = enlarged(parents)
+    return np.subtract(with_parents(children, parents), above, out=above)
 
 
 def product_shares(first: Array, second: Array) -> Array:
@@ -73,19 +93,25 @@ def distance(first: Array, second: Array) -> float:
 
 
 def _shares(values: Array, centres: Array) -> Array:
-    values = values[~np.isnan(values)]
-    if not len(values):
-        return centres * np.nan
-    places = (values - float(centres[0])) / float(centres[1] - centres[0]) + 0.5
-    return np.bincount(np.clip(places, 0, len(centres) - 1).astype(np.intp), minlength=len(centres)) / len(values)
+    values, counts = values.ravel(), np.zeros(len(centres))
+    for start in range(0, len(values), CHUNK):
+        part = values[start : start + CHUNK]
+        places = (part[~np.isnan(part)] - float(centres[0])) / float(centres[1] - centres[0]) + 0.5
+        counts += np.bincount(np.clip(places, 0, len(centres) - 1).astype(np.intp), minlength=len(centres))
+    return counts / (counts.sum() or np.nan)
 
 
 def _correlations(values: Array) -> list[float]:
-    """Between values of one orientation that lie a given number of blocks apart, down or across."""
+    """Between values of one orientation that lie a given number of blocks apart, down or across.
+
+    `values` is overwritten.
+    """
     present = ~np.isnan(values)
-    centred = np.where(present, values, 0)
+    centred = values
+    centred[~present] = 0
     counts = np.maximum(present.sum(axis=(1, 2), keepdims=True), 1)
-    centred -= (centred.sum(axis=(1, 2), keepdims=True) / counts).astype(centred.dtype) * present
+    means = (centred.sum(axis=(1, 2), keepdims=True) / counts).astype(centred.dtype)
+    np.subtract(centred, means, out=centred, where=present)
     variance = _dot(centred, centred) / counts.sum()
     correlations = []
     for step in DISTANCES:
