@@ -52,7 +52,11 @@ def get(name: str) -> Any:
 def put(name: str, value: Any) -> None:
     content = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     try:
-        _store().set(name, xxhash.xxh3_64_digest(content) + content)
+        store = _store()
+        store.set(name, xxhash.xxh3_64_digest(content) + content)
+        # By itself the store drops only ten entries a write, too few when large ones follow small ones.
+        if store.volume() > store.size_limit:
+            store.cull()
     except sqlite3.DatabaseError as error:
         if not isinstance(error, sqlite3.OperationalError):  # damaged, and not just busy or full
             clear()

@@ -35,7 +35,7 @@ def download(
         if len(have) == count or gap == LONGEST_GAP:
             break
         path = Path(folder) / f"imk{number:05}.{kind}"
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises when access is denied)
             content = _fetch(f"{address.rstrip('/')}/{kind}/{path.name}", progress)
             if content is None:
                 gap += 1
@@ -59,6 +59,7 @@ def _fetch(url: str, progress: Progress) -> bytearray | None:
                 content += chunk
                 progress("", 0, 0)
     except HTTPError as error:
+        error.close()
         if error.code == 404:
             return None
         raise ScaleinvError(f"the server refused {url}: {error.code} {error.reason}") from error

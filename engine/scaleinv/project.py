@@ -6,9 +6,10 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from scaleinv import files
 from scaleinv.document import Document
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.writing import writing
+from scaleinv.maths.arrays import Array
 from scaleinv.maths.family import Mother
 from scaleinv.maths.synthetic import Recipe
 from scaleinv.region import Region
@@ -69,13 +71,11 @@ def save_project(path: str | os.PathLike[str], project: Project) -> None:
     document, folder = project.document, Path(os.path.realpath(path)).parent
     settings, focus, psi = document.settings, document.focus, document.saved_wavelet
     relative = _relative_to(folder)
-    if settings.wavelet_file:
-        settings = replace(settings, wavelet=relative(settings.wavelet_file))
     content = {
         "application": "scaleinv",
         "format": FORMAT,
         "version": version("scaleinv"),
-        "settings": asdict(settings),
+        "settings": asdict(settings) | ({"wavelet": relative(settings.wavelet_file)} if settings.wavelet_file else {}),
         "focus": {name: value for name, value in vars(focus).items() if name != "image"},
         "selected": document.sources.index(focus.image) if focus.image in document.sources else None,
         "images": [_entry(source, k not in document.unticked, relative) for k, source in enumerate(document.sources)],
@@ -87,12 +87,12 @@ def save_project(path: str | os.PathLike[str], project: Project) -> None:
 
 
 def load_project(path: str | os.PathLike[str], tick: Callable[[], None] = lambda: None) -> Project:
-    stored, psi = _read(Path(path))
     folder = Path(os.path.realpath(path)).parent
 
     def absolute(relative: str) -> str:
         return os.path.normpath(folder / relative)
 
+    stored, psi = _read(Path(path), absolute)
     opened: dict[str, list[Source]] = {}
     sources = []
     for image in stored.images:
@@ -106,12 +106,9 @@ def load_project(path: str | os.PathLike[str], tick: Callable[[], None] = lambda
         if image.mask:
             region = Region((), absolute(image.mask), files.stamp(absolute(image.mask)), image.window)
         sources.append(replace(source, group=image.group, region=region))
-    settings = stored.settings
-    if settings.wavelet_file:
-        settings = replace(settings, wavelet=absolute(settings.wavelet_file))
     selected = sources[stored.selected] if stored.selected is not None and 0 <= stored.selected < len(sources) else None
     unticked = frozenset(place for place, image in enumerate(stored.images) if not image.ticked)
-    document = Document(tuple(sources), unticked, settings, replace(stored.focus, image=selected), psi)
+    document = Document(tuple(sources), unticked, stored.settings, replace(stored.focus, image=selected), psi)
     return Project(document, stored.layout)
 
 
@@ -120,35 +117,44 @@ def missing(sources: Sequence[Source]) -> list[Source]:
 
 
 def locate(sources: Sequence[Source], folder: str, tick: Callable[[], None] = lambda: None) -> dict[Source, Source]:
-    """Each missing image that one file under `folder` matches best, by name, size and the folders above it."""
+    """Each missing image that one file under `folder` matches best, by name, size and the folders above it.
+
+    A file never stands in for two: folders of the same experiment often repeat names and sizes.
+    """
+    in_use = {os.path.realpath(source.path) for source in sources if source.problem != MISSING_FILE}
     candidates = defaultdict(list)
     for path in files.find_images([folder], tick):
-        candidates[path.name].append(path)
+        candidates[path.name].append((path, files.stamp(str(path))[0]))
 
+    @cache
     def best(old: str, size: int) -> str | None:
-        scores = {
-            str(path): _common_ending(path, Path(old))
-            for path in candidates[Path(old).name]
-            if size in (0, files.stamp(str(path))[0])
-        }
-        leaders = [path for path, score in scores.items() if score == max(scores.values())]
-        return leaders[0] if len(leaders) == 1 else None
+        tick()
+        lost = Path(old)
+        return _leader({str(new): _common_ending(new, lost) for new, has in candidates[lost.name] if size in (0, has)})
+
+    claims: dict[str, dict[str, int]] = defaultdict(dict)
+    for source in missing(sources):
+        if (new := best(source.path, source.stamp[0])) and os.path.realpath(new) not in in_use:
+            claims[new][source.path] = _common_ending(Path(new), Path(source.path))
+    moves = {_leader(scores): new for new, scores in claims.items()}
 
     opened: dict[str, list[Source]] = {}
     found = {}
     for source in missing(sources):
         tick()
-        if new := best(source.path, source.stamp[0]):
+        if new := moves.get(source.path):
             region = source.region
-            if (
-                region
-                and region.mask_path
-                and not Path(region.mask_path).exists()
-                and (mask := best(region.mask_path, 0))
-            ):
+            lost_mask = region.mask_path if region and not files.stamp(region.mask_path)[0] else ""
+            if region and lost_mask and (mask := best(lost_mask, 0)):
                 region = replace(region, mask_path=mask, stamp=files.stamp(mask))
             found[source] = replace(_reopened(source, new, opened), group=source.group, region=region)
     return found
+
+
+def _leader(scores: dict[str, int]) -> str | None:
+    highest = max(scores.values(), default=0)
+    leaders = [name for name, score in scores.items() if score == highest]
+    return leaders[0] if len(leaders) == 1 else None
 
 
 def _common_ending(first: Path, second: Path) -> int:
@@ -174,7 +180,9 @@ def _relative_to(base: Path) -> Callable[[str], str]:
         parent = Path(path).parent
         if parent not in folders:
             try:
-                folders[parent] = Path(os.path.relpath(os.path.realpath(parent), base))
+                # A link inside the project's folder moves with it, so it is kept as a link.
+                inside = parent.is_relative_to(base) and ".." not in parent.parts
+                folders[parent] = Path(os.path.relpath(parent if inside else os.path.realpath(parent), base))
             except ValueError:  # on another drive
                 folders[parent] = parent
         return (folders[parent] / Path(path).name).as_posix()
@@ -196,11 +204,23 @@ def _entry(source: Source, ticked: bool, relative: Callable[[str], str]) -> dict
     return entry
 
 
-def _read(path: Path) -> tuple[_Stored, Mother | None]:
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a number")
+
+
+def _mother(values: Array) -> Mother:
+    psi = Mother(values)
+    if np.allclose(psi.values, values, rtol=0, atol=1e-9):
+        psi.values = values  # normalising a second time would change its last bits at every save
+    return psi
+
+
+def _read(path: Path, absolute: Callable[[str], str]) -> tuple[_Stored, Mother | None]:
     from pydantic import TypeAdapter, ValidationError
 
     try:
-        content = json.loads(path.read_bytes()) if path.is_file() and path.stat().st_size < LARGEST_BYTES else None
+        readable = path.is_file() and path.stat().st_size < LARGEST_BYTES
+        content = json.loads(path.read_bytes(), parse_constant=_refuse_constant) if readable else None
     except OSError as error:
         raise ScaleinvError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
@@ -212,9 +232,13 @@ def _read(path: Path) -> tuple[_Stored, Mother | None]:
     try:
         if isinstance(content.get("focus"), dict):
             content["focus"].pop("image", None)
+        # Settings would take a relative name to start from the working folder.
+        wavelet = content["settings"].get("wavelet") if isinstance(content.get("settings"), dict) else None
+        if isinstance(wavelet, str) and wavelet.lower().endswith(".npy"):
+            content["settings"]["wavelet"] = absolute(wavelet)
         stored = TypeAdapter(_Stored).validate_python(content)
         values = np.frombuffer(base64.b64decode(stored.wavelet or ""), "<f8")
-        return stored, Mother(values.reshape(round(len(values) ** 0.5), -1)) if len(values) else None
+        return stored, _mother(values.reshape(round(len(values) ** 0.5), -1)) if len(values) else None
     except ValidationError as error:
         first = error.errors()[0]
         raise ScaleinvError(f"{path} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
