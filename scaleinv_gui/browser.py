@@ -56,7 +56,7 @@ class Browser(QWidget):
 
     def assign_group(self, name: str) -> None:
         chosen, document = set(self._selected_places()), self._session.document
-        if name.strip():
+        if name.strip() and not self.model.opening:
             regrouped = {document.sources[k]: replace(document.sources[k], group=name.strip()) for k in chosen}
             self._session.show(document.with_replaced(regrouped))
 
@@ -86,8 +86,8 @@ class Browser(QWidget):
         document = session.document
         image = document.focus.image or next((s for s in session.study.sources if not self.model.problem(s)), None)
         text = f"{len(session.study.sources):,} of {len(document.sources):,} ticked"
-        if session.problems:
-            text += f", {len(session.problems):,} skipped"
+        if session.problems and (skipped := sum(source in session.problems for source in session.study.sources)):
+            text += f", {skipped:,} skipped"
         if image and (problem := self.model.problem(image)):
             text += f". This one: {problem}."
         self.summary.setText(text)

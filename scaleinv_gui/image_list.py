@@ -42,6 +42,7 @@ class ImageList(QAbstractListModel):
         self._session = session
         self._document = session.document
         self._thumbnails: LRUCache[Source, QPixmap] = LRUCache(1000)
+        self._channel = session.document.settings.channel  # of the thumbnails
         self._wanted: dict[Source, None] = {}
         self._loading = False
         self.opening = False
@@ -111,6 +112,8 @@ class ImageList(QAbstractListModel):
         return True
 
     def tick(self, places: set[int], ticked: bool) -> None:
+        if self.opening:  # the rows are not yet those of the session's document
+            return
         unticked = self._document.unticked
         self._session.change(unticked=unticked - places if ticked else unticked | places)
 
@@ -127,11 +130,12 @@ class ImageList(QAbstractListModel):
         self._list(self._session.document if sources is None else Document(sources))
 
     def _follow(self) -> None:
+        before, now = self._document, self._session.document
+        if now.settings.channel != self._channel:
+            self._channel = now.settings.channel
+            self._thumbnails.clear()
         if self.opening:
             return
-        before, now = self._document, self._session.document
-        if now.settings.channel != before.settings.channel:
-            self._thumbnails.clear()
         if now.sources is not before.sources:
             self._list(now)
         self._document = now
@@ -153,12 +157,13 @@ class ImageList(QAbstractListModel):
 
     def _load_wanted(self) -> None:
         # Rows that have been scrolled past are forgotten; those on screen ask again when repainted.
-        sources, channel = list(self._wanted)[-8:], self._document.settings.channel
+        sources, channel = list(self._wanted)[-8:], self._channel
         self._wanted.clear()
 
         def loaded(pictures: list[Array | None]) -> None:
-            for source, picture in zip(sources, pictures, strict=True):
-                self._thumbnails[source] = self._blank if picture is None else _pixmap(picture)
+            if channel == self._channel:
+                for source, picture in zip(sources, pictures, strict=True):
+                    self._thumbnails[source] = self._blank if picture is None else _pixmap(picture)
             self._loading = False
             self._repaint()
 

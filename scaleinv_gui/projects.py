@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote
 
 from PySide6.QtCore import QObject, QSettings
 from PySide6.QtWidgets import QFileDialog
@@ -35,7 +36,8 @@ class Projects(QObject):
 
     @property
     def recent(self) -> list[str]:
-        return preferences().value("recent", [], list)  # type: ignore[return-value]
+        stored: Any = preferences().value("recent", [], list)
+        return [unquote(path, errors="surrogateescape") for path in stored]
 
     def open(self, paths: Sequence[str], add: bool = False) -> None:
         """Images, folders or a project."""
@@ -60,8 +62,7 @@ class Projects(QObject):
                 self._now_at(path)
             self._name_missing()
 
-        job = Job(lambda job: load_project(path, job.progress), loaded, self._session.failed.emit)
-        self._session.jobs.submit("open", job)
+        self._session.run_opening(lambda job: load_project(path, job.progress), loaded)
 
     def snapshot(self) -> Project:
         session = self._session
@@ -75,11 +76,13 @@ class Projects(QObject):
         path = path or self.path or self._choose_path()
         if path is None:
             return
-        project = self.snapshot()
+        project, history = self.snapshot(), self._session.history
 
         def saved(_: None) -> None:
-            self._session.mark_saved(project.document)
-            self._now_at(path)
+            # A set opened during a slow save must not take this file's name, or the next save would overwrite it.
+            if self._session.history is history:
+                self._session.mark_saved(project.document)
+                self._now_at(path)
             self._session.said.emit(f"Saved {printable(str(path))}")
             then()
 
@@ -92,7 +95,7 @@ class Projects(QObject):
 
     def when_saved(self, go_on: Callable[[], object]) -> None:
         if self._session.unsaved:
-            answers = {"Save": lambda: self.save(go_on), "Discard": go_on, "Cancel": None}
+            answers = {"Save": lambda: self.save(lambda: self.when_saved(go_on)), "Discard": go_on, "Cancel": None}
             ask(self._window, "Save your changes as a project?", answers)
         else:
             go_on()
@@ -108,9 +111,7 @@ class Projects(QObject):
             session.show(session.document.with_replaced(found))
             self._name_missing()
 
-        session.jobs.submit(
-            "open", Job(lambda job: locate(sources, folder, job.progress), located, session.failed.emit)
-        )
+        session.run_opening(lambda job: locate(sources, folder, job.progress), located)
 
     def _name_missing(self) -> None:
         if lost := missing(self._session.document.sources):
@@ -134,7 +135,9 @@ class Projects(QObject):
     def _remember(self, paths: Sequence[str]) -> None:
         if len(paths) == 1:
             newest = str(Path(paths[0]).absolute())
-            preferences().setValue("recent", list(dict.fromkeys([newest, *self.recent]))[:MOST_RECENT])
+            recent = list(dict.fromkeys([newest, *self.recent]))[:MOST_RECENT]
+            # Qt would drop the bytes of a name that are not text.
+            preferences().setValue("recent", [quote(path, errors="surrogateescape") for path in recent])
 
     def _show_title(self) -> None:
         name = f"{printable(self.path.stem)} – " if self.path else ""

@@ -86,6 +86,7 @@ class Recovery(QObject):
             self._remove(superseded if project else [self._path, *superseded])
 
         def failed(reason: str) -> None:
+            self._kept = Document()
             session.said.emit(f"No recovery copy: {reason}")
 
         session.jobs.submit("recovery", Job(work, lambda _: self._superseded.clear(), failed, quiet=True, writes=True))

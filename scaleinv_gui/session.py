@@ -152,6 +152,11 @@ class Session(QObject):
                 raise ScaleinvError(f"no images found in {', '.join(paths)}")
             return sources
 
+        self.run_opening(work, opened)
+
+    def run_opening(self, work: Callable[[Job], Any], opened: Callable[[Any], None]) -> None:
+        """Work that replaces any opening in progress, and takes that one's early list of names off the screen."""
+
         def ended(act: Callable[..., None]) -> Callable[..., None]:
             def call(*outcome: Any) -> None:
                 self.listed.emit(None)
@@ -159,9 +164,11 @@ class Session(QObject):
 
             return call
 
-        self.jobs.submit(
-            "open", Job(work, ended(opened), ended(self.failed.emit), self.listed.emit, ended(lambda: None))
-        )
+        def preview(names: Any) -> None:
+            if isinstance(names, tuple):  # and not the result of a job that was replaced
+                self.listed.emit(names)
+
+        self.jobs.submit("open", Job(work, ended(opened), ended(self.failed.emit), preview, ended(lambda: None)))
 
     def _learn(self) -> None:
         """Learning has its own job, so that changes which do not affect Ψ do not restart it."""
