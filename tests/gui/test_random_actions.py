@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from scaleinv.cli import main
+from scaleinv.settings import Settings
 from scaleinv_gui.canvas.pane import PaneWidget
 
 ACTIONS = 1000
@@ -169,7 +170,9 @@ def test_random_actions_end_on_the_command_line_numbers(app, photos, tmp_path, m
         dialog.close()
     app.menu("Reset layout")
     app.session.resume()
-    # Both must refuse a state that has no exponents; the test then goes back to one that has.
+    # Both must refuse a state that has no exponents; defaults are then put back one by one until it has some.
+    names = ("levels", "size", "orders", "wavelet", "channel", "srgb", "contrast", "estimator", "window")
+    defaults = iter([*((name, getattr(Settings(), name)) for name in names), ("unticked", frozenset())])
     while True:
         panel = window.panel("tau")
         app.menu("Save project")
@@ -178,8 +181,8 @@ def test_random_actions_end_on_the_command_line_numbers(app, photos, tmp_path, m
         assert (status == 0) == (panel.figure is not None), panel.message.text()
         if status == 0:
             break
-        assert app.session.history.past
-        app.menu("Undo")
+        name, value = next(defaults)
+        app.session.change(**{name: value})
     expected = json.loads((tmp_path / "out" / "results.json").read_text())
     assert panel.figure.panes[0].curves[0].y.tolist() == expected["tau"]["value"]
     if (tmp_path / "out" / "wavelet.npy").exists():
