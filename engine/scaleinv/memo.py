@@ -27,7 +27,7 @@ class Memo:
             if _size(value) <= self._values.maxsize:
                 self._values[key] = value
 
-    def remember(self, key: Hashable, compute: Callable[[], T], tick: Callable[[], None]) -> T:
+    def remember(self, key: Hashable, compute: Callable[[], T], tick: Callable[[], None] = lambda: None) -> T:
         """Compute once: a second caller waits for the first, and takes over if that one is cancelled."""
         while True:
             with self._changed:

@@ -11,6 +11,7 @@ from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.maths import dwt, learning
 from scaleinv.maths.arrays import Array, shrink, unit
 from scaleinv.maths.family import Family, Mother, haar
+from scaleinv.maths.moments import absolute_moments
 from scaleinv.maths.resampling import Estimate, jackknifed
 from scaleinv.memo import MISSING
 from scaleinv.sources import Source
@@ -93,7 +94,10 @@ def _mean_contrast(study: Study, preview_key: Hashable) -> MeanContrast:
     folds: list[Array] = []
     summaries: list[Array] = []
     total, left_out, shown = np.zeros((study.size, study.size)), [], 0.0
-    for source, part in study.each(what, learning.contribution, study.size, study.settings.align, bulky=True):
+    # τ_p is nearly always wanted too, and costs less than reading the images again.
+    also = [] if study.settings.scramble else [(absolute_moments, DEFAULT_TAU_WAVELET)]
+    arguments = (study.size, study.settings.align)
+    for source, part in study.each(what, learning.contribution, *arguments, bulky=True, also=also):
         if part is None:
             left_out.append(source)
             continue

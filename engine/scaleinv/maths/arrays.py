@@ -41,8 +41,9 @@ def shrink(square: Array, side: int) -> Array:
 def unit(pattern: Array) -> Array:
     """Mean 0 and mean square 1. A pattern that is flat to rounding becomes all zeros."""
     centred = pattern - pattern.mean()
-    size = np.sqrt(np.mean(centred**2))
-    return centred / size if size > 1e-12 else np.zeros_like(centred)
+    size = np.sqrt(np.vdot(centred, centred) / centred.size)
+    centred *= 1 / size if size > 1e-12 else 0
+    return centred
 
 
 def haar_edge(side: int) -> Array:
@@ -68,11 +69,10 @@ def slope(x: Array, y: Array, weights: Array | float = 1.0) -> Array:
 
 def box_sums(values: Array, height: int, width: int) -> Array:
     """The sum over a box at every position where it fits."""
-    return _running_sums(_running_sums(values, height).T, width).T
+    from scaleinv.maths import kernels
 
-
-def _running_sums(values: Array, length: int) -> Array:
-    sums = np.empty((len(values) - length + 1, values.shape[1]))
-    sums[0] = values[:length].sum(axis=0, dtype=np.float64)
-    np.subtract(values[length:], values[: len(sums) - 1], out=sums[1:], dtype=np.float64)
-    return np.cumsum(sums, axis=0, out=sums)
+    sums = np.empty(
+        (values.shape[0] - height + 1, values.shape[1] - width + 1), np.float32 if values.dtype == bool else np.float64
+    )
+    kernels.box_sums(np.ascontiguousarray(values), height, width, sums)
+    return sums

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array, floor_power_of_two, haar_edge, halve, unit
+from scaleinv.memo import Memo
 
 MAX_ORIENTATIONS = 8
+_PATTERNS = Memo(400)
 
 
 class Mother:
@@ -54,9 +57,9 @@ def rotate(values: Array, degrees: float) -> Array:
     """Counter-clockwise. Quarter turns are exact; the rest is bilinear with zero fill."""
     quarters, rest = divmod(degrees, 90)
     if rest:
-        from scipy import ndimage
+        from scaleinv.maths import kernels
 
-        values = ndimage.rotate(values, rest, reshape=False, order=1)
+        values = kernels.rotate(np.array(values, np.float64), np.radians(rest))
     return np.ascontiguousarray(np.rot90(values, int(quarters)))
 
 
@@ -72,20 +75,22 @@ class Family:
     def angles(self) -> list[float]:
         return [180 * r / self.orientations for r in range(self.orientations)]
 
-    def patterns(self) -> dict[int, Array]:
+    def patterns(self, dtype: DTypeLike = np.float64) -> dict[int, Array]:
         """For each block side B = N, N/2, … 2, the detectors as one [r, B, B] array."""
-        return _patterns(self)
+        return _PATTERNS.remember((self, np.dtype(dtype)), lambda: _patterns(self, dtype))
 
 
-@lru_cache(maxsize=8)
-def _patterns(family: Family) -> dict[int, Array]:
-    detectors = [rotate(family.mother.values, angle) for angle in family.angles]
+def _patterns(family: Family, dtype: DTypeLike) -> dict[int, Array]:
+    # Half of an even number of detectors are quarter turns of the others, which costs nothing.
+    half = family.orientations // 2 if family.orientations % 2 == 0 else family.orientations
+    detectors = [rotate(family.mother.values, angle) for angle in family.angles[:half]]
+    detectors += [np.rot90(detector) for detector in detectors[: family.orientations - half]]
     if family.corner:
         edge = haar_edge(family.mother.size)
         detectors.append(edge * edge.T)
     stack = np.stack(detectors)
     patterns = {}
     while stack.shape[-1] >= 2:
-        patterns[stack.shape[-1]] = np.stack([unit(detector) for detector in stack])
+        patterns[stack.shape[-1]] = np.stack([unit(detector) for detector in stack], dtype=dtype)
         stack = halve(stack)
     return patterns

@@ -11,77 +11,101 @@ from scaleinv.maths.arrays import Array
 
 kernel = njit(nogil=True, fastmath=True, cache=True)
 
-# From this block side on, one row of a block is long enough to vectorise by itself.
-WIDE = 32
+inlined = njit(nogil=True, fastmath=True, inline="always")
 
 
 @kernel
-def project(image: Array, pattern: Array, out: Array) -> None:
-    """out[k] = Σ image · pattern over block k. Narrow patterns come repeated to the blocks' full width."""
-    side = pattern.shape[0]
-    rows, columns = out.shape
-    width = columns * side
-    buffer = np.empty(width, image.dtype)
-    for row in range(rows):
-        target = out[row]
-        if side >= WIDE:
-            for k in range(columns):
-                target[k] = 0
-            for y in range(side):
-                weights = pattern[y]
-                for k in range(columns):
-                    line = image[row * side + y, k * side : (k + 1) * side]
-                    total = image.dtype.type(0)
-                    for x in range(side):
-                        total += line[x] * weights[x]
-                    target[k] += total
-            continue
-        for x in range(width):
-            buffer[x] = 0
-        for y in range(0, side, 2):
-            upper, lower = image[row * side + y], image[row * side + y + 1]
-            upper_weights, lower_weights = pattern[y], pattern[y + 1]
-            for x in range(width):
-                buffer[x] += upper[x] * upper_weights[x] + lower[x] * lower_weights[x]
-        if side == 2:
-            for k in range(columns):
-                target[k] = buffer[2 * k] + buffer[2 * k + 1]
-        else:
-            for k in range(width // 4):
-                buffer[k] = buffer[4 * k] + buffer[4 * k + 1] + buffer[4 * k + 2] + buffer[4 * k + 3]
-            run = side // 4
-            for k in range(columns):
-                total = image.dtype.type(0)
-                for x in range(run):
-                    total += buffer[k * run + x]
-                target[k] = total
+def project(image: Array, pair: Array, scale: float, out: Array) -> None:
+    """out[r, k] = scale · Σ image · pair[r] over block k. Two patterns share each load of the image."""
+    side = pair.shape[1]
+    if side == 2:
+        _project_smallest(image, pair * scale, out)
+    elif side == 4:  # with the side a constant, the compiler unrolls these short rows
+        _project(image, pair, scale, out, 4)
+    elif side == 8:
+        _project(image, pair, scale, out, 8)
+    else:
+        _project(image, pair, scale, out, side)
+
+
+@inlined
+def _project_smallest(image: Array, pair: Array, out: Array) -> None:
+    a0, a1, a2, a3, b0, b1, b2, b3 = pair.ravel()
+    for row in range(out.shape[1]):
+        upper, lower, first, second = image[2 * row], image[2 * row + 1], out[0, row], out[1, row]
+        for k in range(len(first)):
+            w, x, y, z = upper[2 * k], upper[2 * k + 1], lower[2 * k], lower[2 * k + 1]
+            first[k] = w * a0 + x * a1 + y * a2 + z * a3
+            second[k] = w * b0 + x * b1 + y * b2 + z * b3
+
+
+@inlined
+def _project(image: Array, pair: Array, scale: float, out: Array, side: int) -> None:
+    for row in range(out.shape[1]):
+        first, second = out[0, row], out[1, row]
+        for k in range(len(first)):
+            first[k] = second[k] = 0
+        for y in range(0, side, 4):
+            a0, a1, a2, a3 = pair[0, y], pair[0, y + 1], pair[0, y + 2], pair[0, y + 3]
+            b0, b1, b2, b3 = pair[1, y], pair[1, y + 1], pair[1, y + 2], pair[1, y + 3]
+            top = row * side + y
+            i0, i1, i2, i3 = image[top], image[top + 1], image[top + 2], image[top + 3]
+            for k in range(len(first)):
+                a = b = image.dtype.type(0)
+                for x in range(side):
+                    at = np.uint64(k * side + x)  # unsigned, or each index is checked for a wrap from the end
+                    a += i0[at] * a0[x] + i1[at] * a1[x] + i2[at] * a2[x] + i3[at] * a3[x]
+                    b += i0[at] * b0[x] + i1[at] * b1[x] + i2[at] * b2[x] + i3[at] * b3[x]
+                first[k] += a * scale
+                second[k] += b * scale
 
 
 @kernel
-def add_blocks(image: Array, pattern: Array, weights: Array) -> None:
-    """The transpose of `project`: add weights[k] · pattern on block k."""
-    side = pattern.shape[0]
-    rows, columns = weights.shape
-    width = columns * side
-    buffer = np.empty(width, image.dtype)
-    for row in range(rows):
-        source = weights[row]
-        if side >= WIDE:
-            for y in range(side):
-                shape = pattern[y]
-                for k in range(columns):
-                    line = image[row * side + y, k * side : (k + 1) * side]
-                    weight = source[k]
-                    for x in range(side):
-                        line[x] += weight * shape[x]
-            continue
-        for k in range(columns):
-            for x in range(side):
-                buffer[k * side + x] = source[k]
+def add_blocks(image: Array, pair: Array, weights: Array) -> None:
+    """The transpose of `project`: add Σ_r weights[r, k] · pair[r] on block k."""
+    side = pair.shape[1]
+    if side == 2:
+        _add_blocks(image, pair, weights, 2)
+    elif side == 4:
+        _add_blocks(image, pair, weights, 4)
+    elif side == 8:
+        _add_blocks(image, pair, weights, 8)
+    elif side == 16:
+        _add_blocks(image, pair, weights, 16)
+    else:
+        _add_blocks(image, pair, weights, side)
+
+
+@inlined
+def _add_blocks(image: Array, pair: Array, weights: Array, side: int) -> None:
+    for row in range(weights.shape[1]):
+        first, second = weights[0, row], weights[1, row]
         for y in range(side):
-            line, shape = image[row * side + y], pattern[y]
-            for x in range(width):
-                line[x] += buffer[x] * shape[x]
+            line, a, b = image[row * side + y], pair[0, y], pair[1, y]
+            for k in range(len(first)):
+                u, v = first[k], second[k]
+                for x in range(side):
+                    line[np.uint64(k * side + x)] += u * a[x] + v * b[x]
+
+
+@kernel
+def box_sums(values: Array, height: int, width: int, out: Array) -> None:
+    """The sum over a height×width box at each position, by running sums in double precision."""
+    columns = np.zeros(values.shape[1])
+    for y in range(height - 1):
+        line = values[y]
+        for x in range(len(columns)):
+            columns[x] += line[x]
+    for top in range(len(out)):
+        entering, leaving, target = values[top + height - 1], values[top], out[top]
+        for x in range(len(columns)):
+            columns[x] += entering[x]
+        total, ahead = columns[: width - 1].sum(), columns[width - 1 :]
+        for x in range(len(target)):
+            target[x] = total + ahead[x]
+            total += ahead[x] - columns[x]
+        for x in range(len(columns)):
+            columns[x] -= leaving[x]
 
 
 @kernel
@@ -173,3 +197,22 @@ def leader_sums(values: Array, logs: Array, out: Array) -> None:
                 power[index] *= factor[index]
             out[4 + order] += total
             out[4 + orders + order] += weighted
+
+
+@kernel
+def rotate(square: Array, radians: float) -> Array:
+    """Counter-clockwise about the centre, bilinear, with 0 for what comes from outside."""
+    last = len(square) - 1
+    out = np.zeros_like(square)
+    cosine, sine, centre = np.cos(radians), np.sin(radians), last / 2
+    for row in range(last + 1):
+        for column in range(last + 1):
+            y = centre + cosine * (row - centre) + sine * (column - centre)
+            x = centre - sine * (row - centre) + cosine * (column - centre)
+            if 0 <= y <= last and 0 <= x <= last:
+                top, left = min(int(y), last - 1), min(int(x), last - 1)
+                down, across = y - top, x - left
+                upper = square[top, left] + across * (square[top, left + 1] - square[top, left])
+                lower = square[top + 1, left] + across * (square[top + 1, left + 1] - square[top + 1, left])
+                out[row, column] = upper + down * (lower - upper)
+    return out

@@ -23,11 +23,12 @@ def fit_log_normal(orders: Array, taus: Array) -> Array:
 
 
 def fit_log_poisson(orders: Array, taus: Array) -> Array:
-    """(γ, β, D∞) in the same way: for each β the rest is linear."""
-    bends = (1 - BETAS[:, None] ** orders) / orders
-    designs = np.stack([np.ones_like(bends), bends], axis=-1)
-    ratios = (taus / orders).T
-    solutions = np.linalg.pinv(designs) @ ratios
-    best = np.square(designs @ solutions - ratios).sum(axis=1).argmin(axis=0)
-    gamma, codimension = solutions[best, :, np.arange(len(taus))].T
+    """(γ, β, D∞) in the same way, with D∞ held to 0 … 2: for each β the rest is a straight line."""
+    bends, ratios = (1 - BETAS[:, None] ** orders) / orders, taus / orders
+    x, y = (values - values.mean(axis=1, keepdims=True) for values in (bends, ratios))
+    spreads, overlaps = np.sum(x**2, axis=1), y @ x.T
+    codimensions = np.clip(overlaps / spreads, 0, 2)
+    best = (codimensions**2 * spreads - 2 * codimensions * overlaps).argmin(axis=1)
+    codimension = codimensions[np.arange(len(taus)), best]
+    gamma = ratios.mean(axis=1) - codimension * bends[best].mean(axis=1)
     return np.column_stack([gamma, np.where(np.isnan(gamma), np.nan, BETAS[best]), 2 - codimension])

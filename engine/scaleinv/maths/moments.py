@@ -15,6 +15,7 @@ from scaleinv.maths.transform import project_field
 ORDERS = np.array([0, 0.5, *range(1, 13)])
 # Block sides 2, 4, … 2^14 cover the largest image that can be opened.
 OCTAVES = 14
+THINNEST_PADDING = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,7 @@ def _with_first_centres(field: Field, wavelet: Family | str) -> Iterator[tuple[A
         for octave in decompose(field, wavelet):
             yield octave.details[:2], octave.centre
     else:
-        for side, patterns in sorted(wavelet.patterns().items()):
+        for side, patterns in sorted(wavelet.patterns(field.values.dtype).items()):
             yield project_field(field, patterns), side / 2
 
 
@@ -42,6 +43,7 @@ def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> Mom
     """Summed apart over each of cells×cells parts of the image, which a bootstrap can then resample."""
     from scaleinv.maths import kernels
 
+    field = without_padding(field)
     sums, largest = np.zeros((cells * cells, OCTAVES, len(ORDERS))), np.zeros(OCTAVES)
     for row, (alpha, centre) in zip(range(OCTAVES), _with_first_centres(field, wavelet), strict=False):
         for cell, (down, across) in enumerate(cell_slices(field, cells, centre, 2 << row)):
@@ -50,6 +52,21 @@ def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> Mom
             sums[cell, row], size = kernels.power_sums(values)
             largest[row] = max(largest[row], size)
     return MomentSums(sums, largest, field.short_side)
+
+
+def without_padding(field: Field) -> Field:
+    """With a frame or bars of one value masked: their border with the picture is not one of its edges."""
+    values, bars = field.values, []
+    for lines in (values, values[::-1], values.T, values.T[::-1]):
+        bars.append(next((k for k, line in enumerate(lines) if (line != lines[0, 0]).any()), len(lines)))
+    top, bottom, left, right = (bar if bar >= THINNEST_PADDING else 0 for bar in bars)
+    picture = np.s_[top : len(values) - bottom, left : values.shape[1] - right]
+    # What is left of a step or a bar on a plain ground is no picture; there the edge is the subject.
+    if not top + bottom + left + right or min(values[picture].shape) < 32 or np.ptp(values[picture]) == 0:
+        return field
+    mask = np.ones(values.shape, bool)
+    mask[picture] = False if field.mask is None else field.mask[picture]
+    return Field(values, mask)
 
 
 def cell_slices(field: Field, cells: int, first_centre: float, step: int) -> Iterator[tuple[slice, ...]]:

@@ -1,19 +1,23 @@
 """Rebuilding an image from its coarsest levels (Eq. 5–7, Fig. 5)."""
 
 import warnings
-from functools import lru_cache
+from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from scaleinv.maths.arrays import Array, blocks
+from scaleinv.maths.arrays import Array, blocks, strips
 from scaleinv.maths.contrast import ROUNDING, Field
 from scaleinv.maths.family import Family, Mother
 from scaleinv.maths.spectra import clean_corners
 from scaleinv.maths.transform import add_blocks, project
+from scaleinv.memo import Memo
 
 # A direction with less amplitude than this, out of 1, is rounding error and not a new dimension.
 RANK_TOLERANCE = 1e-7
 LOSSLESS_DB = 100.0
+SSIM_PIXELS = 1 << 16
+_BASES = Memo(200)
 
 
 def rebuild(image: Array, family: Family, finest: int, least_squares: bool) -> Array:
@@ -23,7 +27,7 @@ def rebuild(image: Array, family: Family, finest: int, least_squares: bool) -> A
     """
     padded = mirrored(image, family.mother.size)
     rebuilt = window_means(padded, family.mother.size)
-    patterns = orthonormal_patterns(family, finest) if least_squares else family.patterns()
+    patterns = orthonormal_patterns(family, finest, image.dtype) if least_squares else family.patterns(image.dtype)
     for side, level in patterns.items():
         if side >= finest:
             add_blocks(rebuilt, level, project(padded, level))
@@ -37,25 +41,32 @@ def mirrored(image: Array, size: int) -> Array:
 
 def window_means(padded: Array, size: int) -> Array:
     means = np.empty(padded.shape, padded.dtype)
-    blocks(means, size)[:] = blocks(padded, size).mean(axis=(1, 3), keepdims=True, dtype=np.float64)
+    blocks(means, size)[:] = blocks(padded, size).mean(axis=3, keepdims=True).mean(axis=1, keepdims=True)
     return means
 
 
-@lru_cache(maxsize=16)
-def orthonormal_patterns(family: Family, finest: int) -> dict[int, Array]:
+def orthonormal_patterns(family: Family, finest: int, dtype: DTypeLike = np.float64) -> dict[int, Array]:
     """An orthonormal block basis with the same span as the family's levels down to side `finest`.
 
     Every block of a level holds the same tree of finer wavelets. So Gram–Schmidt from fine to
     coarse needs one block per level, and projecting on the result is the exact least-squares
     fit, the dual basis of Eq. 7, with no iteration.
     """
+
+    def build() -> dict[int, Array]:
+        return {side: level.astype(dtype) for side, level in _gram_schmidt(family, finest).items()}
+
+    return _BASES.remember((family, finest, np.dtype(dtype)), build)
+
+
+def _gram_schmidt(family: Family, finest: int) -> dict[int, Array]:
     basis: dict[int, Array] = {}
     for side, patterns in sorted(family.patterns().items()):
         if side < finest:
             continue
-        # Twice, since normalising a nearly dependent direction magnifies the first pass's rounding.
-        for _ in range(2):
-            patterns = _orthonormalised(_less_finer_levels(patterns, basis))
+        patterns, weakest = _orthonormalised(_less_finer_levels(patterns, basis))
+        if weakest < 1e-3:  # normalising a nearly dependent direction has magnified the rounding
+            patterns, _ = _orthonormalised(_less_finer_levels(patterns, basis))
         if len(patterns):
             basis[side] = patterns
     return basis
@@ -69,14 +80,17 @@ def _less_finer_levels(patterns: Array, basis: dict[int, Array]) -> Array:
     return rest.reshape(patterns.shape)
 
 
-def _orthonormalised(patterns: Array) -> Array:
+def _orthonormalised(patterns: Array) -> tuple[Array, float]:
+    """The new patterns, and the energy that the weakest of them had."""
     side = patterns.shape[-1]
     rows = patterns.reshape(len(patterns), side * side)
     energies, directions = np.linalg.eigh(rows @ rows.T / side**2)
     kept = energies > RANK_TOLERANCE**2
     mixing = (directions[:, kept] / np.sqrt(energies[kept])).T
     # When none is lost, turn them back to lie as near as possible to the wavelets that they came from.
-    return ((directions @ mixing if kept.all() else mixing) @ rows).reshape(-1, side, side)
+    return ((directions @ mixing if kept.all() else mixing) @ rows).reshape(-1, side, side), energies[kept].min(
+        initial=1
+    )
 
 
 def projection_snrs(field: Field, mother: Mother) -> dict[str, Array] | None:
@@ -114,14 +128,20 @@ def snr(field: Field, residual: Array) -> float:
     return float(10 * np.log10(signal / max(noise, 1e-30 * signal)))
 
 
-def ssim(field: Field, rebuilt: Array) -> float:
-    """Structural similarity on 7×7 patches, with the original's range as the data range."""
+def ssim(field: Field, rebuilt: Array, tick: Callable[[], None] = lambda: None) -> float:
+    """Structural similarity on 7×7 patches, with the original's range as the data range.
+
+    It works in strips, calling `tick` between them, so that a moving slider never waits for it.
+    """
     from scipy import ndimage
     from skimage.metrics import structural_similarity
 
-    span = float(np.ptp(field.values))
-    _, local = structural_similarity(field.values, rebuilt, data_range=span, full=True)
-    inner = local[3:-3, 3:-3]
-    if field.mask is not None:
-        inner = inner[~ndimage.maximum_filter(field.mask, 7)[3:-3, 3:-3]]
-    return float(inner.mean(dtype=np.float64)) if inner.size else float("nan")
+    span, total, count = float(np.ptp(field.values)), 0.0, 0
+    for strip in strips(rebuilt[6:], max(SSIM_PIXELS, 24 * rebuilt.shape[1])):
+        tick()
+        rows = slice(strip.start, strip.stop + 6)
+        inner = structural_similarity(field.values[rows], rebuilt[rows], data_range=span, full=True)[1][3:-3, 3:-3]
+        if field.mask is not None:
+            inner = inner[~ndimage.maximum_filter(field.mask[rows], 7)[3:-3, 3:-3]]
+        total, count = total + float(inner.sum(dtype=np.float64)), count + inner.size
+    return total / count if count else float("nan")

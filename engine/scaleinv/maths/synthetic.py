@@ -81,7 +81,7 @@ class Recipe:
             return self.gamma * orders + (2 - self.dimension) * (1 - self.beta**orders)
         if self.kind == "noise":
             return -orders
-        return (GASKET_DIMENSION - 2) * (orders - 1)
+        return np.where(orders > 0, (GASKET_DIMENSION - 2) * (orders - 1), np.nan)
 
     def _multipliers(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
         ln2 = np.log(2)

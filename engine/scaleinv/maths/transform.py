@@ -12,18 +12,20 @@ def project(image: Array, patterns: Array) -> Array:
 
     side = patterns.shape[-1]
     image = np.ascontiguousarray(image)
-    out = np.empty((len(patterns), image.shape[0] // side, image.shape[1] // side), image.dtype)
-    for pattern, target in zip(patterns, out, strict=True):
-        kernels.project(image, _laid_out(pattern, image) * image.dtype.type(side**-2), target)
-    return out
+    pairs = _paired(patterns, image.dtype)
+    out = np.empty((len(pairs), image.shape[0] // side, image.shape[1] // side), image.dtype)
+    for r in range(0, len(pairs), 2):
+        kernels.project(image, pairs[r : r + 2], image.dtype.type(side**-2), out[r : r + 2])
+    return out[: len(patterns)]
 
 
 def add_blocks(image: Array, patterns: Array, coefficients: Array) -> None:
     """Add Σ_r α_rk φ_r to each block of `image`, in place."""
     from scaleinv.maths import kernels
 
-    for pattern, weights in zip(patterns, coefficients, strict=True):
-        kernels.add_blocks(image, _laid_out(pattern, image), np.ascontiguousarray(weights, image.dtype))
+    pairs, weights = _paired(patterns, image.dtype), _paired(coefficients, image.dtype)
+    for r in range(0, len(pairs), 2):
+        kernels.add_blocks(image, pairs[r : r + 2], weights[r : r + 2])
 
 
 def analyse(image: Array, patterns: dict[int, Array]) -> dict[int, Array]:
@@ -63,9 +65,7 @@ def project_everywhere(field: Field, wavelet: Array, side: int) -> Array:
     return np.pad(inner, (side // 2, side - 1 - side // 2), constant_values=np.nan)
 
 
-def _laid_out(pattern: Array, image: Array) -> Array:
-    from scaleinv.maths.kernels import WIDE
-
-    side = len(pattern)
-    pattern = pattern.astype(image.dtype)
-    return pattern if side >= WIDE else np.tile(pattern, max(1, image.shape[1] // side))
+def _paired(stack: Array, dtype: np.dtype) -> Array:
+    """The kernels take two orientations at a time, so an odd one gets a partner of zeros."""
+    stack = np.ascontiguousarray(stack, dtype)
+    return np.concatenate([stack, np.zeros_like(stack[:1])]) if len(stack) % 2 else stack

@@ -35,7 +35,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         Picture("Residual", field.with_nan(result.residual), (-reach, reach), "residual", link="image"),
     ]
     show(Figure(panes, f"SNR {snr_text(result.snr)}, SSIM …  ({how})"))
-    similarity = ssim(field, result.rebuilt)
+    similarity = ssim(field, result.rebuilt, study.tick)
     note = f"SNR {snr_text(result.snr)}, SSIM {number(similarity)}  ({how})"
     return Figure(panes, note, arrays={"reconstruction": result.luminance})
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from scaleinv.analyses.wavelet import block_family
 from scaleinv.figure import Changes, Outline
 from scaleinv.maths.arrays import Array
@@ -40,7 +42,7 @@ def picked(study: Study, focus: Focus) -> Pick:
     source, field = current_image(study, focus)
     family = block_family(study)
     level, orientation = min(max(focus.level, 1), study.finest_level), min(focus.orientation, family.orientations - 1)
-    patterns = {side: stack[orientation] for side, stack in family.patterns().items()}
+    patterns = {side: stack[orientation] for side, stack in family.patterns(np.float32).items()}
     alphas = study.remember_for(
         source,
         ("alphas", family, orientation),
