@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from scaleinv.analyses.stability import NOISES, SHIFTS
 from scaleinv.maths.codes import CODES
 from scaleinv.maths.family import MAX_ORIENTATIONS
 from scaleinv_gui.controls import Choice, Command, Slider, Toggle
@@ -109,6 +110,16 @@ SHARE = Slider(
     "{:.0%}",
 )
 
+STABILITY = PanelSpec(
+    "stability",
+    [
+        Slider("noise", "Noise", "White noise added to the image, as a share of its contrast.", NOISES),
+        Slider("shift", "Shift", "How far the image is moved, right and down.", SHIFTS, "{:g} px"),
+        LEVEL,
+        Toggle("overcomplete", "Overcomplete", "Average the reconstruction over 32 shifts of the block grid."),
+    ],
+)
+
 # A workspace is rows of places, and the panels that share a place are tabs.
 Layout = list[list[list[PanelSpec]]]
 WORKSPACES: dict[str, Layout] = {
@@ -128,4 +139,8 @@ WORKSPACES: dict[str, Layout] = {
         [[PanelSpec("information", [CODE, LEVEL]), PanelSpec("codec", [CODE, LEVEL])]],
     ],
     "Claims": [[[PanelSpec("claims")]]],
+    "Independence": [
+        [[PanelSpec("independence"), PanelSpec("weights", [LEVEL]), PanelSpec("ranking")]],
+        [[PanelSpec("contest"), STABILITY, PanelSpec("synthesis")]],
+    ],
 }

@@ -9,6 +9,7 @@ from scaleinv.analyses.wavelet import block_family
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths import ratios
 from scaleinv.maths.arrays import Array, octave_of
+from scaleinv.maths.family import Family
 from scaleinv.maths.resampling import Estimate
 from scaleinv.study import Study
 
@@ -92,8 +93,10 @@ def _product(shares: Array, row: int) -> Array:
     return np.mean([ratios.product_shares(*pair) for pair in zip(shares[row], shares[row + 1], strict=True)], axis=0)
 
 
-def cascade(study: Study) -> Cascade:
-    result = Cascade(ensemble(study, "Ratios", ratios.ratio_statistics, block_family(study)), octave_of(study.size))
+def cascade(study: Study, family: Family | None = None) -> Cascade:
+    result = Cascade(
+        ensemble(study, "Ratios", ratios.ratio_statistics, family or block_family(study)), octave_of(study.size)
+    )
     sizes = result.merged.mean("mean_size")[: result.central.stop + 1].mean(axis=1)
     if not (sizes > 1e-6).all():
         raise ScaleinvError("the fine levels have no coefficients but zeros and masked ones, so there are no ratios")

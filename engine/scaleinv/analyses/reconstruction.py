@@ -9,8 +9,9 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.maths import codes, dwt, manifold, rebuild
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.contrast import FOURIER_SIDE, Field, fourier_crop, take_contrast
+from scaleinv.maths.inverse import restore
 from scaleinv.maths.surrogates import filled
-from scaleinv.maths.transform import analyse, synthesise
+from scaleinv.maths.transform import analyse
 from scaleinv.settings import METHODS
 from scaleinv.sources import Source
 from scaleinv.study import Study
@@ -81,11 +82,11 @@ def singular_manifold(study: Study, source: Source, share: float) -> Manifold:
 
 def round_trip(study: Study, field: Field, code: str) -> tuple[dict[int, Array], dict[int, Array], Array]:
     """The coefficients in a complete basis, their code, and the image decoded from that code alone."""
-    basis = rebuild.orthonormal_patterns(block_family(study, orientations=2, corner=True), 2)
+    family = block_family(study, orientations=2, corner=True)
     padded = rebuild.mirrored(field.values.astype(np.float64), study.size)
-    coefficients = analyse(padded, basis)
+    coefficients = analyse(padded, family.patterns())
     encoded = codes.encode(coefficients, code)
-    decoded = synthesise(codes.decode(encoded, code), basis) + rebuild.window_means(padded, study.size)
+    decoded = restore(codes.decode(encoded, code), family) + rebuild.window_means(padded, study.size)
     return coefficients, encoded, decoded[: field.values.shape[0], : field.values.shape[1]]
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -10,12 +11,16 @@ import numpy as np
 
 from scaleinv.analyses.cascade import cascade
 from scaleinv.analyses.claims import claims
+from scaleinv.analyses.contest import contest
 from scaleinv.analyses.fitting import Scaling
 from scaleinv.analyses.groups import comparisons, curve_probability, group_studies, image_table
+from scaleinv.analyses.independence import fitted, halves, remaining_information
 from scaleinv.analyses.information import information
 from scaleinv.analyses.multifractal import exponents, multifractal
 from scaleinv.analyses.reconstruction import singular_manifold
 from scaleinv.analyses.spectrum import amplitude_slope, predicted_spectrum, spectrum
+from scaleinv.analyses.stability import NOISES, SHIFTS, probe
+from scaleinv.analyses.synthesis import drawn
 from scaleinv.analyses.wavelet import alignment_control, block_family, learn
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.overlaps import first_detector_overlaps, orthogonality_errors
@@ -152,9 +157,13 @@ def _information(study: Study) -> dict[int, Any]:
     def named(bits: dict[str, float]) -> dict[str, float]:
         return {"eta" if code == "ratio" else code: value for code, value in bits.items()}
 
+    left: dict[int, Any] = {}
+    with suppress(ScaleinvError):
+        left = remaining_information(study)
     return {
         level: {
             **named(result.bits),
+            "normalised": left[level]["normalised"]["parent"].value if level in left else None,
             "shuffled": result.shuffled,
             "equal_width": named(result.equal_width_bits),
             "pairs": result.pairs,
@@ -162,6 +171,38 @@ def _information(study: Study) -> dict[int, Any]:
         }
         for level, result in sorted(information(study).items())
     }
+
+
+def _independence(study: Study) -> dict[str, Any]:
+    left = {
+        level: {code: {partner: one.as_dict() for partner, one in partners.items()} for code, partners in codes.items()}
+        for level, codes in sorted(remaining_information(study).items())
+    }
+    fitted_on, measured_on = ([source.path for source in half.sources] for half in halves(study))
+    return {"bits": left, "weights": fitted(study).model.weights, "fitted_on": fitted_on, "measured_on": measured_on}
+
+
+def _contest(study: Study) -> dict[str, Any]:
+    return {name: {key: one.as_dict() for key, one in entry.scores.items()} for name, entry in contest(study).items()}
+
+
+def _stability(study: Study) -> dict[str, Any]:
+    source, _ = study.first_field()
+    tried = probe(study, source, study.finest_level - 2)
+    pictures = {name: tried.rebuilt(tried.window, name == "overcomplete") for name in ("plain", "overcomplete")}
+    return {
+        "image": source.path,
+        "side": tried.side,
+        "noise": {noise: tried.movement(noise, 0) for noise in NOISES},
+        "shift": {shift: tried.movement(0, shift) for shift in SHIFTS},
+        "blockiness": {name: tried.blockiness(picture) for name, picture in pictures.items()},
+    }
+
+
+def _synthesis(study: Study) -> dict[str, Any]:
+    made = drawn(study)
+    new = made.study(study)
+    return {"mu": made.mu, "sigma": made.sigma, "tau": _tau(new), "spectrum": spectrum(new).exponent.as_dict()}
 
 
 def _manifold(study: Study) -> dict[str, Any]:
@@ -199,6 +240,10 @@ SECTIONS: dict[str, Callable[[Study], Any]] = {
     "orthogonality": _orthogonality,
     "information": _information,
     "manifold": _manifold,
+    "independence": _independence,
+    "contest": _contest,
+    "stability": _stability,
+    "synthesis": _synthesis,
     "per_image": _per_image,
     "groups": _groups,
 }

@@ -70,3 +70,9 @@ def _step(image: Array, low: Array, high: Array, skip: int) -> Array:
     bands = np.empty((4, rows, columns), image.dtype)
     kernels.filter_bank(image, low, high, skip, skip, bands)
     return bands
+
+
+def under(centre: float, side: int, shape: tuple[int, ...], finer_centre: float) -> tuple[slice, ...]:
+    """The part of the next finer grid that lies under a grid of this shape."""
+    start = round((centre - side / 4 - finer_centre) / (side / 2))
+    return tuple(slice(start, start + 2 * length) for length in shape)

@@ -9,7 +9,7 @@ import numpy as np
 from scaleinv.maths.arrays import Array, blocks, halve
 from scaleinv.maths.codes import enlarged
 from scaleinv.maths.contrast import ROUNDING, Field
-from scaleinv.maths.dwt import decompose
+from scaleinv.maths.dwt import decompose, under
 from scaleinv.maths.moments import ORDERS, cell_slices
 
 LEADER_ORDERS = np.array([-4, -3, -2, -1, -0.5, *ORDERS])
@@ -70,7 +70,7 @@ def leaders(field: Field, wavelet: str, norm: float, integration: float) -> Iter
         if min(tree.shape) < 3:
             return
         if below is not None:
-            children = below[_under(octave.centre, octave.side, tree.shape, below_centre)]
+            children = below[under(octave.centre, octave.side, tree.shape, below_centre)]
             merged = blocks(children, 2).max(axis=(1, 3)) if plain else halve(children)
             combine(tree, merged * 2.0 ** (-integration * power), out=tree)
         below, below_centre = tree, octave.centre
@@ -78,12 +78,6 @@ def leaders(field: Field, wavelet: str, norm: float, integration: float) -> Iter
         values = combine(combine(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:]) ** (1 / power)
         values[values < ROUNDING] = np.nan
         yield Leaders(octave.side, octave.centre + octave.side, values)
-
-
-def _under(centre: float, side: int, shape: tuple[int, ...], finer_centre: float) -> tuple[slice, ...]:
-    """The part of the next finer grid that lies under a grid of this shape."""
-    start = round((centre - side / 4 - finer_centre) / (side / 2))
-    return tuple(slice(start, start + 2 * length) for length in shape)
 
 
 def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cells: int = 1) -> LeaderSums:
@@ -103,7 +97,7 @@ def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cel
 
     levels = pairwise(leaders(field, wavelet, norm, integration))
     for row, (fine, coarse) in zip(range(OCTAVES - 1), levels, strict=False):
-        shared = fine.values[_under(coarse.centre, coarse.side, coarse.values.shape, fine.centre)]
+        shared = fine.values[under(coarse.centre, coarse.side, coarse.values.shape, fine.centre)]
         if field.mask is not None:
             shared = np.where(enlarged(np.isnan(coarse.values)), np.nan, shared)
         add(row, 1, shared, coarse, 2)

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from scaleinv.maths.arrays import Array, blocks, strips
 from scaleinv.maths.contrast import ROUNDING, Field
 from scaleinv.maths.family import Family, Mother
-from scaleinv.maths.spectra import clean_corners
+from scaleinv.maths.spectra import middle_window
 from scaleinv.maths.transform import add_blocks, project
 from scaleinv.memo import Memo
 
@@ -87,19 +87,14 @@ def _orthonormalised(patterns: Array) -> tuple[Array, float]:
     energies, directions = np.linalg.eigh(rows @ rows.T / side**2)
     kept = energies > RANK_TOLERANCE**2
     mixing = (directions[:, kept] / np.sqrt(energies[kept])).T
-    # When none is lost, turn them back to lie as near as possible to the wavelets that they came from.
-    return ((directions @ mixing if kept.all() else mixing) @ rows).reshape(-1, side, side), energies[kept].min(
-        initial=1
-    )
+    return (mixing @ rows).reshape(-1, side, side), energies[kept].min(initial=1)
 
 
 def projection_snrs(field: Field, mother: Mother) -> dict[str, Array] | None:
     """The SNR of one window, rebuilt by projection from all levels, for n = 1 … 4."""
-    size = mother.size
-    if not (corners := clean_corners(field, size)):
+    window = middle_window(field, mother.size)
+    if window is None:
         return None
-    top, left = corners[len(corners) // 2]
-    window = field.values[top : top + size, left : left + size]
     window = window - window.mean()
     if window.std() < ROUNDING:
         return {"snr": np.full(4, np.nan)}

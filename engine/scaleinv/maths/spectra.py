@@ -50,6 +50,16 @@ def clean_corners(field: Field, size: int) -> list[tuple[int, int]]:
     return corners
 
 
+def middle_window(field: Field, size: int) -> Array | None:
+    """A window that touches no masked pixel, from the middle of the image if it can be."""
+    top, left = (max((start + end - size) // 2, 0) for start, end in field.extent)
+    if field.mask is not None and (field.mask[top : top + size, left : left + size] == 0).sum() < size * size:
+        if not (corners := clean_corners(field, size)):
+            return None
+        top, left = corners[len(corners) // 2]
+    return field.values[top : top + size, left : left + size].copy()
+
+
 def power_spectrum(field: Field, size: int) -> dict[str, Array] | None:
     """The mean over Hann-tapered windows: by ring, and as a small plane with f = 0 at its centre."""
     from scipy import fft

@@ -28,6 +28,12 @@ KEYS = (
     "information",
     "codec",
     "claims",
+    "independence",
+    "weights",
+    "contest",
+    "ranking",
+    "stability",
+    "synthesis",
 )
 
 

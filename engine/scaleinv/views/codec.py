@@ -28,7 +28,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     error = float(f"{np.abs(decoded - field.values).max():.1g}")
     note = (
         f"The largest error is {tick_text(error)}. {zeros:,} coefficients have a zero divisor and are kept as they "
-        f"are ({source.name}, {block_label(study)}, n = 2 with the corner wavelet, made orthonormal)."
+        f"are ({source.name}, {block_label(study)}, n = 2 with the corner wavelet)."
     )
     return Figure(panes, note, arrays={"decoded": decoded})
 

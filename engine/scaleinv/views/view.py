@@ -37,11 +37,15 @@ class Focus:
     only_selected: bool = False
     corners: tuple[tuple[float, float], ...] = ()  # of the polygon that is being drawn
     region_for_all: bool = False
+    noise: float = 0.05
+    shift: int = 0
+    overcomplete: bool = False
 
     def __post_init__(self) -> None:
         shares = (self.cut_x, self.cut_y, self.share, *self.place)
         require(all(0 <= share <= 1 for share in shares), "cut_x, cut_y, share and place must be from 0 to 1")
         require(min(self.level, self.orientation, self.scale - 2) >= 0, "level, orientation or scale is too small")
+        require(0 <= self.noise <= 1 and 0 <= self.shift <= 16, "noise must be from 0 to 1, and shift from 0 to 16")
         require(self.method in METHODS, f"method must be one of {', '.join(METHODS)}")
         require(self.code in CODES, f"code must be one of {', '.join(CODES)}")
 

@@ -1,0 +1,102 @@
+"""How far each code moves when an image is given noise or shifted, and the reconstruction averaged over shifts."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.analyses.independence import fitted
+from scaleinv.analyses.wavelet import block_family
+from scaleinv.errors import ScaleinvError
+from scaleinv.maths import codes
+from scaleinv.maths.arrays import Array, shrink
+from scaleinv.maths.contrast import ROUNDING, Field
+from scaleinv.maths.family import Family, Mother
+from scaleinv.maths.normalisation import Normalisation, sweep_level
+from scaleinv.maths.rebuild import rebuild, snr
+from scaleinv.maths.spectra import middle_window
+from scaleinv.maths.transform import project
+from scaleinv.sources import Source
+from scaleinv.study import Study
+
+NOISES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
+SHIFTS = (0, 1, 2, 3, 4, 6, 8, 12, 16)
+LARGEST_WINDOW = 256
+AVERAGED_SHIFTS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """The middle window of one image, and one level of its codes."""
+
+    window: Array
+    family: Family
+    side: int
+    model: Normalisation | None
+    seed: int
+
+    def disturbed(self, noise: float, shift: int) -> Array:
+        """Moved right and down, with noise in units of the window's standard deviation."""
+        grain = np.random.default_rng(self.seed).standard_normal(self.window.shape, np.float32)
+        return _shifted(self.window, shift, shift) + noise * float(self.window.std()) * grain
+
+    def movement(self, noise: float, shift: int) -> dict[str, float]:
+        """For each code, 1 less the rank correlation of its values before and after: 0 is still, 1 unrelated."""
+        before, after = self._codes(self.window), self._codes(self.disturbed(noise, shift))
+        return {name: _rank_distance(before[name], after[name]) for name in before}
+
+    def rebuilt(self, image: Array, averaged: bool) -> Array:
+        """From two edges, down to this level; `averaged` over shifts of the grid is the overcomplete version."""
+        edges, size = Family(self.family.mother, 2), len(image)
+        if not averaged:
+            return rebuild(image, edges, self.side, least_squares=True)
+        total, wide = np.zeros_like(image), np.pad(image, size, "symmetric")
+        # Odd strides visit every offset from the block grid equally often, along both axes.
+        for down, across in (np.arange(AVERAGED_SHIFTS)[:, None] * (37, 107) % size).tolist():
+            moved = wide[size - down : 3 * size - down, size - across : 3 * size - across]
+            total += rebuild(moved, edges, self.side, True)[down : down + size, across : across + size]
+        return total / AVERAGED_SHIFTS
+
+    def blockiness(self, image: Array) -> float:
+        """The mean step across block borders over the mean step anywhere: 1 if borders are not special."""
+        steps = np.abs(np.diff(image, axis=0)).mean(axis=1) + np.abs(np.diff(image, axis=1)).mean(axis=0)
+        return float(steps[self.side - 1 :: self.side].mean() / steps.mean()) if steps.any() else float("nan")
+
+    def quality(self, image: Array, rebuilt: Array) -> float:
+        return snr(Field(image - image.mean()), image - rebuilt)
+
+    def _codes(self, image: Array) -> dict[str, Array]:
+        patterns = self.family.patterns(image.dtype)
+        alpha, parents = (project(image, patterns[side]) for side in (self.side, 2 * self.side))
+        coded = {
+            "alpha": alpha[0],
+            **{code: codes.responses(alpha[0], parents[0], code) for code in ("ratio", "divisive")},
+        }
+        if self.model:
+            swept = sweep_level(self.model, self.side, alpha[:1], parents)
+            coded |= {"pool": alpha[0] / swept.pools[0], "normalised": swept.code[0]}
+        return coded
+
+
+def probe(study: Study, source: Source, level: int) -> Probe:
+    size = min(study.size, LARGEST_WINDOW)
+    window = middle_window(study.field_of(source), size)
+    if window is None or window.std() < ROUNDING:
+        raise ScaleinvError(f"{source.name} has no clear {size}×{size} window with any contrast in its middle")
+    mother, model = block_family(study).mother, None
+    with suppress(ScaleinvError):
+        model = fitted(study).model
+    side = int(np.clip(study.size >> min(level, study.finest_level), 2, size // 8))
+    return Probe(window, Family(Mother(shrink(mother.values, size)), 2, True), side, model, study.settings.seed)
+
+
+def _shifted(image: Array, down: int, across: int) -> Array:
+    return np.pad(image, [(down, 0), (across, 0)], "symmetric")[: len(image), : image.shape[1]]
+
+
+def _rank_distance(first: Array, second: Array) -> float:
+    both = np.isfinite(first + second)
+    if both.sum() < 4:
+        return float("nan")
+    ranks = [values[both].argsort(kind="stable").argsort() for values in (first, second)]
+    return float(1 - np.corrcoef(*ranks)[0, 1])

@@ -1,0 +1,57 @@
+"""The search for a better wavelet, and how it ranks against the others."""
+
+import numpy as np
+
+from scaleinv.analyses.contest import MEASURES, Entry, Search, contest, optimised
+from scaleinv.figure import Axis, Curve, Figure, Pane, Picture, Plot, display_limits
+from scaleinv.maths.compression import SHARES
+from scaleinv.maths.search import STEPS
+from scaleinv.study import Study
+from scaleinv.views.view import Focus, Show, View
+
+SERIES = {"db3": 0, "learnt": 1, "Haar": 2, "optimised": 3, "db2": 4}
+
+
+def draw(study: Study, focus: Focus, show: Show) -> Figure:
+    def waiting(search: Search) -> None:
+        show(
+            Figure(
+                _search_panes(search), "Searching on half of the images; the other half will judge.", ["aabbb......."]
+            )
+        )
+
+    search = optimised(study, waiting)
+    waiting(search)
+    entries = contest(study)
+    kept = [Curve(100 * SHARES, entry.kept_snr, name, SERIES[name], "joined") for name, entry in entries.items()]
+    coded = [Curve(entry.bits, entry.quantised_snr, name, SERIES[name], "joined") for name, entry in entries.items()]
+    panes = [
+        *_search_panes(search),
+        Plot("Largest kept", Axis("coefficients kept (%)", log=True), Axis("SNR (dB)"), kept),
+        Plot("Quantised", Axis("entropy (bits/pixel)"), Axis("SNR (dB)"), coded),
+    ]
+    return Figure(panes, winners(entries), ["aabbbcccddd"], {"optimised": search.pattern})
+
+
+def _search_panes(search: Search) -> list[Pane]:
+    trail = Curve(np.arange(len(search.bits)), np.array(search.bits), series=SERIES["optimised"], name="search")
+    return [
+        Picture("Optimised", search.pattern, display_limits(search.pattern, signed=True), "Ψ"),
+        Plot("Search", Axis("step", limits=(0, STEPS)), Axis("η–parent bits"), [trail]),
+    ]
+
+
+def winners(entries: dict[str, Entry]) -> str:
+    best = []
+    for key, (words, more_is_better) in MEASURES.items():
+        values = {
+            name: entry.scores[key].value for name, entry in entries.items() if np.isfinite(entry.scores[key].value)
+        }
+        if values:
+            best.append(f"{words}, {(max if more_is_better else min)(values, key=values.__getitem__)}")
+    return f"Best on unseen images: {'; '.join(best)}."
+
+
+VIEW = View(
+    "Contest of wavelets", "A search, from Ψ, for the most independent η; and how well each wavelet compresses.", draw
+)
