@@ -1,11 +1,13 @@
 """The public Python interface. The command line is built on it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
 
 from scaleinv.analyses.reconstruction import reconstruct, whole_field
 from scaleinv.analyses.results import results
@@ -28,6 +30,7 @@ from scaleinv.views.view import Focus
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Images: TypeAlias = PathLike | Array | Source | Iterable["Images"] | Mapping[str, "Images"]
+Choices = TypeVar("Choices")
 
 
 def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Source]:
@@ -36,7 +39,8 @@ def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Source]:
     `kind` is brownian (hurst), log-normal (c1, c2, basis), log-poisson (gamma, beta, dimension, basis),
     gasket, random-gasket or noise. All take `side` and `seed`.
     """
-    return synthetic_sources(Recipe(kind, **parameters), count)
+    _refuse_unknown("parameter", parameters, vars(Recipe()).keys() - {"kind"})
+    return synthetic_sources(_checked(Recipe(), kind=kind, **parameters), count)
 
 
 class Png(bytes):
@@ -64,17 +68,18 @@ class Analysis:
         progress: Progress = lambda what, done, total: None,
         **settings: Any,
     ) -> None:
-        if unknown := settings.keys() - SETTING_NAMES:
-            raise ScaleinvError(f"unknown setting {unknown.pop()!r}; choose from {', '.join(sorted(SETTING_NAMES))}")
+        _refuse_unknown("setting", settings, SETTING_NAMES)
         only = images[0] if isinstance(images, list) and len(images) == 1 else images
         self._project_files = [os.fspath(only)] if isinstance(only, str | os.PathLike) and is_project(only) else []
         if self._project_files:
             document = load_project(self._project_files[0]).document
         else:
             document = Document(_numbered(_sources(images)))
+        if not document.sources:
+            raise ScaleinvError("no images were given")
         if mask is not None:
             document = _masked(document, Path(mask).absolute())
-        self._document = document = document.changed(**settings)
+        self._document = document = replace(document, settings=_checked(document.settings, **settings))
         self.study = Study(document.ticked, document.settings, progress, executor, saved=document.saved_wavelet)
 
     @property
@@ -136,24 +141,39 @@ class Analysis:
         save_project(path, Project(self._document))
 
     def _image(self, place: int) -> Source:
-        if not isinstance(place, int) or not 0 <= place < len(self.study.sources):
+        if not isinstance(place, int | np.integer) or not 0 <= place < len(self.study.sources):
             raise ScaleinvError(f"image must be a number from 0 to {len(self.study.sources) - 1}")
         return self.study.sources[place]
 
     def _focus(self, shown: dict[str, Any]) -> Focus:
-        from pydantic import TypeAdapter, ValidationError
-
-        if unknown := shown.keys() - FOCUS_NAMES:
-            raise ScaleinvError(f"unknown control {unknown.pop()!r}; choose from {', '.join(sorted(FOCUS_NAMES))}")
+        _refuse_unknown("control", shown, FOCUS_NAMES)
         focus = self._document.focus
         image = self._image(shown["image"]) if "image" in shown else focus.image
-        try:
-            return replace(TypeAdapter(Focus).validate_python({**vars(focus), **shown, "image": None}), image=image)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise ScaleinvError(
-                f"{''.join(map(str, first['loc'][:1]))} {first['msg'].removeprefix('Value error, ')}".strip()
-            ) from error
+        return replace(_checked(focus, **{**shown, "image": None}), image=image)
+
+
+def _refuse_unknown(kind: str, given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in given if name not in known]:
+        raise ScaleinvError(f"unknown {kind} {unknown[0]!r}; choose from {', '.join(sorted(known))}")
+
+
+def _checked(choices: Choices, /, **changes: Any) -> Choices:
+    """A changed copy of a dataclass, in which each value has its field's type."""
+    from pydantic import TypeAdapter, ValidationError
+
+    for name, value in changes.items():
+        if isinstance(value, np.ndarray | np.generic):
+            changes[name] = value = value.tolist()
+        if isinstance(value, os.PathLike):
+            changes[name] = os.fspath(value)
+        elif isinstance(value, int) and isinstance(getattr(choices, name), str):
+            changes[name] = str(value)
+    try:
+        return TypeAdapter(type(choices)).validate_python({**vars(choices), **changes})
+    except ValidationError as error:
+        first = error.errors()[0]
+        reason = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        raise ScaleinvError(" ".join([*map(str, first["loc"][:1]), reason])) from error
 
 
 def _sources(images: Any) -> list[Source]:
