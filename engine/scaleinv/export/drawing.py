@@ -12,6 +12,8 @@ import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.layout import lay_out
@@ -52,19 +54,31 @@ def render(figure: Figure, suffix: str, page: Page, record: str = "") -> bytes:
         lay_out(canvas, figure, page)
         if raster and canvas.get_figwidth() * canvas.get_figheight() * page.dpi**2 > MOST_PIXELS:
             raise ScaleinvError("the picture would have over 200 million pixels; lower the dpi")
-        canvas.savefig(stream, format=suffix.lstrip("."), dpi=page.dpi, **_metadata(suffix, record))
+        if raster:
+            canvas.savefig(stream, format="rgba", dpi=page.dpi)
+            return _raster(stream.getvalue(), round(width * page.dpi), suffix, page.dpi, record)
+        canvas.savefig(stream, format=suffix.lstrip("."), dpi=page.dpi, metadata=_metadata(suffix, record))
     return _with_font(stream.getvalue().decode()).encode() if suffix == ".svg" else stream.getvalue()
 
 
 def _metadata(suffix: str, record: str) -> dict[str, Any]:
     """No dates, so that the same figure gives the same file."""
     if suffix == ".pdf":
-        return {"metadata": {"Creator": FIGURE_MARK, "Subject": record, "CreationDate": None}}
-    if suffix == ".svg":
-        return {"metadata": {"Creator": FIGURE_MARK, "Description": record, "Date": None}}
+        return {"Creator": FIGURE_MARK, "Subject": record, "CreationDate": None}
+    return {"Creator": FIGURE_MARK, "Description": record, "Date": None}
+
+
+def _raster(rgba: bytes, columns: int, suffix: str, dpi: int, record: str) -> bytes:
+    """Plain RGB: journals refuse the alpha channel that matplotlib would write."""
+    image, stream = Image.frombytes("RGB", (columns, len(rgba) // (4 * columns)), rgba, "raw", "RGBX"), io.BytesIO()
     if suffix == ".png":
-        return {"metadata": {"Software": FIGURE_MARK, "Description": record}}
-    return {"pil_kwargs": {"software": FIGURE_MARK, "description": record, "compression": "tiff_lzw"}}
+        text = PngInfo()
+        text.add_text("Software", FIGURE_MARK)
+        text.add_text("Description", record)
+        image.save(stream, "png", dpi=(dpi, dpi), pnginfo=text)
+    else:
+        image.save(stream, "tiff", dpi=(dpi, dpi), software=FIGURE_MARK, description=record, compression="tiff_lzw")
+    return stream.getvalue()
 
 
 def _with_font(svg: str) -> str:

@@ -1,6 +1,6 @@
 """Flowing panes into rows that fit the page's width. Every label is measured, so nothing overlaps."""
 
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 import numpy as np
 from matplotlib.figure import Figure as Canvas
@@ -23,14 +23,16 @@ def lay_out(canvas: Canvas, figure: Figure, page: Page) -> None:
         for place, pane in enumerate(figure.panes)
     }
     rows: list[list[DrawnPane] | list[PrintedTable]] = []
+    drawn_rows: list[list[DrawnPane]] = []
     for panes, across in _rows(figure, width):
         if isinstance(panes[0], Table):
             rows.append([PrintedTable(canvas, panes[0], titles[panes[0]], width)])
             continue
         cell = (width - gap * (across - 1)) / across
         drawn = [DrawnPane(canvas, pane, titles[pane], cell, page.dpi) for pane in panes]  # type: ignore[arg-type]
-        _align(drawn)
         rows.append(drawn)
+        drawn_rows.append(drawn)
+    _align(drawn_rows)
     caption = wrapped(figure.note, width) if page.caption else ""
     heights = [max(part.height for part in row) for row in rows]
     below = (caption.count("\n") + 1) * line_height() + gap if caption else 0
@@ -60,16 +62,22 @@ def _rows(figure: Figure, width: float) -> list[tuple[list[Pane], int]]:
     return rows
 
 
-def _align(row: list[DrawnPane]) -> None:
+def _align(rows: list[list[DrawnPane]]) -> None:
     """Ticks depend on an axis's length and the length on the ticks, so measure a few times."""
+    panes = [pane for row in rows for pane in row]
+    pictures = [pane for pane in panes if not pane.has_axes]
     for _ in range(3):
-        for pane in row:
+        for pane in panes:
             pane.measure()
-        top = max(pane.margins.top for pane in row)
-        pictures = [pane for pane in row if not pane.has_axes]
+        # Pictures get one size, and plots that are stacked get one left edge.
         for pane in pictures:
             pane.margins.right = max(other.margins.right for other in pictures)
-        plotted = [pane for pane in row if pane.has_axes]
-        height = float(np.mean([pane.natural_height for pane in plotted])) if plotted else None
-        for pane in row:
-            pane.settle(top, height)
+        for column in zip_longest(*rows):
+            stacked = [pane for pane in column if pane and pane.has_axes]
+            for pane in stacked:
+                pane.margins.left = max(other.margins.left for other in stacked)
+        for row in rows:
+            top, plotted = max(pane.margins.top for pane in row), [pane for pane in row if pane.has_axes]
+            height = float(np.mean([pane.natural_height for pane in plotted])) if plotted else None
+            for pane in row:
+                pane.settle(top, height)

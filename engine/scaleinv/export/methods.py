@@ -17,22 +17,22 @@ from scaleinv.views.tau import fit_text
 def methods(study: Study) -> tuple[str, list[str]]:
     """The paragraph and its references."""
     settings, size, tau = study.settings, study.size, exponents(study)
-    channel = "luminance (Rec. 709)" if settings.channel == "luminance" else f"channel {settings.channel}"
+    channel = "luminance (Rec. 709 for colour)" if settings.channel == "luminance" else f"channel {settings.channel}"
     contrast = "standardised to mean 0 and variance 1"
     if settings.contrast == "log":
         contrast = "taken as ln(I + 0.001·mean I) less its mean"
     windows = f"The images were used at their own resolution, in {size}×{size} windows."
     if settings.window == "centre":
-        windows = f"The largest central power-of-two square of each was block-averaged to {size}×{size}."
+        windows = f"The largest central power-of-two square of each image was block-averaged to {size}×{size}."
     regions = sum(source.region is not None for source in tau.sources)
     resampled = "images" if tau.images > 1 else f"{CELLS}×{CELLS} spatial blocks"
     sentences = [
         f"We analysed {counted(tau.images)} with Scaleinv {version('scaleinv')}, following Turiel and Parga (2004).",
         f"In {counted(regions)}, only a chosen region was used." * bool(regions),
+        windows,
         f"Each image's {channel}{', decoded from sRGB,' * settings.srgb} was {contrast}.",
         "Its Fourier phases were then randomised." * settings.scramble,
         "It was then whitened by multiplying its spectrum by f." * settings.whiten,
-        windows,
         f"The wavelet Ψ was learnt from the mean window{', after aligning signs,' * settings.align} with "
         f"⟨|η|⟩ = {settings.eta:g}. Ratios and reconstructions use the {wavelet_label(block_wavelet_name(study))} "
         f"wavelet in {counted(settings.orientations, 'orientation')}.",

@@ -68,7 +68,10 @@ class DrawnPane:
 
     @property
     def _inner_width(self) -> float:
-        return self._room if self.has_axes else min(self._room, 1.5 * self._room / self._aspect)
+        if self._rulers is None:
+            return min(self._room, 1.5 * self._room / self._aspect)
+        square = isinstance(self._pane, Picture) and np.isclose(*(np.ptp(axis.limits or 0) for axis in self._rulers))
+        return min(self._room, self._inner_height) if square else self._room
 
     def measure(self) -> None:
         self.place(0, self.height)
@@ -109,9 +112,9 @@ class DrawnPane:
         options["marker"] = MARKERS[series % len(MARKERS)]
         if curve.style == "ringed":
             options |= {"marker": "o", "markersize": 7 * scale, "markerfacecolor": "none", "markeredgewidth": 0.7}
-        elif curve.style == "dashed" or (curve.style == "line" and not curve.label):
+        elif curve.style in ("line", "dashed") and (curve.series is None or not curve.label):
             options["marker"] = ""
-        elif curve.style == "line":
+        elif curve.style in ("line", "dashed"):
             # A few hollow markers tell lines apart in grey.
             options |= {"markevery": (0.04 * series + 0.05, 0.3), "markerfacecolor": "white", "markeredgewidth": 0.7}
         dashes = {"points": "", "ringed": "", "dashed": "--"}.get(curve.style, "-")
@@ -171,7 +174,7 @@ class DrawnPane:
     def _label_axes(self) -> None:
         height = self._inner_height
         if self._bar and isinstance(self._pane, Picture):
-            self._bar.set_label(wrapped(self._pane.quantity, max(height, 5 * em())), labelpad=1.5)
+            self._bar.set_label(wrapped(self._pane.quantity, max(height, 5 * em())), labelpad=2.5)
             self._bar.locator = MaxNLocator(int(np.clip(height / em() / 2.5, 1, 5)), steps=[1, 2, 5, 10])
         if self._rulers:
             self._label_axis("x", self._rulers[0], self._inner_width, self._inner_width / (3.4 * em()))
@@ -190,8 +193,16 @@ class DrawnPane:
         elif axis.log:
             low, high = ruler.get_view_interval()
             ticks = log_ticks(low, high, most)
+            while name == "x" and most > 1 and _crowded(ticks, length / np.log(high / low)):
+                ticks = log_ticks(low, high, most := most - 1)
         ruler.set_major_locator(FixedLocator(ticks) if ticks else MaxNLocator(most, steps=[1, 2, 5, 10]))
         ruler.set_minor_locator(NullLocator())
         ruler.set_major_formatter(FuncFormatter(lambda value, _: tick_text(value)))
         ruler.set_tick_params(length=2.5, width=0.6, pad=2)
         ruler.labelpad = 2
+
+
+def _crowded(ticks: list[float], length_per_e: float) -> bool:
+    """Whether neighbouring labels on a log axis would nearly touch."""
+    halves = np.array([width_of(tick_text(tick)) / 2 for tick in ticks])
+    return bool((np.diff(np.log(ticks)) * length_per_e < halves[:-1] + halves[1:] + 0.6 * em()).any())

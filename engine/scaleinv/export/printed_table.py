@@ -30,7 +30,8 @@ class PrintedTable:
                 blocks.append(list(keys))
             blocks[-1].append(column)
         self._line(title)
-        for block in blocks:
+        for place, block in enumerate(blocks):
+            self.height += em() * bool(place)
             self._block(block, cells, widths)
         if len(table.rows) > MOST_ROWS:
             self._line(f"The first {MOST_ROWS} of {len(table.rows):,} rows; the CSV has them all.")

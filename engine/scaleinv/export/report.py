@@ -78,7 +78,14 @@ def _section(study: Study, key: str, in_paper: str, focus: Focus) -> dict[str, A
     page = Page(DOUBLE_COLUMN_MM * (1 if len(drawn) > 1 else 0.6), dpi=150)
     picture = base64.b64encode(render(Figure(drawn), ".svg", page)).decode() if drawn else ""
     tables = [pane for pane in figure.panes if isinstance(pane, Table)]
-    return {**section, "note": note, "picture": picture, "wide": len(drawn) > 1, "tables": tables}
+    return {
+        **section,
+        "note": note,
+        "picture": picture,
+        "wide": len(drawn) > 1,
+        "tables": tables,
+        "table_first": isinstance(figure.panes[0], Table),
+    }
 
 
 def _gaskets() -> list[Picture]:
