@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsView
 
 THEMES = ("System", "Light", "Dark")
 Role = QPalette.ColorRole
@@ -31,3 +31,11 @@ def apply_theme(name: str) -> None:
         palette.setColor(role, text)
         palette.setColor(QPalette.ColorGroup.Disabled, role, disabled)
     QApplication.setPalette(palette)
+    # Fusion outlines a tick box in a darker shade of the window, which cannot be seen in the dark.
+    if name == "Dark":
+        palette.setColor(Role.Window, QColor("#b4b4b4"))
+    for kind in ("QCheckBox", "QTableView"):
+        QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
+    for widget in QApplication.allWidgets():
+        if isinstance(widget, QGraphicsView):  # a plot keeps a picture of its old background
+            widget.resetCachedContent()

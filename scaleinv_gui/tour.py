@@ -44,8 +44,8 @@ STEPS = (
     ),
     (
         "information",
-        "The paper says that η is independent of its parent, which would make the band under After level. "
-        "Is it? Try Divisive normalisation under Code.",
+        "The paper says that η is independent of its parent, so the bright band in the After picture should be "
+        "flat. Is it? Set Code to Divisive normalisation, and compare.",
     ),
     ("claims", "Here is every claim, tested on these images. Some fail. Now open your own, and see which hold."),
 )
