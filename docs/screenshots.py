@@ -1,16 +1,20 @@
-"""Regenerates the manual's screenshots from the sample photographs: python docs/screenshots.py"""
+"""Regenerates the manual's screenshots from the sample photographs: python docs/screenshots.py [FOLDER]"""
 
+import os
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PIL import Image
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
+from scaleinv_gui import recovery
 from scaleinv_gui.app import start
+from scaleinv_gui.exporting import ExportDialog
+from scaleinv_gui.theme import apply_theme
 
-application, window = start([])
-window.resize(1366, 768)
 
-
-def settle():
+def settle(window):
     while True:
         loop = QEventLoop()
         QTimer.singleShot(400, loop.quit)
@@ -19,8 +23,32 @@ def settle():
             return
 
 
-for name, workspace in window.workspaces.items():
-    window.tabs.setCurrentWidget(workspace)
-    settle()
-    window.grab().save(str(Path(__file__).with_name("images") / f"{name.lower()}.png"))
-window.session.jobs.shut_down()
+def save(widget, path):
+    widget.grab().save(str(path))
+    with Image.open(path) as image:
+        small = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
+    small.save(path, optimize=True)
+
+
+def main(folder, home):
+    os.environ["SCALEINV_CACHE_DIR"] = str(home / "cache")
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(home))
+    recovery.user_state_path = lambda name: home
+    _, window = start([])
+    window.resize(1366, 768)
+    for workspace, theme in (("Cascade", "Dark"), ("Explore", "Light")):
+        apply_theme(theme)
+        window.tabs.setCurrentWidget(window.workspaces[workspace])
+        settle(window)
+        save(window, folder / f"{workspace.lower()}.png")
+    window.panel("tau").export.click()
+    dialog = window.findChild(ExportDialog)
+    dialog.resize(980, 420)
+    settle(window)
+    save(dialog, folder / "export.png")
+    window.session.jobs.shut_down()
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("images"), Path(home))
