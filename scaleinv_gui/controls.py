@@ -130,7 +130,7 @@ class Range(Control):
                 slider.setValue((low + low_step, high + high_step))
 
         for keys, steps in {"Left": (0, -1), "Right": (0, 1), "Shift+Left": (-1, 0), "Shift+Right": (1, 0)}.items():
-            QShortcut(QKeySequence(keys), slider, partial(nudge, *steps), context=Qt.ShortcutContext.WidgetShortcut)
+            QShortcut(QKeySequence(keys), slider, partial(nudge, *steps)).setContext(Qt.ShortcutContext.WidgetShortcut)
         slider.setRange(0, len(self.values) - 1)
         slider.setAccessibleName(self.label)
         reading.setMinimumWidth(reading.fontMetrics().horizontalAdvance("−0.5…12"))

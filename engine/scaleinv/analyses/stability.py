@@ -57,6 +57,12 @@ class Probe:
             total += rebuild(moved, edges, self.side, True)[down : down + size, across : across + size]
         return total / AVERAGED_SHIFTS
 
+    def picture_movement(self, noise: float, shift: int, averaged: bool) -> float:
+        """How much the rebuilt picture changes once it is moved back, as a share of its contrast."""
+        before, after = (self.rebuilt(image, averaged) for image in (self.window, self.disturbed(noise, shift)))
+        end = max(len(before) - shift, 2)
+        return float(np.std(after[-end:, -end:] - before[:end, :end]) / before.std())
+
     def blockiness(self, image: Array) -> float:
         """The mean step across block borders over the mean step anywhere: 1 if borders are not special."""
         steps = np.abs(np.diff(image, axis=0)).mean(axis=1) + np.abs(np.diff(image, axis=1)).mean(axis=0)

@@ -26,4 +26,4 @@ def weight_maps(weights: Array) -> tuple[Array, Array, Array]:
     own = np.full((2 * REACH + 1) ** 2, np.nan)
     own[:OWN] = weights[:OWN]
     parents = weights[PARENT - 4 : -1].reshape(BANDS, 3, 3)
-    return own.reshape(2 * REACH + 1, -1), weights[OWN : OWN + 9].reshape(3, 3), np.hstack(parents)
+    return own.reshape(2 * REACH + 1, -1), weights[OWN : OWN + 9].reshape(3, 3), np.hstack(list(parents))

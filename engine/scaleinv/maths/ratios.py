@@ -20,7 +20,7 @@ DISTANCES = (1, 2, 4, 8, 16, 32)
 
 def ratio_statistics(field: Field, family: Family) -> dict[str, Array]:
     """Arrays indexed [octave − 1, …] that are NaN where the image has nothing to measure."""
-    depth, n = octave_of(family.mother.size), family.orientations
+    depth, n = octave_of(family.mother.size), family.orientations + family.corner
     shapes = {
         "mean_size": (n,),
         "mean_square": (n,),

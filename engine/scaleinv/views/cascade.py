@@ -12,7 +12,7 @@ from scaleinv.study import Study
 from scaleinv.views.parts import banded, block_label, interval, level_axis
 from scaleinv.views.view import Focus, Show, View
 
-LEVELS_SHOWN = 5
+LEVELS_SHOWN = 4
 
 
 def draw(study: Study, focus: Focus, show: Show) -> Figure:

@@ -48,8 +48,8 @@ def winners(entries: dict[str, Entry]) -> str:
             name: entry.scores[key].value for name, entry in entries.items() if np.isfinite(entry.scores[key].value)
         }
         if values:
-            best.append(f"{words}, {(max if more_is_better else min)(values, key=values.__getitem__)}")
-    return f"Best on unseen images: {'; '.join(best)}."
+            best.append(f"{words}: {(max if more_is_better else min)(values, key=values.__getitem__)}")
+    return f"Best on unseen images. {'; '.join(best)}. A lead may be smaller than its interval."
 
 
 VIEW = View(

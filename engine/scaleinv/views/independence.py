@@ -31,8 +31,10 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         y = Axis("bits above shuffled", log=True, limits=(0.7 * LEAST_BITS, 1.5))
         panes.append(Plot(f"With the {words}", level_axis(levels), y, curves))
     finest = by_level[levels[-1]]
-    rows = [[label, *(float(one.value) for one in finest[code].values())] for code, label in CODES.items()]
-    numbers = [
+    rows: list[list[str | float]] = [
+        [label, *(float(one.value) for one in finest[code].values())] for code, label in CODES.items()
+    ]
+    numbers: list[list[str | float]] = [
         [j, label, words, *by_level[j][code][partner].as_dict().values()]
         for j in sorted(by_level)
         for code, label in CODES.items()
@@ -45,7 +47,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     note = (
         f"Pool and curve leave {interval(finest['normalised']['parent'], 4)} bit with the parent. Fitted on "
         f"{counted(fitted(study).images)} and measured on {len(halves(study)[1].sources)} others, all dithered by one "
-        f"grey level. Points below {LEAST_BITS:g} are drawn there."
+        f"grey level. The plots stop at 10⁻⁴."
     )
     return Figure(panes, note, ["aaaabbbbccccddddd"])
 

@@ -34,9 +34,11 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     moved = ", ".join(
         f"{CODES[code]} {number(far, 2)}" for code, far in tried.movement(focus.noise, focus.shift).items()
     )
+    changed = tried.picture_movement(focus.noise, focus.shift, focus.overcomplete)
     note = (
-        f"Blocks of {tried.side} pixels move by: {moved}. The picture has SNR {snr_text(tried.quality(image, rebuilt))}, "
-        f"and steps {number(tried.blockiness(rebuilt), 2)} times the mean at block borders ({source.name})."
+        f"Blocks of {tried.side} pixels move by: {moved}. The picture changes by {changed:.0%}, has SNR "
+        f"{snr_text(tried.quality(image, rebuilt))}, and steps {number(tried.blockiness(rebuilt), 1)} times the mean "
+        f"at block borders ({source.name})."
     )
     return Figure(panes, note)
 

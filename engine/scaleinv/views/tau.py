@@ -40,7 +40,9 @@ def fit_text(study: Study, result: Scaling) -> str:
 def tau_plot(result: Scaling, curves: list[Curve]) -> Plot:
     last = result.orders[-1]
     dominated = result.critical_order is not None and result.critical_order < last
-    spans = [Span(max(result.critical_order or 0, result.orders[0]), last, "ruled by a few")] if dominated else []
+    spans = (
+        [Span(max(result.critical_order or 0, result.orders[0]), last, "past the critical order")] if dominated else []
+    )
     return Plot("", Axis("order p"), Axis(f"τₚ of the {result.estimator}"), curves, spans)
 
 
