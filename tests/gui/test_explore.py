@@ -155,5 +155,3 @@ def test_docks_come_back(opened):
     opened.settle()
     assert all(dock.isVisible() and not dock.isFloating() for dock in docks)
     assert opened.window.panel("wavelet").study.settings.contrast == "log"
-
-

@@ -162,7 +162,6 @@ def test_a_theme_recolours_the_plots_and_is_remembered(themed):
         assert preferences().value("theme") == name
 
 
-@pytest.mark.xfail(strict=True, reason="the arrow shortcuts of Orders p act in the whole window")
 def test_the_keyboard_moves_the_sliders(opened):
     opened.window.activateWindow()
     for name, keys, value in (

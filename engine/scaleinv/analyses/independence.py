@@ -18,6 +18,7 @@ from scaleinv.maths.rebuild import mirrored, window_means
 from scaleinv.maths.resampling import Estimate
 from scaleinv.maths.surrogates import image_rng
 from scaleinv.maths.transform import analyse, project_field
+from scaleinv.sources import Source
 from scaleinv.study import Study
 
 CODES = {
@@ -31,13 +32,14 @@ PARTNERS = {"parent": "parent", "neighbour": "neighbour", "orientation": "other 
 MOST_IMAGES = 64
 POOL_ROWS = 60_000
 FIT_SIDE, MEASURE_SIDE = 768, 2048
+Bits = dict[int, dict[str, dict[str, Estimate]]]
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     family: Family
     model: Normalisation
-    images: int
+    sources: list[Source]  # those that could be used
 
 
 def halves(study: Study) -> tuple[Study, Study]:
@@ -65,16 +67,24 @@ def fitted(study: Study) -> Fitted:
             np.array([normalisation.fit_weights(sample) for sample in samples]), np.zeros(TABLE_SHAPE)
         )
         tables = [part for _, part in half.each("Fitting the curve", _tables, family, start, seed, bulky=True)]
-        return Fitted(family, replace(start, tables=np.mean(tables, axis=0)), len(parts))
+        return Fitted(family, replace(start, tables=np.mean(tables, axis=0)), _used(half))
 
     return half.remember(("normalisation", family, seed), fit)
 
 
-def remaining_information(study: Study) -> dict[int, dict[str, dict[str, Estimate]]]:
+def remaining_information(study: Study) -> Bits:
     """Bits above the shuffled control, by level, code and partner, on images that the fit has not seen."""
+    return _measured(study)[0]
+
+
+def measured_sources(study: Study) -> list[Source]:
+    return _measured(study)[1]
+
+
+def _measured(study: Study) -> tuple[Bits, list[Source]]:
     fit, half = fitted(study), halves(study)[1]
 
-    def measure() -> dict[int, dict[str, dict[str, Estimate]]]:
+    def measure() -> Bits:
         by_level = {}
         samples = pooled_samples(half, "Coding unseen images", _coded_rows, fit.family, fit.model, study.settings.seed)
         for row, sample in enumerate(samples):
@@ -83,7 +93,7 @@ def remaining_information(study: Study) -> dict[int, dict[str, dict[str, Estimat
         return by_level
 
     if by_level := half.remember(("remaining information", repr(fit.model)), measure):
-        return by_level
+        return by_level, _used(half)
     raise ScaleinvError(f"too few data: information needs {FEWEST_PAIRS} coefficients with a parent that is not 0")
 
 
@@ -96,6 +106,10 @@ def learnt_round_trip(study: Study, field: Field) -> tuple[dict[int, Array], Arr
     study.tick()
     decoded = restore(normalisation.decode(encoded, fit.model), fit.family) + window_means(padded, study.size)
     return encoded, decoded[:rows, :columns] - noise
+
+
+def _used(study: Study) -> list[Source]:
+    return [source for source in study.sources if source not in study.skipped]
 
 
 def _levels(field: Field, family: Family, longest: int, seed: int) -> list[tuple[int, Array, Array]]:

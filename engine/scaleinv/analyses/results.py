@@ -14,13 +14,13 @@ from scaleinv.analyses.claims import claims
 from scaleinv.analyses.contest import contest
 from scaleinv.analyses.fitting import Scaling
 from scaleinv.analyses.groups import comparisons, curve_probability, group_studies, image_table
-from scaleinv.analyses.independence import fitted, halves, remaining_information
+from scaleinv.analyses.independence import fitted, measured_sources, remaining_information
 from scaleinv.analyses.information import information
 from scaleinv.analyses.multifractal import exponents, multifractal
 from scaleinv.analyses.reconstruction import singular_manifold
 from scaleinv.analyses.spectrum import amplitude_slope, predicted_spectrum, spectrum
 from scaleinv.analyses.stability import NOISES, SHIFTS, probe
-from scaleinv.analyses.synthesis import drawn
+from scaleinv.analyses.synthesis import compared_exponents, drawn
 from scaleinv.analyses.wavelet import alignment_control, block_family, learn
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.overlaps import first_detector_overlaps, orthogonality_errors
@@ -58,7 +58,10 @@ def _fit(result: Scaling) -> dict[str, Any]:
 
 
 def _tau(study: Study) -> dict[str, Any]:
-    result = exponents(study)
+    return _curve(exponents(study))
+
+
+def _curve(result: Scaling) -> dict[str, Any]:
     return {"p": result.orders, **result.tau.as_dict(), "critical_order": result.critical_order, **_fit(result)}
 
 
@@ -178,7 +181,7 @@ def _independence(study: Study) -> dict[str, Any]:
         level: {code: {partner: one.as_dict() for partner, one in partners.items()} for code, partners in codes.items()}
         for level, codes in sorted(remaining_information(study).items())
     }
-    fitted_on, measured_on = ([source.path for source in half.sources] for half in halves(study))
+    fitted_on, measured_on = ([one.path for one in half] for half in (fitted(study).sources, measured_sources(study)))
     return {"bits": left, "weights": fitted(study).model.weights, "fitted_on": fitted_on, "measured_on": measured_on}
 
 
@@ -201,8 +204,9 @@ def _stability(study: Study) -> dict[str, Any]:
 
 def _synthesis(study: Study) -> dict[str, Any]:
     made = drawn(study)
-    new = made.study(study)
-    return {"mu": made.mu, "sigma": made.sigma, "tau": _tau(new), "spectrum": spectrum(new).exponent.as_dict()}
+    taus = {name: _curve(result) for name, result in compared_exponents(study).items()}
+    spectra = {name: spectrum(one).exponent.as_dict() for name, one in (("real", study), ("drawn", made.study(study)))}
+    return {"mu": made.mu, "sigma": made.sigma, "tau": taus, "spectrum": spectra}
 
 
 def _manifold(study: Study) -> dict[str, Any]:

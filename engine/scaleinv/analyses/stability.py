@@ -1,6 +1,5 @@
 """How far each code moves when an image is given noise or shifted, and the reconstruction averaged over shifts."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,9 +40,14 @@ class Probe:
         return _shifted(self.window, shift, shift) + noise * float(self.window.std()) * grain
 
     def movement(self, noise: float, shift: int) -> dict[str, float]:
-        """For each code, 1 less the rank correlation of its values before and after: 0 is still, 1 unrelated."""
+        """For each code, 1 less the rank correlation of its values before and after: 0 is still, 1 unrelated.
+
+        The shifted code is first moved back by the nearest whole number of blocks.
+        """
         before, after = self._codes(self.window), self._codes(self.disturbed(noise, shift))
-        return {name: _rank_distance(before[name], after[name]) for name in before}
+        blocks = round(shift / self.side)
+        end = max(len(self.window) // self.side - blocks, 0)
+        return {name: _rank_distance(before[name][:end, :end], after[name][blocks:, blocks:]) for name in before}
 
     def rebuilt(self, image: Array, averaged: bool) -> Array:
         """From two edges, down to this level; `averaged` over shifts of the grid is the overcomplete version."""
@@ -60,7 +64,9 @@ class Probe:
     def picture_movement(self, noise: float, shift: int, averaged: bool) -> float:
         """How much the rebuilt picture changes once it is moved back, as a share of its contrast."""
         before, after = (self.rebuilt(image, averaged) for image in (self.window, self.disturbed(noise, shift)))
-        end = max(len(before) - shift, 2)
+        end = len(before) - shift
+        if end < 2 or before.std() < ROUNDING:
+            return float("nan")
         return float(np.std(after[-end:, -end:] - before[:end, :end]) / before.std())
 
     def blockiness(self, image: Array) -> float:
@@ -89,9 +95,11 @@ def probe(study: Study, source: Source, level: int) -> Probe:
     window = middle_window(study.field_of(source), size)
     if window is None or window.std() < ROUNDING:
         raise ScaleinvError(f"{source.name} has no clear {size}×{size} window with any contrast in its middle")
-    mother, model = block_family(study).mother, None
-    with suppress(ScaleinvError):
-        model = fitted(study).model
+    try:
+        fit = fitted(study)
+        mother, model = fit.family.mother, fit.model
+    except ScaleinvError:
+        mother, model = block_family(study).mother, None
     side = int(np.clip(study.size >> min(level, study.finest_level), 2, size // 8))
     return Probe(window, Family(Mother(shrink(mother.values, size)), 2, True), side, model, study.settings.seed)
 
@@ -102,7 +110,13 @@ def _shifted(image: Array, down: int, across: int) -> Array:
 
 def _rank_distance(first: Array, second: Array) -> float:
     both = np.isfinite(first + second)
-    if both.sum() < 4:
+    ranks = [_ranks(values[both]) for values in (first, second)]
+    if both.sum() < 4 or not all(map(np.ptp, ranks)):
         return float("nan")
-    ranks = [values[both].argsort(kind="stable").argsort() for values in (first, second)]
     return float(1 - np.corrcoef(*ranks)[0, 1])
+
+
+def _ranks(values: Array) -> Array:
+    """Ties share their mean rank. Ranked by place, the zeros of a flat area would agree with each other."""
+    _, places, counts = np.unique(np.rint(values / ROUNDING), return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - counts / 2)[places]

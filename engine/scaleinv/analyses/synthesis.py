@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scaleinv.analyses.cascade import cascade
+from scaleinv.analyses.fitting import Scaling
+from scaleinv.analyses.scaling import scaling
 from scaleinv.analyses.wavelet import block_family
 from scaleinv.files.in_memory import ArrayImage
 from scaleinv.maths.arrays import Array
@@ -54,3 +56,9 @@ def drawn(study: Study) -> Drawn:
         return Drawn(float(mu), float(sigma), images)
 
     return study.remember(("drawn", family, seed), draw)
+
+
+def compared_exponents(study: Study) -> dict[str, Scaling]:
+    """Both by db3 and over the same levels: those that suit the drawn images, which are a single window."""
+    new = scaling(drawn(study).study(study), "db3")
+    return {"real": scaling(study.varied(levels=new.levels), "db3"), "drawn": new}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scaleinv.analyses.independence import CODES, PARTNERS, fitted, halves, remaining_information
+from scaleinv.analyses.independence import CODES, PARTNERS, fitted, measured_sources, remaining_information
 from scaleinv.figure import Axis, Curve, Figure, Pane, Plot, Table
 from scaleinv.study import Study
 from scaleinv.views.parts import counted, interval, level_axis
@@ -46,8 +46,8 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     )
     note = (
         f"Pool and curve leave {interval(finest['normalised']['parent'], 4)} bit with the parent. Fitted on "
-        f"{counted(fitted(study).images)} and measured on {len(halves(study)[1].sources)} others, all dithered by one "
-        f"grey level. The plots stop at 10⁻⁴."
+        f"{counted(len(fitted(study).sources))} and measured on {len(measured_sources(study))} more, all dithered by "
+        f"one grey level. The plots stop at 10⁻⁴."
     )
     return Figure(panes, note, ["aaaabbbbccccddddd"])
 

@@ -32,15 +32,20 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     title = "Overcomplete" if focus.overcomplete else "Rebuilt on one grid"
     panes.append(Picture(title, rebuilt, display_limits(tried.window), "contrast"))
     moved = ", ".join(
-        f"{CODES[code]} {number(far, 2)}" for code, far in tried.movement(focus.noise, focus.shift).items()
+        f"{CODES[code]} {_text(far, 2)}" for code, far in tried.movement(focus.noise, focus.shift).items()
     )
     changed = tried.picture_movement(focus.noise, focus.shift, focus.overcomplete)
     note = (
-        f"Blocks of {tried.side} pixels move by: {moved}. The picture changes by {changed:.0%}, has SNR "
-        f"{snr_text(tried.quality(image, rebuilt))}, and steps {number(tried.blockiness(rebuilt), 1)} times the mean "
+        f"Blocks of {tried.side} pixels move by: {moved}. The picture changes by {_text(changed, 2)} of its "
+        f"contrast, has SNR "
+        f"{snr_text(tried.quality(image, rebuilt))}, and steps {_text(tried.blockiness(rebuilt), 1)} times the mean "
         f"at block borders ({source.name})."
     )
     return Figure(panes, note)
+
+
+def _text(value: float, decimals: int) -> str:
+    return number(value, decimals) if np.isfinite(value) else "n/a"
 
 
 VIEW = View(

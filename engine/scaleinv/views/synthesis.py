@@ -1,8 +1,7 @@
 """Images drawn from the fitted cascade, with their exponents and spectrum beside the real ones."""
 
-from scaleinv.analyses.scaling import scaling
 from scaleinv.analyses.spectrum import spectrum
-from scaleinv.analyses.synthesis import COUNT, drawn
+from scaleinv.analyses.synthesis import COUNT, compared_exponents, drawn
 from scaleinv.figure import Figure, Pane, Picture, display_limits, number
 from scaleinv.study import Study
 from scaleinv.views.parts import banded, interval
@@ -14,7 +13,7 @@ from scaleinv.views.view import Focus, Show, View
 def draw(study: Study, focus: Focus, show: Show) -> Figure:
     made = drawn(study)
     studies = {"real": study, "drawn": made.study(study)}
-    taus = {name: scaling(one, "db3") for name, one in studies.items()}
+    taus = compared_exponents(study)
     spectra = {name: spectrum(one) for name, one in studies.items()}
     panes: list[Pane] = [
         Picture(f"Draw {k + 1}", image, display_limits(image), "contrast") for k, image in enumerate(made.images[:2])
