@@ -1,6 +1,5 @@
 import json
 from contextlib import suppress
-from itertools import product
 
 import numpy as np
 import pytest
@@ -118,13 +117,14 @@ def test_awkward_images_give_a_result_or_a_refusal(tmp_path, name, settings):
     for only in (None, *([key] for key in SECTIONS)):
         with suppress(ScaleinvError):
             json.dumps(results(study, only), allow_nan=False)
-    for key, focus in product(views.KEYS, (Focus(), corner, Focus(code="divisive", share=1, scale=512))):
-        with suppress(ScaleinvError):
-            assert isinstance(views.view(key).figure(study, focus), Figure)
+    for view in map(views.view, views.KEYS):
+        for focus in (Focus(), corner, Focus(code="divisive", share=1, scale=512)) if view.reads else [Focus()]:
+            with suppress(ScaleinvError):
+                assert isinstance(view.figure(study, focus), Figure)
 
 
 def test_ordinary_images_give_every_result_and_view():
-    study = Study(synthetic_sources(Recipe("log-normal", 128), 4))
+    study = Study(synthetic_sources(Recipe("log-normal", 512), 2), Settings(size=128))
     assert results(study)["unavailable"] == {}
     assert all(views.view(key).figure(study).panes for key in views.KEYS)
     assert {claim.view for claim in CLAIMS} <= set(views.KEYS)

@@ -27,20 +27,20 @@ FORMATS = (".pdf", ".svg", ".png", ".tif")
 ODD_NAMES = ("=1+1.png", "a$b_c$.png", "<b>x.png", "_under.png")
 
 
-def write_scene(path, seed):
-    values = scaleinv.synthetic("brownian", side=128, seed=seed)[0].luminance()
+def write_scene(path, seed, side=128):
+    values = scaleinv.synthetic("brownian", side=side, seed=seed)[0].luminance()
     path.parent.mkdir(exist_ok=True)
     Image.fromarray(np.interp(values, (values.min(), values.max()), (1, 255)).astype(np.uint8)).save(path)
 
 
 @pytest.fixture(scope="module")
 def analysis(tmp_path_factory):
-    """Each odd name is both a group and a file in it."""
+    """Each odd name is both a group and a file in it. Smaller images would be too few squares for the contest."""
     folder = tmp_path_factory.mktemp("odd")
     for seed, name in enumerate(ODD_NAMES):
-        write_scene(folder / name / name, seed)
-        write_scene(folder / name / "plain.png", 10 + seed)
-    return scaleinv.Analysis(folder, seed=7)
+        write_scene(folder / name / name, seed, 256)
+        write_scene(folder / name / "plain.png", 10 + seed, 256)
+    return scaleinv.Analysis(folder, size=128, seed=7)
 
 
 @pytest.fixture

@@ -113,7 +113,7 @@ def _rank_distance(first: Array, second: Array) -> float:
     ranks = [_ranks(values[both]) for values in (first, second)]
     if both.sum() < 4 or not all(map(np.ptp, ranks)):
         return float("nan")
-    return float(1 - np.corrcoef(*ranks)[0, 1])
+    return float(1 - np.corrcoef(ranks)[0, 1])
 
 
 def _ranks(values: Array) -> Array:
