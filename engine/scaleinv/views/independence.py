@@ -54,6 +54,6 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
 
 VIEW = View(
     "Remaining information",
-    "Dividing by a learnt pool, then through a curve that adapts as it decodes, removes nearly all dependence.",
+    "A learnt pool, then a curve that adapts as it decodes, leaves magnitudes nearly independent; signs are untouched.",
     draw,
 )
