@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import version
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -210,10 +211,11 @@ def _synthesis(study: Study) -> dict[str, Any]:
 
 
 def _manifold(study: Study) -> dict[str, Any]:
-    source, _ = study.first_field()
-    kept = [singular_manifold(study, source, share) for share in MANIFOLD_SHARES]
-    thresholds, snrs = [one.threshold for one in kept], [one.snr for one in kept]
-    return {"image": source.path, "share": [one.share for one in kept], "threshold": thresholds, "snr": snrs}
+    # Only the numbers are kept: the arrays of a very large image would fill the memory.
+    source, numbers = study.first_field()[0], attrgetter("share", "threshold", "snr")
+    rows = [numbers(singular_manifold(study, source, share)) for share in MANIFOLD_SHARES]
+    shares, thresholds, snrs = zip(*rows, strict=True)
+    return {"image": source.path, "share": shares, "threshold": thresholds, "snr": snrs}
 
 
 def _claims(study: Study) -> dict[str, Any]:
