@@ -23,6 +23,7 @@ from scipy.sparse.linalg import LinearOperator, lsqr  # noqa: E402
 import scaleinv  # noqa: E402
 from scaleinv import cache  # noqa: E402
 from scaleinv.maths import dwt, rebuild, transform  # noqa: E402
+from scaleinv.maths.arrays import halve  # noqa: E402
 from scaleinv.maths.contrast import take_contrast  # noqa: E402
 from scaleinv.maths.family import Family, Mother  # noqa: E402
 from scaleinv.maths.moments import absolute_moments  # noqa: E402
@@ -106,11 +107,11 @@ def transforms(folder):
 
     faster("τ_p, 12 orders", "`scaleinvariance`", 100, moments, fluctuations, rounds=3, repeats=3)
     faster("The same", "PyWavelets with numpy powers", 10, moments, powers)
-    least_squares(image, psi)
+    least_squares(image - rebuild.window_means(image, SIDE // 2), halve(psi))
 
 
 def least_squares(image, psi):
-    """LSQR on our own fast transform, stopped when ten steps gain less than 0.01 dB."""
+    """LSQR on our own fast transform, at the default N, stopped when ten steps gain less than 0.01 dB."""
     patterns = Family(Mother(psi)).patterns(np.float32)
     ends = np.cumsum([2 * (SIDE // side) ** 2 for side in patterns])
 

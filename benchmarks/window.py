@@ -51,11 +51,11 @@ class Bench:
         while not done():
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
-    def delay(self, panel, settle=True, **changes):
+    def delay(self, panel, settle=True, own_control=True, **changes):
         """Milliseconds from a change to its first result, painted."""
         canvas = self.window.panel(panel).canvas
         before, started = canvas.drawing, perf_counter()
-        self.session.change(**changes)
+        self.session.change(origin=panel if own_control else "", **changes)
         self.until(lambda: canvas.drawing is not before and canvas.complete)
         self.application.processEvents()
         elapsed = 1000 * (perf_counter() - started)
@@ -79,8 +79,12 @@ def refits(*paths):
     bench = Bench(*paths)
     result = {
         "fit range": [bench.delay("tau", levels=(3 + k % 3, 7 + k % 2)) for k in range(1, 13)],
-        "range of p": [bench.delay("tau", orders=(0.5, high)) for high in (7, 8, 9, 10, 11, 12, 5, 4, 3)],
-        "ticking": [bench.delay("tau", settle=False, unticked=frozenset(range(k))) for k in range(1, 10)],
+        "range of p": [
+            bench.delay("tau", own_control=False, orders=(0.5, high)) for high in (7, 8, 9, 10, 11, 12, 5, 4, 3)
+        ],
+        "ticking": [
+            bench.delay("tau", settle=False, own_control=False, unticked=frozenset(range(k))) for k in range(1, 10)
+        ],
     }
     finish(result)
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -19,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from scaleinv.figure import tick_text
 from scaleinv_gui.session import Session
 
 Update = Callable[[Any], None]
@@ -31,8 +30,8 @@ class Control:
     label: str
     tip: str
 
-    def widget(self, session: Session) -> QWidget:
-        widget, update = self._build(session, lambda value: session.change(**{self.name: value}))
+    def widget(self, session: Session, origin: str = "") -> QWidget:
+        widget, update = self._build(session, lambda value: session.change("", origin, **{self.name: value}))
         widget.setObjectName(self.name)
         widget.setAccessibleName(self.label)
         widget.setToolTip(f"<p>{self.tip}</p>")
@@ -45,9 +44,9 @@ class Control:
         follow()
         return widget
 
-    def labelled(self, session: Session) -> QWidget:
+    def labelled(self, session: Session, origin: str) -> QWidget:
         """The control with its label at its left, for a panel's tool row."""
-        widget = self.widget(session)
+        widget = self.widget(session, origin)
         return widget if isinstance(self, Toggle) or not self.label else row(QLabel(self.label), widget)
 
     def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
@@ -105,8 +104,9 @@ class Slider(Control):
                 slider.setRange(0, len(values) - 1)
                 slider.setValue(nearest(values, value))
             reading.setText(self.text.format(min(max(value, values[0]), values[-1])))
-            widths = (reading.fontMetrics().horizontalAdvance(self.text.format(v)) for v in values[-2:] + values[:2])
-            reading.setMinimumWidth(max(widths) + 2)
+            widths = (reading.fontMetrics().horizontalAdvance(self.text.format(v)) for v in values[-3:] + values[:3])
+            # A label of fixed size does not lay the window out again when its text changes.
+            reading.setFixedSize(max(widths) + 2, reading.fontMetrics().height())
 
         slider.valueChanged.connect(lambda index: change(values[index]))
         return row(slider, reading), update
@@ -114,34 +114,26 @@ class Slider(Control):
 
 @dataclass(frozen=True)
 class Range(Control):
-    """Two handles over a list of values."""
+    """The two ends of a range, each chosen from a list. One end pushes the other along."""
 
     values: Sequence[float]
 
     def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
-        from superqt import QRangeSlider
-
-        slider, reading = QRangeSlider(Qt.Orientation.Horizontal), QLabel()
-        slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-        def nudge(low_step: int, high_step: int) -> None:
-            low, high = map(int, slider.value())
-            if 0 <= low + low_step < high + high_step < len(self.values):
-                slider.setValue((low + low_step, high + high_step))
-
-        for keys, steps in {"Left": (0, -1), "Right": (0, 1), "Shift+Left": (-1, 0), "Shift+Right": (1, 0)}.items():
-            QShortcut(QKeySequence(keys), slider, partial(nudge, *steps)).setContext(Qt.ShortcutContext.WidgetShortcut)
-        slider.setRange(0, len(self.values) - 1)
-        slider.setAccessibleName(self.label)
-        reading.setMinimumWidth(reading.fontMetrics().horizontalAdvance("−0.5…12"))
+        low, high = QComboBox(), QComboBox()
+        for box, end in ((low, "from"), (high, "to")):
+            box.addItems([tick_text(value) for value in self.values])
+            box.setAccessibleName(f"{self.label} {end}")
 
         def update(ends: tuple[float, float]) -> None:
-            with QSignalBlocker(slider):
-                slider.setValue(tuple(nearest(self.values, end) for end in ends))
-            reading.setText(f"{ends[0]:g}…{ends[1]:g}".replace("-", "−"))
+            for box, end in zip((low, high), ends, strict=True):
+                with QSignalBlocker(box):
+                    box.setCurrentIndex(nearest(self.values, end))
 
-        slider.valueChanged.connect(lambda ends: change(tuple(self.values[int(end)] for end in ends)))
-        return row(slider, reading), update
+        values = self.values
+        low.currentIndexChanged.connect(lambda at: change((values[at], values[max(at, high.currentIndex())])))
+        high.currentIndexChanged.connect(lambda at: change((values[min(at, low.currentIndex())], values[at])))
+        between = QLabel("to", alignment=Qt.AlignmentFlag.AlignCenter)
+        return row(low, between, high), update
 
 
 @dataclass(frozen=True)
@@ -182,7 +174,7 @@ class Command(Control):
 
     run: Callable[[Session, QWidget], None]
 
-    def labelled(self, session: Session) -> QWidget:
+    def labelled(self, session: Session, origin: str) -> QWidget:
         widget: QToolButton = button(self.label, self.tip, lambda: self.run(session, widget), self.name)
         return widget
 

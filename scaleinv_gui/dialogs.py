@@ -3,11 +3,12 @@
 import platform
 import traceback
 from collections.abc import Callable, Mapping
-from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from scaleinv.version import VERSION
 
 Role = QMessageBox.ButtonRole
 
@@ -54,7 +55,7 @@ def show_crash(parent: QWidget, error: BaseException) -> None:
     # One fault can strike at every repaint or in every panel.
     if any(box.isVisible() for box in parent.findChildren(QMessageBox, "crash")):
         return
-    where = f"Scaleinv {version('scaleinv')}, Python {platform.python_version()}, {platform.platform()}"
+    where = f"Scaleinv {VERSION}, Python {platform.python_version()}, {platform.platform()}"
     details = f"{where}\n{''.join(traceback.format_exception(error))}"
     text = f"Something unexpected went wrong: {str(error)[:300]}\n\nYou can go on working, and save your project."
     answers = {"Copy details": lambda: QApplication.clipboard().setText(details), "Close": None}

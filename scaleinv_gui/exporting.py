@@ -67,11 +67,11 @@ class Preview(QWidget):
 class ExportDialog(QDialog):
     def __init__(self, session: Session, panel: Panel) -> None:
         super().__init__(panel.window())
-        assert panel.figure is not None and panel.study is not None
+        assert panel.figure is not None
         self.setWindowTitle(f"Export: {panel.view.title}")
         self.resize(980, 600)
         self._session, self._key, self._figure = session, panel.spec.key, panel.figure
-        self._document, self._study = session.document, panel.study
+        self._document, self._study = session.document, session.study
         self._stem = Path(self._key)
         self._width_mm = Page().width_for(self._figure)
         self.preview = Preview()

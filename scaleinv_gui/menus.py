@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
@@ -14,6 +13,7 @@ from scaleinv.citations import PAPER
 from scaleinv.files import SUFFIXES
 from scaleinv.project import missing
 from scaleinv.sources import printable
+from scaleinv.version import VERSION
 from scaleinv_gui.dialogs import ask
 from scaleinv_gui.jobs import Job
 from scaleinv_gui.projects import preferences
@@ -84,7 +84,7 @@ class Menus(QObject):
         apply_theme(name)
 
     def _about(self) -> None:
-        text = f"Scaleinv {version('scaleinv')}, under the MIT licence.\n\nIt implements:\n{PAPER}"
+        text = f"Scaleinv {VERSION}, under the MIT licence.\n\nIt implements:\n{PAPER}"
         ask(self._window, text, {"Close": None}, icon=QMessageBox.Icon.NoIcon)
 
     def _report(self) -> None:

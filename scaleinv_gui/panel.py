@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from time import sleep
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -9,14 +10,13 @@ from PySide6.QtGui import QHideEvent, QPalette, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from scaleinv.figure import Changes, Figure
-from scaleinv.study import Study
 from scaleinv.views import view
 from scaleinv_gui.canvas.figure import FigureWidget
 from scaleinv_gui.canvas.raster import Drawing, prepare
 from scaleinv_gui.controls import Control, button, plain_label
 from scaleinv_gui.dialogs import sentence
 from scaleinv_gui.jobs import Job
-from scaleinv_gui.session import Session
+from scaleinv_gui.session import FOLLOW_SECONDS, Session
 
 # A result that arrives sooner than this replaces the old one without any flicker of "Updating…".
 BADGE_DELAY_MS = 120
@@ -37,7 +37,6 @@ class Panel(QWidget):
         super().__init__()
         self._session, self.spec, self.view = session, spec, view(spec.key)
         self.figure: Figure | None = None  # set only while it matches the settings
-        self.study: Study | None = None  # what `figure` was computed from
         self._asked: tuple[Any, ...] = ()
         self.exposed = True  # false behind another tab, where Qt still calls it visible
         self.setObjectName(spec.key)
@@ -84,7 +83,7 @@ class Panel(QWidget):
             tools = QHBoxLayout()
             tools.setSpacing(10)
             for control in self.spec.controls:
-                tools.addWidget(control.labelled(self._session))
+                tools.addWidget(control.labelled(self._session, self.spec.key))
             tools.addStretch()
             layout.addLayout(tools)
         layout.addWidget(self.canvas, 1)
@@ -94,10 +93,12 @@ class Panel(QWidget):
     def refresh(self) -> None:
         session = self._session
         focus = session.document.focus
-        asked = (session.study, *(getattr(focus, name) for name in self.view.reads))
+        now = session.study
+        settings = now.settings if self.view.fits else now.settings.without_fit
+        asked = (now.sources, settings, now.memo, now.saved, *(getattr(focus, name) for name in self.view.reads))
         if asked == self._asked:
             return
-        self.figure = self.study = None
+        self.figure = None
         self.export.setEnabled(False)
         if not (self.isVisible() and self.exposed):
             self._asked = ()
@@ -114,7 +115,12 @@ class Panel(QWidget):
         study, drawn = replace(session.study, skipped={}), self.canvas.drawing
         held = session.psi if session.relearning and self.spec.holds_wavelet else None
 
+        pause = FOLLOW_SECONDS if session.origin not in ("", self.spec.key) and self.canvas.drawing else 0
+
         def work(job: Job) -> Drawing:
+            sleep(pause)
+            job.progress()
+
             def ready(figure: Figure) -> Drawing:
                 nonlocal drawn
                 drawn = prepare(figure, drawn)
@@ -129,7 +135,7 @@ class Panel(QWidget):
         def finished(drawing: Drawing) -> None:
             self._display(drawing)
             self._hide_badge()
-            self.figure, self.study = drawing.figure, study
+            self.figure = drawing.figure
             self.export.setEnabled(True)
             session.note_skipped(study)
 
@@ -162,11 +168,12 @@ class Panel(QWidget):
         self._place_badge()
 
     def _on_requested(self, changes: Changes) -> None:
-        self._session.change(**changes)
+        self._session.change(origin=self.spec.key, **changes)
 
     def _display(self, drawing: Drawing) -> None:
-        self.message.hide()
-        self.canvas.show()
+        if self.canvas.isHidden():
+            self.message.hide()
+            self.canvas.show()
         self.note.setText(drawing.figure.note)
         self.canvas.display(drawing)
         self.badge.raise_()

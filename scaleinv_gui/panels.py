@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from scaleinv.analyses.stability import NOISES, SHIFTS
 from scaleinv.maths.codes import CODES
 from scaleinv.maths.family import MAX_ORIENTATIONS
+from scaleinv.settings import NOISES, SHIFTS
 from scaleinv_gui.controls import Choice, Command, Slider, Toggle
 from scaleinv_gui.panel import PanelSpec
 from scaleinv_gui.session import Session

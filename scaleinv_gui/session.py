@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from time import sleep
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -20,6 +21,8 @@ from scaleinv_gui.jobs import Job, JobRunner
 
 MEMO_MEGABYTES = 256
 SUMMARY_MEGABYTES = 96
+# How long other work waits, so that the panel under the user's hand has the cores to itself.
+FOLLOW_SECONDS = 0.12
 
 
 class Session(QObject):
@@ -43,13 +46,19 @@ class Session(QObject):
         self._saved = self.document
         self.problems: dict[Source, str] = {}
         self.showing_samples = False
+        self.origin = ""
         # The last Ψ learnt; while a changed set is relearnt, it lets curves follow at once.
         self.psi: Mother | None = None
         self.relearning = False
         self._learnt_from: tuple[Any, ...] = ()
 
-    def change(self, reveal: str = "", **changes: Any) -> None:
-        self.show(self.document.changed(**changes))
+    def change(self, reveal: str = "", origin: str = "", **changes: Any) -> None:
+        """`origin` is the panel that the user has a hand on, which is redrawn before the others."""
+        self.origin = origin or ("tau" if "unticked" in changes else "")
+        try:
+            self.show(self.document.changed(**changes))
+        finally:
+            self.origin = ""
         if reveal:
             self.revealed.emit(reveal)
 
@@ -188,7 +197,10 @@ class Session(QObject):
         def cancelled() -> None:
             self._learnt_from = ()
 
+        pause = FOLLOW_SECONDS if self.origin else 0
+
         def work(job: Job) -> Mother:
+            sleep(pause)
             return learn(replace(study, progress=job.progress)).psi
 
         self.jobs.submit("learn", Job(work, finished, lambda reason: finished(None), on_cancel=cancelled))

@@ -4,11 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from scaleinv.errors import ScaleinvError
+from scaleinv.version import VERSION
 
 if TYPE_CHECKING:
     from scaleinv.api import Analysis, synthetic
     from scaleinv.files import read_image
 
+__version__ = VERSION
 __all__ = ["Analysis", "ScaleinvError", "read_image", "synthetic"]
 
 

@@ -1,5 +1,6 @@
 """Per-image summaries on disk, keyed by content. It is only ever a short cut: any failure counts as a miss."""
 
+import io
 import os
 import pickle
 import shutil
@@ -53,7 +54,9 @@ def put(name: str, value: Any) -> None:
     content = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     try:
         store = _store()
-        store.set(name, xxhash.xxh3_64_digest(content) + content)
+        content, large = xxhash.xxh3_64_digest(content) + content, len(content) > store.disk_min_file_size
+        # Given bytes, the store would write a file line by line.
+        store.set(name, io.BytesIO(content) if large else content, read=large)
         # By itself the store drops only ten entries a write, too few when large ones follow small ones.
         if store.volume() > store.size_limit:
             store.cull()

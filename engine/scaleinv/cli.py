@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib.metadata import version
 from os import cpu_count
 from pathlib import Path
 from typing import Any, NoReturn
@@ -30,6 +29,7 @@ from scaleinv.export.writing import refuse_inputs, write_json
 from scaleinv.settings import CONTRASTS, ESTIMATORS, LEADERS, METHODS, SIZES, WINDOWS, Settings
 from scaleinv.sources import default_size, open_file, printable
 from scaleinv.study import Study
+from scaleinv.version import VERSION
 from scaleinv.views import KEYS
 from scaleinv.views.parts import counted
 from scaleinv.views.reconstruction import snr_text
@@ -84,7 +84,7 @@ def _tell(line: str) -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="scaleinv", description="Explore the scale invariance of images.")
-    parser.add_argument("--version", action="version", version=version("scaleinv"))
+    parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     analyze = commands.add_parser("analyze", help="learn the wavelet and measure a set of images")

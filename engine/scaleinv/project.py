@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -23,6 +22,7 @@ from scaleinv.maths.synthetic import Recipe
 from scaleinv.region import Region
 from scaleinv.settings import Settings
 from scaleinv.sources import Source, open_file, synthetic_sources
+from scaleinv.version import VERSION
 from scaleinv.views.view import Focus
 
 FORMAT = 1
@@ -74,7 +74,7 @@ def save_project(path: str | os.PathLike[str], project: Project) -> None:
     content = {
         "application": "scaleinv",
         "format": FORMAT,
-        "version": version("scaleinv"),
+        "version": VERSION,
         "settings": asdict(settings) | ({"wavelet": relative(settings.wavelet_file)} if settings.wavelet_file else {}),
         "focus": {name: value for name, value in vars(focus).items() if name != "image"},
         "selected": document.sources.index(focus.image) if focus.image in document.sources else None,

@@ -42,6 +42,8 @@ class Region:
         if self.corners:
             return inside_polygon(self.corners, shape)
         inside = _read_mask(self.mask_path)
+        if files.stamp(self.mask_path) != self.stamp:
+            raise ImageError("its mask has changed since it was loaded; load it again")
         if inside.shape != shape:
             raise ImageError(f"it is {shape[1]}×{shape[0]}, but its mask is {inside.shape[1]}×{inside.shape[0]}")
         return inside

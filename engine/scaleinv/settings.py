@@ -1,7 +1,7 @@
 """Everything that the user can set, as frozen values."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scaleinv.errors import ScaleinvError
@@ -13,6 +13,8 @@ CONTRASTS = ("linear", "log")
 WINDOWS = ("tiles", "centre")
 ESTIMATORS = ("coefficients", "leaders")
 LEADERS = ("2", "1", "4", "plain")
+NOISES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
+SHIFTS = (0, 1, 2, 3, 4, 6, 8, 12, 16)
 METHODS = ("projection", "least-squares")
 
 
@@ -39,6 +41,12 @@ class Settings:
     whiten: bool = False
     scramble: bool = False
     seed: int = 0
+
+    @property
+    def without_fit(self) -> "Settings":
+        """With the choices that only concern the fit for τ_p put back to their defaults."""
+        names = ("levels", "orders", "estimator", "leaders", "integration", "pixel_size", "unit")
+        return replace(self, **{name: getattr(Settings, name) for name in names})
 
     @property
     def wavelet_file(self) -> str:

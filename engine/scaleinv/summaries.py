@@ -43,6 +43,8 @@ def _content(source: Source) -> tuple[Any, ...] | None:
     if source.made_from or source.problem or not cache.megabytes() or files.stamp(source.path) != source.stamp:
         return None
     region = source.region
+    if region and region.mask_path and files.stamp(region.mask_path) != region.stamp:
+        return None
     try:
         shape = region and (region.corners or cache.content_digest(region.mask_path))
         return cache.content_digest(source.path), Path(source.path).suffix.lower(), source.page, shape

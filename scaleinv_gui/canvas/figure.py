@@ -71,7 +71,8 @@ class FigureWidget(QWidget):
             widget.display_picture(pane)
         else:
             widget.display(pane)  # type: ignore[attr-defined]
-        widget.show()
+        if widget.isHidden():
+            widget.show()
 
     def _widget(self, place: int, pane: Pane) -> PaneWidget:
         kind = "map" if isinstance(pane, Picture) and pane.axes else type(pane).__name__

@@ -61,8 +61,9 @@ class ColourBar(QWidget):
         return QSize(self.WIDTH, 100)
 
     def describe(self, picture: Picture) -> None:
-        self._picture = picture
-        self.update()
+        before, self._picture = self._picture, picture
+        if not before or any(getattr(before, n) != getattr(picture, n) for n in ("limits", "palette", "quantity")):
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._picture:

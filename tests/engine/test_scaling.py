@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import plain
+import scaleinv
 from plain import ORDERS
 from scaleinv.analyses.scaling import scaling
 from scaleinv.analyses.wavelet import learn
@@ -120,3 +121,10 @@ def test_gain_offset_and_bit_depth_change_nothing(tmp_path, contrast, change):
 def test_an_image_without_a_contrast_is_refused(image, kind, reason):
     with pytest.raises(ScaleinvError, match=reason):
         take_contrast(image, kind)
+
+
+def test_padding_does_not_change_the_exponents():
+    image = plain.brownian((512, 512), 0.5, np.random.default_rng(3)) + 100
+    bare, padded = (scaleinv.Analysis(one).results("tau")["tau"] for one in (image, np.pad(image, 128)))
+    assert padded["levels"] == bare["levels"]
+    assert padded["value"] == pytest.approx(bare["value"], abs=1e-3)

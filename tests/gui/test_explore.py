@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, QRectF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QComboBox, QLabel
 
 from scaleinv.cli import main
 from scaleinv.figure import number
@@ -154,4 +154,12 @@ def test_docks_come_back(opened):
     opened.menu("Reset layout")
     opened.settle()
     assert all(dock.isVisible() and not dock.isFloating() for dock in docks)
-    assert opened.window.panel("wavelet").study.settings.contrast == "log"
+    assert opened.figure("wavelet") and opened.session.study.settings.contrast == "log"
+
+
+def test_one_end_of_the_orders_pushes_the_other(opened):
+    low, high = opened.control("orders").findChildren(QComboBox)
+    high.setCurrentText("3")
+    assert opened.figure("tau").panes[0].curves[0].x.tolist() == [0.5, 1, 2, 3]
+    low.setCurrentText("5")
+    assert opened.figure("tau").panes[0].curves[0].x.tolist() == [5] and high.currentText() == "5"

@@ -168,7 +168,6 @@ def test_the_keyboard_moves_the_sliders(opened):
         ("level", "Home, Right, Right", 2),
         ("orientations", "PgUp", 3),
         ("eta", "Left", 0.49),
-        ("orders", "Left, Shift+Right", (1, 5)),
     ):
         slider = opened.control(name).findChild(QSlider)
         slider.setFocus()

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import asdict
-from importlib.metadata import version
 from operator import attrgetter
 from typing import Any
 
@@ -20,14 +19,16 @@ from scaleinv.analyses.information import information
 from scaleinv.analyses.multifractal import exponents, multifractal
 from scaleinv.analyses.reconstruction import singular_manifold
 from scaleinv.analyses.spectrum import amplitude_slope, predicted_spectrum, spectrum
-from scaleinv.analyses.stability import NOISES, SHIFTS, probe
+from scaleinv.analyses.stability import probe
 from scaleinv.analyses.synthesis import compared_exponents, drawn
 from scaleinv.analyses.wavelet import alignment_control, block_family, learn
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.maths.resampling import Estimate
+from scaleinv.settings import NOISES, SHIFTS
 from scaleinv.sources import Source, printable
 from scaleinv.study import Study
+from scaleinv.version import VERSION
 
 FORMAT = 1
 MANIFOLD_SHARES = (0.05, 0.1, 0.2, 0.4)
@@ -278,7 +279,7 @@ def results(study: Study, only: Iterable[str] | None = None) -> dict[str, Any]:
 
 def provenance(study: Study) -> dict[str, Any]:
     settings = {**asdict(study.settings), "size": study.size}
-    return {"format": FORMAT, "version": version("scaleinv"), "settings": settings}
+    return {"format": FORMAT, "version": VERSION, "settings": settings}
 
 
 def _image(source: Source, reason: str | None) -> dict[str, Any]:

@@ -32,7 +32,10 @@ class SetMoments:
 
     def largest_shares(self, images: Array, rows: slice) -> Array:
         """What the largest coefficient adds to each mean, as [image, octave, order]."""
-        return self.largest[images, rows, None] ** ORDERS / self.counts[images, rows, None]
+        return (
+            np.exp(np.log(np.maximum(self.largest[images, rows, None], 1e-20)) * ORDERS)
+            / self.counts[images, rows, None]
+        )
 
 
 def set_moments(study: Study, wavelet: Family | str) -> SetMoments:
@@ -61,7 +64,7 @@ def critical_order(shares: Array) -> float | None:
     return float(ORDERS[dominated[0]]) if len(dominated) else None
 
 
-def scaling(study: Study, wavelet: str | None = None) -> Scaling:
+def scaling(study: Study, wavelet: str | None = None, intervals: bool = True) -> Scaling:
     """τ_p with the named wavelet, or the study's. Each image has the same weight. Orders below 0 are left out."""
     name = wavelet or study.settings.wavelet or DEFAULT_TAU_WAVELET
     analysing = analysing_wavelet(study, name)
@@ -80,7 +83,9 @@ def scaling(study: Study, wavelet: str | None = None) -> Scaling:
     means = moments.means[usable, :depth]
 
     parts, units = means, float(len(sources))
-    if len(sources) == 1:
+    if not intervals:
+        parts, units = means.sum(axis=0, keepdims=True), 1
+    elif len(sources) == 1:
         [(_, summary)] = study.of(sources).each("Moments", absolute_moments, analysing, fitting.CELLS)
         parts = summary.sums[summary.sums[:, first - 1, 0] > 0, :depth]
         units = fitting.effective_units(parts[:, last - 1, 0])

@@ -18,8 +18,6 @@ from scaleinv.maths.transform import project
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
-NOISES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
-SHIFTS = (0, 1, 2, 3, 4, 6, 8, 12, 16)
 LARGEST_WINDOW = 256
 AVERAGED_SHIFTS = 32
 

@@ -1,7 +1,6 @@
 """A methods paragraph that states the settings that were really used."""
 
 from contextlib import suppress
-from importlib.metadata import version
 
 from scaleinv.analyses.fitting import CELLS
 from scaleinv.analyses.multifractal import exponents, multifractal
@@ -10,6 +9,7 @@ from scaleinv.citations import LEADERS, PAPER, VAN_HATEREN
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.resampling import REPLICATES
 from scaleinv.study import Study
+from scaleinv.version import VERSION
 from scaleinv.views.parts import counted, wavelet_label
 from scaleinv.views.tau import fit_text
 
@@ -27,7 +27,7 @@ def methods(study: Study) -> tuple[str, list[str]]:
     regions = sum(source.region is not None for source in tau.sources)
     resampled = "images" if tau.images > 1 else f"{CELLS}×{CELLS} spatial blocks"
     sentences = [
-        f"We analysed {counted(tau.images)} with Scaleinv {version('scaleinv')}, following Turiel and Parga (2004).",
+        f"We analysed {counted(tau.images)} with Scaleinv {VERSION}, following Turiel and Parga (2004).",
         f"In {counted(regions)}, only a chosen region was used." * bool(regions),
         windows,
         f"Each image's {channel}{', decoded from sRGB,' * settings.srgb} was {contrast}.",

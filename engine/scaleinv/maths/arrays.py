@@ -26,6 +26,12 @@ def blocks(image: Array, side: int) -> Array:
 
 def halve(image: Array) -> Array:
     """The mean of each 2×2 block of the last two axes."""
+    if image.ndim == 2 and image.size >= 1 << 18 and image.dtype.kind == "f" and image.flags.c_contiguous:
+        from scaleinv.maths import kernels
+
+        out = np.empty((len(image) // 2, image.shape[1] // 2), image.dtype)
+        kernels.halve(image, out)
+        return out
     rows, columns = image.shape[-2] // 2 * 2, image.shape[-1] // 2 * 2
     pairs = image[..., 0:rows:2, :columns] + image[..., 1:rows:2, :columns]
     return (pairs[..., 0::2] + pairs[..., 1::2]) * 0.25
@@ -58,6 +64,11 @@ def strips(image: Array, pixels: int = 1 << 15) -> Iterator[slice]:
     step = max(1, pixels // image.shape[1])
     for start in range(0, image.shape[0], step):
         yield slice(start, start + step)
+
+
+def energy(image: Array) -> float:
+    """Σv², by rows, since one long sum in single precision would lose digits."""
+    return float(np.vecdot(image, image).sum(dtype=np.float64))
 
 
 def slope(x: Array, y: Array, weights: Array | float = 1.0) -> Array:

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from scaleinv.errors import ImageError
-from scaleinv.maths.arrays import Array, blocks, floor_power_of_two, strips
+from scaleinv.maths.arrays import Array, blocks, energy, floor_power_of_two, strips
 
 LOG_FLOOR = 0.001
 FOURIER_SIDE = 5000
+KERNEL_TYPES = ("uint8", "uint16", "float32", "float64")
 # Contrast is held in single precision, so a coefficient this small cannot be told from zero.
 ROUNDING = 5e-7
 
@@ -32,6 +33,10 @@ class Field:
             return [(0, length) for length in self.values.shape]
         used = (np.flatnonzero(~self.mask.all(axis=axis)) for axis in (1, 0))
         return [(int(places[0]), int(places[-1]) + 1) if len(places) else (0, 0) for places in used]
+
+    @cached_property
+    def energy(self) -> float:
+        return energy(self.values)
 
     @property
     def short_side(self) -> float:
@@ -75,43 +80,28 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
     if kind == "log" and low < 0:
         raise ImageError("it has negative values, which have no log contrast; use linear contrast")
 
-    offset, gain = _mean_and_deviation(luminance, mask, low, high - low)
-    floor = None
-    if kind == "log":
-        floor = LOG_FLOOR * offset
-        total = sum(np.nansum(np.log(_double(luminance[rows]) + floor)) for rows in strips(luminance))
-        offset, gain = float(total) / _used(luminance, mask), 1.0
+    from scaleinv.maths import kernels
 
-    values = np.empty(luminance.shape, dtype)
+    if luminance.dtype.name not in KERNEL_TYPES or not luminance.dtype.isnative:
+        luminance = luminance.astype(np.result_type(luminance.dtype, np.float32).newbyteorder("="))
+    count, values = _used(luminance, mask), np.empty(luminance.shape, dtype)
+    # Summing on a 0…1 scale keeps a large offset or an extreme unit from costing precision.
+    mean, square = np.array(kernels.deviation_sums(luminance.ravel(), low, 1 / (high - low))) / count
+    offset, gain = float(low + (high - low) * mean), float((high - low) * np.sqrt(square - mean**2))
+    if kind == "linear":
+        kernels.standardise(luminance.ravel(), offset, 1 / gain, values.ravel())
+        return Field(values, mask, offset, gain)
+
+    floor = LOG_FLOOR * offset
+
+    def logs(rows: slice) -> Array:
+        return np.log(luminance[rows].astype(np.float64) + floor).ravel()
+
+    offset = sum(kernels.deviation_sums(logs(rows), 0.0, 1.0)[0] for rows in strips(luminance)) / count
     for rows in strips(luminance):
-        strip = _double(luminance[rows])
-        if floor is not None:
-            strip = np.log(strip + floor)
-        strip -= offset
-        strip *= 1 / gain
-        values[rows] = strip
-    if mask is not None:
-        values[mask] = 0
-    return Field(values, mask, offset, gain, floor)
-
-
-def _double(strip: Array) -> Array:
-    return strip.astype(np.float64)
+        kernels.standardise(logs(rows), offset, 1.0, values[rows].ravel())
+    return Field(values, mask, offset, 1.0, floor)
 
 
 def _used(luminance: Array, mask: Array | None) -> int:
     return luminance.size - (0 if mask is None else int(np.count_nonzero(mask)))
-
-
-def _mean_and_deviation(luminance: Array, mask: Array | None, low: float, span: float) -> tuple[float, float]:
-    # Summing on a 0…1 scale keeps a large offset or an extreme unit from costing precision.
-    total = squares = 0.0
-    for rows in strips(luminance):
-        strip = _double(luminance[rows] if mask is None else luminance[rows][~mask[rows]]).ravel()
-        strip -= low
-        strip *= 1 / span
-        total += float(strip.sum())
-        squares += float(np.einsum("i,i", strip, strip))
-    count = _used(luminance, mask)
-    mean = total / count
-    return low + span * mean, span * float(np.sqrt(squares / count - mean**2))

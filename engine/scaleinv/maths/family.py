@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from scaleinv.errors import ScaleinvError
-from scaleinv.maths.arrays import Array, floor_power_of_two, haar_edge, halve, unit
+from scaleinv.maths.arrays import Array, floor_power_of_two, haar_edge, halve, octave_of, unit
 from scaleinv.memo import Memo
 
 MAX_ORIENTATIONS = 8
@@ -81,16 +81,18 @@ class Family:
 
 
 def _patterns(family: Family, dtype: DTypeLike) -> dict[int, Array]:
-    # Half of an even number of detectors are quarter turns of the others, which costs nothing.
-    half = family.orientations // 2 if family.orientations % 2 == 0 else family.orientations
-    detectors = [rotate(family.mother.values, angle) for angle in family.angles[:half]]
-    detectors += [np.rot90(detector) for detector in detectors[: family.orientations - half]]
+    size, count = family.mother.size, family.orientations
+    sides = [size >> level for level in range(octave_of(size))]
+    patterns = {side: np.empty((count + family.corner, side, side), dtype) for side in sides}
+    # Half of an even number of detectors are quarter turns of the others, which costs little.
+    turned = count // 2 if count % 2 == 0 else 0
+    for r, angle in enumerate(family.angles[: count - turned]):
+        detector = rotate(family.mother.values, angle)
+        for level in patterns.values():
+            level[r], detector = unit(detector), halve(detector)
+            if turned:
+                level[r + turned] = np.rot90(level[r])
     if family.corner:
-        edge = haar_edge(family.mother.size)
-        detectors.append(edge * edge.T)
-    stack = np.stack(detectors)
-    patterns = {}
-    while stack.shape[-1] >= 2:
-        patterns[stack.shape[-1]] = np.stack([unit(detector) for detector in stack], dtype=dtype)
-        stack = halve(stack)
+        for side, level in patterns.items():
+            level[-1] = haar_edge(side) * haar_edge(side).T
     return patterns

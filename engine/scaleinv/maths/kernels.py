@@ -1,7 +1,7 @@
 """The hot loops, compiled by numba on first use and cached on disk.
 
-They release the GIL and assume finite, C-contiguous input. Import this module
-inside the function that needs it: loading numba takes longer than opening the window.
+They release the GIL and assume C-contiguous input, which must be finite unless a kernel is `with_nan`.
+Import this module inside the function that needs it: loading numba is slower than opening the window.
 """
 
 import numpy as np
@@ -10,39 +10,42 @@ from numba import njit
 from scaleinv.maths.arrays import Array
 
 kernel = njit(nogil=True, fastmath=True, cache=True)
+with_nan = njit(nogil=True, fastmath={"reassoc"}, cache=True)
 
 inlined = njit(nogil=True, fastmath=True, inline="always")
 
 
 @kernel
 def project(image: Array, pair: Array, scale: float, out: Array) -> None:
-    """out[r, k] = scale · Σ image · pair[r] over block k. Two patterns share each load of the image."""
+    """out[r, k] = scale · Σ image · pair[r] over block k. Two patterns share each load of the image.
+
+    The patterns have mean 0, so a block's first pixel can be taken off it: a flat block then gives exactly 0.
+    """
     side = pair.shape[1]
     if side == 2:
         _project_smallest(image, pair * scale, out)
     elif side == 4:  # with the side a constant, the compiler unrolls these short rows
         _project(image, pair, scale, out, 4)
-    elif side == 8:
-        _project(image, pair, scale, out, 8)
     else:
         _project(image, pair, scale, out, side)
 
 
 @inlined
 def _project_smallest(image: Array, pair: Array, out: Array) -> None:
-    a0, a1, a2, a3, b0, b1, b2, b3 = pair.ravel()
+    _, a1, a2, a3, _, b1, b2, b3 = pair.ravel()
     for row in range(out.shape[1]):
         upper, lower, first, second = image[2 * row], image[2 * row + 1], out[0, row], out[1, row]
         for k in range(len(first)):
-            w, x, y, z = upper[2 * k], upper[2 * k + 1], lower[2 * k], lower[2 * k + 1]
-            first[k] = w * a0 + x * a1 + y * a2 + z * a3
-            second[k] = w * b0 + x * b1 + y * b2 + z * b3
+            w = upper[2 * k]
+            x, y, z = upper[2 * k + 1] - w, lower[2 * k] - w, lower[2 * k + 1] - w
+            first[k] = x * a1 + y * a2 + z * a3
+            second[k] = x * b1 + y * b2 + z * b3
 
 
 @inlined
 def _project(image: Array, pair: Array, scale: float, out: Array, side: int) -> None:
     for row in range(out.shape[1]):
-        first, second = out[0, row], out[1, row]
+        first, second, corners = out[0, row], out[1, row], image[row * side]
         for k in range(len(first)):
             first[k] = second[k] = 0
         for y in range(0, side, 4):
@@ -52,10 +55,12 @@ def _project(image: Array, pair: Array, scale: float, out: Array, side: int) -> 
             i0, i1, i2, i3 = image[top], image[top + 1], image[top + 2], image[top + 3]
             for k in range(len(first)):
                 a = b = image.dtype.type(0)
+                base = corners[np.uint64(k * side)]
                 for x in range(side):
                     at = np.uint64(k * side + x)  # unsigned, or each index is checked for a wrap from the end
-                    a += i0[at] * a0[x] + i1[at] * a1[x] + i2[at] * a2[x] + i3[at] * a3[x]
-                    b += i0[at] * b0[x] + i1[at] * b1[x] + i2[at] * b2[x] + i3[at] * b3[x]
+                    v0, v1, v2, v3 = i0[at] - base, i1[at] - base, i2[at] - base, i3[at] - base
+                    a += v0 * a0[x] + v1 * a1[x] + v2 * a2[x] + v3 * a3[x]
+                    b += v0 * b0[x] + v1 * b1[x] + v2 * b2[x] + v3 * b3[x]
                 first[k] += a * scale
                 second[k] += b * scale
 
@@ -70,8 +75,6 @@ def add_blocks(image: Array, pair: Array, weights: Array) -> None:
         _add_blocks(image, pair, weights, 4)
     elif side == 8:
         _add_blocks(image, pair, weights, 8)
-    elif side == 16:
-        _add_blocks(image, pair, weights, 16)
     else:
         _add_blocks(image, pair, weights, side)
 
@@ -216,3 +219,33 @@ def rotate(square: Array, radians: float) -> Array:
                 lower = square[top + 1, left] + across * (square[top + 1, left + 1] - square[top + 1, left])
                 out[row, column] = upper + down * (lower - upper)
     return out
+
+
+@with_nan
+def deviation_sums(values: Array, low: float, scale: float) -> tuple[float, float]:
+    """Σv and Σv² for v = (value − low) · scale, leaving out NaN."""
+    total = squares = 0.0
+    for index in range(len(values)):
+        v = float(np.float64(values[index]) - low) * scale
+        v = v if v == v else 0.0
+        total += v
+        squares += v * v
+    return total, squares
+
+
+@with_nan
+def standardise(values: Array, offset: float, scale: float, out: Array) -> None:
+    """(value − offset) · scale in double precision, with 0 for NaN."""
+    for index in range(len(values)):
+        v = float(np.float64(values[index]) - offset) * scale
+        out[index] = v if v == v else 0.0
+
+
+@with_nan
+def halve(image: Array, out: Array) -> None:
+    """The mean of each 2×2 block."""
+    quarter = image.dtype.type(0.25)
+    for row in range(len(out)):
+        upper, lower, target = image[2 * row], image[2 * row + 1], out[row]
+        for k in range(len(target)):
+            target[k] = (upper[2 * k] + upper[2 * k + 1] + lower[2 * k] + lower[2 * k + 1]) * quarter

@@ -7,6 +7,7 @@ import numpy as np
 from scaleinv.maths.arrays import Array, box_sums, halve, shrink
 from scaleinv.maths.contrast import Field
 
+BAND_PIXELS = 8_000_000
 SUMMARY_SIDE = 16
 SIGN_FLIPS = 9999
 CHANCE_LEVEL = 0.01
@@ -28,18 +29,26 @@ def mean_window(field: Field, size: int, align: bool = False) -> Array | None:
     values = field.values
     positions = (values.shape[0] - size + 1, values.shape[1] - size + 1)
     if field.mask is None and not align:
-        mean = box_sums(values, *positions) / np.prod(positions)
-        return mean - mean.mean()
+        mean = box_sums(values, *positions)
+        mean -= mean.mean()
+        mean /= np.prod(positions)
+        return mean
 
-    weights = np.ones(positions) if field.mask is None else box_sums(field.mask, size, size) < 0.5
-    count = np.count_nonzero(weights)
-    if count == 0:
-        return None
-    if align:
-        halves = box_sums(values, size // 2, size)
-        weights = weights * np.sign(halves[: positions[0]] - halves[size // 2 :])
-    mean = _correlate(values, weights)[:size, :size].astype(np.float64) / count
-    return mean - mean.mean()
+    total, count = np.zeros((size, size)), 0
+    # In bands, so that a very large image needs no transform of its own size.
+    step = max(size, BAND_PIXELS // values.shape[1])
+    for top in range(0, positions[0], step):
+        rows = slice(top, top + step + size - 1)
+        band = values[rows]
+        weights = np.ones((len(band) - size + 1, positions[1]), np.float32)
+        if field.mask is not None:
+            weights *= box_sums(field.mask[rows], size, size) < 0.5
+        count += int(np.count_nonzero(weights))
+        if align:
+            halves = box_sums(band, size // 2, size)
+            weights *= np.sign(halves[: len(weights)] - halves[size // 2 :])
+        total += _correlate(band, weights)[:size, :size]
+    return (total - total.mean()) / count if count else None
 
 
 def _correlate(values: Array, weights: Array) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
-from scaleinv.maths.arrays import Array, blocks, strips
+from scaleinv.maths.arrays import Array, blocks, energy, strips
 from scaleinv.maths.contrast import ROUNDING, Field
 from scaleinv.maths.family import Family, Mother
 from scaleinv.maths.spectra import middle_window
@@ -41,7 +41,7 @@ def mirrored(image: Array, size: int) -> Array:
 
 def window_means(padded: Array, size: int) -> Array:
     means = np.empty(padded.shape, padded.dtype)
-    blocks(means, size)[:] = blocks(padded, size).mean(axis=3, keepdims=True).mean(axis=1, keepdims=True)
+    blocks(means, size)[:] = blocks(padded, size).mean(axis=1, keepdims=True).mean(axis=3, keepdims=True)
     return means
 
 
@@ -119,7 +119,7 @@ def rebuild_with_filters(image: Array, name: str, size: int, finest: int, bands:
 def snr(field: Field, residual: Array) -> float:
     """10·log10(Σc² / Σ(c − ĉ)²) in dB, over the pixels that are not masked."""
     error = residual if field.mask is None else np.where(field.mask, 0, residual)
-    signal, noise = (float(np.einsum("ij,ij->i", a, a).sum(dtype=np.float64)) for a in (field.values, error))
+    signal, noise = field.energy, energy(error)
     return float(10 * np.log10(signal / max(noise, 1e-30 * signal)))
 
 

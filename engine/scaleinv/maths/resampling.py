@@ -56,8 +56,11 @@ def bootstrapped(replicates: Array, units: float) -> Estimate:
     """From a statistic's values for each row of `draws`."""
     if units < 2:
         return Estimate(replicates[0], replicates[0] * np.nan, units)
-    deviations = np.ma.masked_invalid(replicates[1:]).std(axis=0)
-    return Estimate(replicates[0], np.ma.filled(deviations, np.nan) * np.sqrt(units / (units - 1)), units)
+    if np.isfinite(replicates).all():
+        deviations = replicates[1:].std(axis=0)
+    else:
+        deviations = np.ma.filled(np.ma.masked_invalid(replicates[1:]).std(axis=0), np.nan)
+    return Estimate(replicates[0], deviations * np.sqrt(units / (units - 1)), units)
 
 
 def percentiles(replicates: Array, units: float) -> Estimate:

@@ -1,5 +1,7 @@
 """Control images that keep some of an image's statistics and lose the rest."""
 
+from __future__ import annotations
+
 import zlib
 
 import numpy as np

@@ -1,5 +1,7 @@
 """Images made from a few parameters and a seed, whose exponents are known."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -18,7 +18,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     source, field = current_image(study, focus)
     wavelet = block_wavelet_name(study)
     study = study.varied(wavelet=wavelet)
-    original = contrast_picture("Original", field)
+    original = study.remember_for(source, "picture", lambda: contrast_picture("Original", field))
     how = f"{source.name}, {wavelet_label(wavelet)} wavelet, {focus.method.replace('-', ' ')}"
     if focus.corner:
         how += ", with the corner wavelet"
@@ -63,4 +63,5 @@ VIEW = View(
     "The selected image rebuilt from its wavelets, coarse to fine. Scroll to zoom; double-click to fit.",
     draw,
     ("image", "level", "method", "corner", "grid"),
+    fits=False,
 )

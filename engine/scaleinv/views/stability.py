@@ -3,8 +3,9 @@
 import numpy as np
 
 from scaleinv.analyses.independence import CODES
-from scaleinv.analyses.stability import NOISES, SHIFTS, probe
+from scaleinv.analyses.stability import probe
 from scaleinv.figure import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
+from scaleinv.settings import NOISES, SHIFTS
 from scaleinv.study import Study
 from scaleinv.views.reconstruction import snr_text
 from scaleinv.views.view import Focus, Show, View, current_image

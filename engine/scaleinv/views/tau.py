@@ -1,5 +1,7 @@
 """τ_p beside the single-fractal line, and the moments that it was fitted to."""
 
+from functools import partial
+
 import numpy as np
 
 from scaleinv.analyses.fitting import Scaling, scale_unit
@@ -10,7 +12,7 @@ from scaleinv.figure import Axis, Changes, Curve, Figure, Plot, Span, tick_text
 from scaleinv.maths.arrays import octave_of
 from scaleinv.study import Study
 from scaleinv.views.parts import banded, counted, interval, wavelet_label
-from scaleinv.views.view import Focus, Show, View
+from scaleinv.views.view import Focus, Show, View, showing_if_slow
 
 SERIES = {"learnt": 1, "haar": 2}
 MOST_ORDERS_DRAWN = 7
@@ -23,9 +25,9 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     missing = ""
     for name in wanted:
         if wanted[name] and (name, "coefficients") != (main.wavelet, main.estimator):
-            show(_figure(study, main, overlays, missing))
+            patient = showing_if_slow(study, show, partial(_figure, study, main, overlays, missing))
             try:
-                overlays.append(scaling(study, name))
+                overlays.append(scaling(patient, name, intervals=False))
             except ScaleinvError:
                 missing += f" The {wavelet_label(name)} wavelet cannot measure these images."
     return _figure(study, main, overlays, missing)

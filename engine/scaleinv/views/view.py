@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import inf
+from time import monotonic
 from typing import ClassVar
 
 from scaleinv.figure import Figure
@@ -12,6 +14,7 @@ from scaleinv.sources import Source
 from scaleinv.study import Study
 
 Show = Callable[[Figure], None]
+PATIENCE_SECONDS = 0.03
 
 
 @dataclass(frozen=True)
@@ -56,11 +59,26 @@ class View:
     caption: str
     draw: Callable[[Study, Focus, Show], Figure]  # it may pass unfinished figures to Show on the way
     reads: tuple[str, ...] = ()  # the fields of Focus that it depends on
+    fits: bool = True  # whether it depends on the settings of the fit for τ_p
 
     def figure(self, study: Study, focus: Focus | None = None, show: Show = lambda unfinished: None) -> Figure:
         figure, settings = self.draw(study, focus or Focus(), show), study.settings
         altered = ["phase-scrambled"] * settings.scramble + ["whitened"] * settings.whiten
         return replace(figure, note=f"{figure.note} Images {' and '.join(altered)}.") if altered else figure
+
+
+def showing_if_slow(study: Study, show: Show, unfinished: Callable[[], Figure]) -> Study:
+    """The study, made to show an unfinished figure once its work has taken long enough to notice."""
+    deadline = monotonic() + PATIENCE_SECONDS
+
+    def progress(what: str, done: int, total: int) -> None:
+        nonlocal deadline
+        study.progress(what, done, total)
+        if monotonic() > deadline:
+            deadline = inf
+            show(unfinished())
+
+    return replace(study, progress=progress)
 
 
 def current_image(study: Study, focus: Focus) -> tuple[Source, Field]:

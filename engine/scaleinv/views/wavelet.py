@@ -75,4 +75,5 @@ VIEW = View(
     "The wavelet Ψ learnt from the mean contrast C of the ticked images. Drag a line to cut through it.",
     draw,
     ("cut_x", "cut_y"),
+    fits=False,
 )

@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+
+import plain
+import scaleinv
+
+
+def test_a_dask_cluster_gives_the_same_results(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed", reason="needs the optional dask extra")
+    monkeypatch.setenv("SCALEINV_CACHE_MB", "0")
+    rng = np.random.default_rng(0)
+    paths = plain.save(tmp_path / "set", [plain.brownian((160, 200), 0.4, rng) for _ in range(5)])
+    paths[0].write_bytes(b"not an image")
+    keys = ("wavelet", "tau", "log_cumulants", "spectrum", "cascade")
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.Client(**options, local_directory=tmp_path) as client:
+        spread = scaleinv.Analysis(paths, executor=client.get_executor(pure=False)).results(*keys)
+    assert spread == scaleinv.Analysis(paths).results(*keys)
+    assert spread["tau"]["images"] == 4
