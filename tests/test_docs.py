@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 import scaleinv
-from scaleinv.analyses.results import SECTIONS
+from scaleinv.analyses.sections import SECTIONS
 from scaleinv.views import KEYS
 from scaleinv_gui import launch
 

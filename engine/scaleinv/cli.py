@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from scaleinv import files
 from scaleinv.analyses.reconstruction import reconstruct, whole_field
-from scaleinv.analyses.results import SECTIONS
+from scaleinv.analyses.sections import SECTIONS
 from scaleinv.analyses.wavelet import read_wavelet
 from scaleinv.api import Analysis
 from scaleinv.document import FOCUS_NAMES, SETTING_NAMES

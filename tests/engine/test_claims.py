@@ -7,7 +7,8 @@ import pytest
 import plain
 from scaleinv import views
 from scaleinv.analyses.claims import CLAIMS, FAILS, HOLDS, UNDECIDED, claims, findings
-from scaleinv.analyses.results import SECTIONS, results
+from scaleinv.analyses.results import results
+from scaleinv.analyses.sections import SECTIONS
 from scaleinv.errors import ScaleinvError
 from scaleinv.figure import Figure
 from scaleinv.maths.synthetic import Recipe

@@ -17,7 +17,8 @@ TOLERANCE = {np.float32: 1e-5, np.float64: 1e-12}
 
 def check_against_loops(shape, side, dtype):
     rng = np.random.default_rng([side, *shape])
-    image, patterns = rng.standard_normal(shape).astype(dtype), rng.standard_normal((2, side, side))
+    image, patterns = rng.standard_normal(shape).astype(dtype), rng.standard_normal((3, side, side))
+    patterns -= patterns.mean(axis=(1, 2), keepdims=True)
     alpha = transform.project(image, patterns)
     assert_allclose(alpha, [plain.project(image, pattern) for pattern in patterns], atol=TOLERANCE[dtype])
 
@@ -65,6 +66,7 @@ def field_of(image):
 def test_a_block_that_touches_a_mask_is_dropped():
     rng = np.random.default_rng(3)
     image, patterns = rng.standard_normal((35, 43)), rng.standard_normal((2, 8, 8))
+    patterns -= patterns.mean(axis=(1, 2), keepdims=True)
     image[7, 8] = image[34, 0] = image[16, 39] = np.nan
     expected = [plain.project(image, pattern) for pattern in patterns]
     assert_allclose(transform.project_field(field_of(image), patterns), expected, atol=1e-12)

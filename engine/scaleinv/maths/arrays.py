@@ -47,7 +47,8 @@ def shrink(square: Array, side: int) -> Array:
 def unit(pattern: Array) -> Array:
     """Mean 0 and mean square 1. A pattern that is flat to rounding becomes all zeros."""
     centred = pattern - pattern.mean()
-    size = np.sqrt(np.vdot(centred, centred) / centred.size)
+    # Not BLAS, whose last digits depend on its number of threads.
+    size = np.sqrt(np.einsum("i,i", centred.ravel(), centred.ravel()) / centred.size)
     centred *= 1 / size if size > 1e-12 else 0
     return centred
 

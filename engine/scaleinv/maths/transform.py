@@ -7,7 +7,7 @@ from scaleinv.maths.contrast import Field
 
 
 def project(image: Array, patterns: Array) -> Array:
-    """The coefficients [r, row, column] of every complete block, for patterns [r, B, B]."""
+    """The coefficients [r, row, column] of every complete block, for patterns [r, B, B] of mean 0."""
     from scaleinv.maths import kernels
 
     side = patterns.shape[-1]
