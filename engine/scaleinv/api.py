@@ -78,6 +78,8 @@ class Analysis:
         if not document.sources:
             raise ScaleinvError("no images were given")
         if mask is not None:
+            if not isinstance(mask, str | os.PathLike):
+                raise ScaleinvError("mask must be an image file; to mask an array, set its unwanted pixels to NaN")
             document = _masked(document, Path(mask).absolute())
         self._document = document = replace(document, settings=_checked(document.settings, **settings))
         self.study = Study(document.ticked, document.settings, progress, executor, saved=document.saved_wavelet)

@@ -199,6 +199,8 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
         )
         yield analysis
     study = analysis.study
+    if study.settings.orders[0] < 0 and study.settings.estimator == "coefficients":
+        _tell("negative orders are left out of τ_p: they need --estimator leaders")
     for source, reason in study.skipped.items():
         page = f" [{source.page_name}]" if source.page_name else ""
         _tell(f"skipped {source.path}{page}: {reason}")
@@ -226,6 +228,8 @@ def _analyze(options: argparse.Namespace) -> None:
     for key in ("tau", "log_cumulants"):
         if warning := content.get(key, {}).get("warning"):
             _tell(f"{key}: {warning}")
+        for path in content.get(key, {}).get("left_out", ()):
+            _tell(f"{key} leaves out {path}: it has nothing to measure at a fitted level")
 
 
 def _report(options: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ import plain
 from scaleinv import Analysis, ScaleinvError
 from scaleinv.analyses.independence import fitted, learnt_round_trip, remaining_information
 from scaleinv.maths import normalisation, pool
-from scaleinv.maths.contrast import take_contrast
+from scaleinv.maths.contrast import grey_step, take_contrast
 from scaleinv.maths.family import Family, Mother
 from scaleinv.maths.inverse import restore
 from scaleinv.maths.normalisation import TABLE_SHAPE, Normalisation
@@ -52,7 +52,7 @@ def test_unseen_photographs_meet_the_targets(shared_data):
     assert len(unseen) == len(fit.sources) == 16
     for source in unseen:
         field = study.field_of(source)
-        image = field.values + normalisation.dither(field.values.shape, normalisation.grey_step(field.values), 1)
+        image = field.values + normalisation.dither(field.values.shape, grey_step(field.values), 1)
         for side, rows in samples.items():
             alpha, parents = (coefficients(image, fit.family.mother.values, s) for s in (side, 2 * side))
             code = normalisation.sweep_level(fit.model, side, alpha[:2], parents).code
@@ -136,7 +136,7 @@ def test_a_flat_8_bit_image_decodes_without_the_original(contrast):
     image = np.uint8(200) * (np.hypot(*(np.indices((64, 96)) - 30)) < 20)
     field, fit = take_contrast(image.astype(float), contrast, np.float64), fitted(study)
     encoded, decoded = learnt_round_trip(study, field)
-    noise = normalisation.dither(image.shape, normalisation.grey_step(field.values), 0)
+    noise = normalisation.dither(image.shape, grey_step(field.values), 0)
     means = window_means(field.values + noise, 32)
     by_hand = restore(normalisation.decode(encoded, fit.model), fit.family) + means - noise
     assert_allclose([decoded, by_hand], [field.values] * 2, rtol=0, atol=1e-5)

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 import plain
 import scaleinv
 from plain import ORDERS
+from scaleinv.analyses.claims import CLAIMS
 from scaleinv.analyses.scaling import scaling
 from scaleinv.analyses.wavelet import learn
 from scaleinv.errors import ScaleinvError
@@ -128,3 +129,21 @@ def test_padding_does_not_change_the_exponents():
     bare, padded = (scaleinv.Analysis(one).results("tau")["tau"] for one in (image, np.pad(image, 128)))
     assert padded["levels"] == bare["levels"]
     assert padded["value"] == pytest.approx(bare["value"], abs=1e-3)
+
+
+def rounded_surfaces(deviation):
+    surfaces = (one.luminance() for one in scaleinv.synthetic("brownian", 6, hurst=0.8, side=1024))
+    return [np.rint(128 + deviation * (one - one.mean()) / one.std()).astype(np.uint8) for one in surfaces]
+
+
+def test_the_default_range_stays_above_rounding_noise():
+    results = scaleinv.Analysis(rounded_surfaces(12)).results("tau", "log_cumulants")
+    assert results["tau"]["value"][1] == pytest.approx(0.8, abs=0.06)
+    assert results["log_cumulants"]["c1"]["value"] == pytest.approx(0.8, abs=0.08)
+    assert "grey levels" in scaleinv.Analysis(rounded_surfaces(12), levels=(4, 7)).results("tau")["tau"]["warning"]
+
+
+def test_a_mixture_of_single_fractals_is_not_called_multifractal():
+    images = [scaleinv.synthetic("brownian", 8, hurst=h, side=256, seed=int(100 * h)) for h in (0.3, 0.7)]
+    curvature = next(claim for claim in CLAIMS if claim.key == "multifractal").estimate(scaleinv.Analysis(images).study)
+    assert curvature.value == pytest.approx(0, abs=0.02)

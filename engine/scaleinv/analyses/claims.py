@@ -26,7 +26,7 @@ from scaleinv.maths.moments import absolute_moments
 from scaleinv.maths.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.maths.ratios import ratio_statistics
 from scaleinv.maths.rebuild import projection_snrs
-from scaleinv.maths.resampling import Estimate, bootstrapped
+from scaleinv.maths.resampling import Estimate, bootstrapped, draws
 from scaleinv.maths.spectra import power_spectrum
 from scaleinv.study import Study
 
@@ -38,7 +38,9 @@ CONTROL_IMAGES = 32
 UNKNOWN = Estimate(nan, nan, 0)
 RULE = (
     "A claim holds if its whole 95% interval is in the accepted range, and fails if all of it is outside. "
-    f"Otherwise, or with fewer than {FEWEST_IMAGES} images, there are too few data."
+    f"Otherwise, or with fewer than {FEWEST_IMAGES} images, there are too few data. "
+    "If the mean contrast could be chance, Ψ is not determined: it cannot be called an edge, and the other claims "
+    "about it are undecided."
 )
 
 
@@ -68,8 +70,10 @@ def low_orders(study: Study, wavelet: str = DEFAULT_TAU_WAVELET) -> Scaling:
 
 
 def _curvature(study: Study) -> Estimate:
-    result = low_orders(study)
-    return bootstrapped(result.replicates[:, 1] - 2 * result.replicates[:, 0], result.tau.units)
+    """Image by image: pooled moments would bend for a mixture of different single fractals too."""
+    by_image = low_orders(study).by_image
+    count = len(by_image)
+    return bootstrapped(draws(count, study.settings.seed) @ (by_image[:, 1] - 2 * by_image[:, 0]) / count, count)
 
 
 def _gap(first: Scaling, second: Scaling, shift: float = 0) -> Estimate:
@@ -112,7 +116,7 @@ def _of_psi(statistic: Callable[[Array], float]) -> Callable[[Study], Estimate]:
 CLAIMS = (
     Claim("spectrum", "The spectrum is a power law", "Eq. 1", "misfit of the line, dB",
           (-inf, 1), "spectrum", lambda study: spectrum(study).misfit),
-    Claim("multifractal", "τₚ is not a line", "concave", "τ₂ − 2τ₁",
+    Claim("multifractal", "τₚ is not a line", "concave", "each image's τ₂ − 2τ₁",
           (-inf, -0.01), "tau", _curvature),
     Claim("any_wavelet", "τₚ does not depend on the wavelet", "0", "gap in τₚ/p from db3",
           (-0.05, 0.05), "tau", _wavelet_gap),

@@ -30,6 +30,7 @@ class Scaling:
     critical_order: float | None  # past it, one coefficient carries over a quarter of a moment
     bend: Estimate  # the root mean square difference between local slopes and their mean
     too_smooth: bool  # the exponent is as high as this wavelet can measure
+    rounded: bool  # rounding to grey levels shapes a fitted level
     sources: list[Source]
     by_image: Array  # τ_p as [image, order]
     left_out: list[Source]  # readable, but with nothing to measure at a fitted level
@@ -45,6 +46,8 @@ class Scaling:
 
     @property
     def warning(self) -> str:
+        if self.rounded:
+            return "Too few grey levels: rounding lowers the exponents at the finest fitted scale."
         if not self.power_law:
             return f"No power law: the slope varies by {self.bend.value:.2f} over the fitted levels."
         if self.too_smooth:
@@ -66,11 +69,19 @@ def sixteenth(short_side: float) -> int:
     return octave_of(floor_power_of_two(short_side / 16))
 
 
+def raised(default: tuple[int, int], clear: int, available: int) -> tuple[int, int]:
+    """A default range moved up to start at octave `clear`, as far as the images have levels."""
+    first = max(default[0], min(clear, available - 2))
+    return first, max(default[1], first + 2)
+
+
 def fit_octaves(study: Study, available: int, default: tuple[int, int]) -> tuple[int, int]:
     """The finest and coarsest octave to fit."""
     depth = octave_of(study.size)
     if available < 3:
-        raise ScaleinvError(f"too few scales: a fit needs three levels, and these images have {available}")
+        raise ScaleinvError(
+            f"too few scales: a fit needs three levels, and these images have {available} clear of borders and NaN"
+        )
     if study.settings.levels is None:
         return default
     coarse, fine = study.settings.levels

@@ -45,7 +45,8 @@ class ImageTable:
                 members = (groups == name) & np.isfinite(values)
                 if members.sum() >= 5:
                     gaps = np.abs(values[members] - np.median(values[members]))
-                    far[members] |= gaps > OUTLIER_DEVIATIONS * 1.4826 * np.median(gaps)
+                    # The deviation of a few images is itself unsure, so they get a wider limit.
+                    far[members] |= gaps > OUTLIER_DEVIATIONS * (1 + 50 / members.sum() ** 2) * 1.4826 * np.median(gaps)
         return far
 
 

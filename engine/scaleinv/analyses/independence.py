@@ -9,7 +9,7 @@ from scaleinv.analyses.wavelet import block_family
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths import codes, normalisation
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.contrast import Field
+from scaleinv.maths.contrast import Field, grey_step
 from scaleinv.maths.family import Family
 from scaleinv.maths.information import FEWEST_PAIRS, excess_bits, rank_bins
 from scaleinv.maths.inverse import restore
@@ -100,7 +100,7 @@ def _measured(study: Study) -> tuple[Bits, list[Source]]:
 def learnt_round_trip(study: Study, field: Field) -> tuple[dict[int, Array], Array]:
     """An image's learnt code, and the image decoded from it, the window means and the dither's step."""
     fit, (rows, columns) = fitted(study), field.values.shape
-    noise = normalisation.dither((rows, columns), normalisation.grey_step(field.values), study.settings.seed)
+    noise = normalisation.dither((rows, columns), grey_step(field.values), study.settings.seed)
     padded = mirrored(field.values.astype(np.float64) + noise, study.size)
     encoded = normalisation.encode(analyse(padded, fit.family.patterns()), fit.model)
     study.tick()
@@ -119,7 +119,7 @@ def _levels(field: Field, family: Family, longest: int, seed: int) -> list[tuple
     starts = (min(max((start + end - longest) // 2, 0), max(end - longest, 0)) for start, end in field.extent)
     crop = tuple(slice(start, start + longest) for start in starts)
     values, mask = field.values[crop], None if field.mask is None else field.mask[crop]
-    step = normalisation.grey_step(values if mask is None else values[~mask])
+    step = grey_step(values if mask is None else values[~mask])
     field = Field(values + normalisation.dither(values.shape, step, seed), mask)
     alphas = {side: project_field(field, patterns) for side, patterns in family.patterns(np.float32).items()}
     return [(side, alphas[side], alphas[2 * side]) for side in sorted(alphas)[:-1]]

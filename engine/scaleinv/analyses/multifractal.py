@@ -183,7 +183,9 @@ def _multifractal(study: Study) -> Multifractal:
     everything, curves, flat, short_side = _set_curves(study, arguments)
     moments = set_moments(study, name)
     depths = np.isfinite(curves[:, 0]).sum(axis=1)
-    first, last = _fit_octaves(study, int(np.median(depths)), short_side, float(flat.mean()))
+    # A leader also holds the levels beneath it, so rounding reaches one level higher.
+    clear = moments.clear_octave + (moments.clear_octave > 1)
+    first, last = _fit_octaves(study, int(np.median(depths)), short_side, float(flat.mean()), clear)
     rows, usable = slice(first - 1, last), depths >= last
     sources = [source for source, used in zip(everything, usable, strict=True) if used]
     octaves = np.arange(1, depths[usable].min() + 1)
@@ -216,6 +218,7 @@ def _multifractal(study: Study) -> Multifractal:
         critical_order=critical_order(np.median(shares.max(axis=1), axis=0)),
         bend=bootstrapped(fitting.bend(resampled[:, 0, rows] / np.log(2)), units),
         too_smooth=bool(slopes[0, 0] > vanishing_moments(name) - 0.1),
+        rounded=first < clear,
         sources=sources,
         by_image=by_image[:, MOMENTS][:, chosen],
         left_out=[source for source, used in zip(everything, usable, strict=True) if not used],
@@ -224,10 +227,10 @@ def _multifractal(study: Study) -> Multifractal:
     return Multifractal(result, regular, arguments[1], slopes, cumulant_curves, by_image[:, CUMULANTS], flat[usable])
 
 
-def _fit_octaves(study: Study, available: int, short_side: float, flat_share: float) -> tuple[int, int]:
+def _fit_octaves(study: Study, available: int, short_side: float, flat_share: float, clear: int) -> tuple[int, int]:
     """From 8 pixels, or 4 in a small image, to 1/16 of the shorter side. Leaders of side 2 are always biased."""
     last = min(max(fitting.sixteenth(short_side), 4), available)
     if study.settings.levels is None and last < 4:
         flat = f", once flat areas ({flat_share:.0%}) are left out" if flat_share else ""
-        raise ScaleinvError(f"too few scales: leaders need a clear area of about 128×128 pixels{flat}")
-    return fitting.fit_octaves(study, available, (min(3, last - 2), last))
+        raise ScaleinvError(f"too few scales: leaders need about 128×128 pixels with none masked or NaN{flat}")
+    return fitting.fit_octaves(study, available, fitting.raised((min(3, last - 2), last), clear, available))

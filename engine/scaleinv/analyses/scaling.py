@@ -12,7 +12,7 @@ from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.contrast import ROUNDING
 from scaleinv.maths.dwt import vanishing_moments
 from scaleinv.maths.family import Family
-from scaleinv.maths.moments import ORDERS, absolute_moments
+from scaleinv.maths.moments import OCTAVES, ORDERS, absolute_moments
 from scaleinv.maths.resampling import bootstrapped, draws
 from scaleinv.maths.synthetic import Recipe
 from scaleinv.sources import Source
@@ -20,6 +20,7 @@ from scaleinv.study import Study
 
 FIRST_ORDER, SECOND_ORDER = (int(np.searchsorted(ORDERS, order)) for order in (1, 2))
 DOMINANT_SHARE = 0.25
+ROUNDING_SHARE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class SetMoments:
     counts: Array  # [image, octave − 1]
     largest: Array
     short_side: float
+    clear_octave: int  # the finest at which rounding to grey levels matters little in the median image
 
     def largest_shares(self, images: Array, rows: slice) -> Array:
         """What the largest coefficient adds to each mean, as [image, octave, order]."""
@@ -46,7 +48,10 @@ def set_moments(study: Study, wavelet: Family | str) -> SetMoments:
         means = sums / np.where(counts > 0, counts, np.nan)[..., None]
         # As for N, a few small or mostly masked images do not decide the range for the rest.
         side = float(np.quantile([part.side for part in parts], 0.25, method="lower"))
-        return SetMoments(list(sources), means, counts, largest, side)
+        # Rounding is white noise of variance step²/12, and a coefficient averages side² pixels of it.
+        noise = np.array([part.grey_step**2 / 12 for part in parts])[:, None] / 4.0 ** np.arange(1, OCTAVES + 1)
+        noisy = (noise > ROUNDING_SHARE * means[..., SECOND_ORDER]) & (means[..., FIRST_ORDER] >= ROUNDING)
+        return SetMoments(list(sources), means, counts, largest, side, 1 + int(np.median(noisy.sum(axis=1))))
 
     return study.remember(("moments", wavelet), gather)
 
@@ -73,7 +78,8 @@ def scaling(study: Study, wavelet: str | None = None, intervals: bool = True) ->
         raise ScaleinvError("negative orders need leaders (--estimator leaders): coefficients are often near zero")
     moments = set_moments(study, analysing)
     available = int(np.median(np.count_nonzero(moments.counts, axis=1)))
-    first, last = fitting.fit_octaves(study, available, default_octaves(available, moments.short_side))
+    default = fitting.raised(default_octaves(available, moments.short_side), moments.clear_octave, available)
+    first, last = fitting.fit_octaves(study, available, default)
     rows = slice(first - 1, last)
     usable: Array = np.asarray((moments.means[:, rows, FIRST_ORDER] >= ROUNDING).all(axis=1))
     if not usable.any():
@@ -108,6 +114,7 @@ def scaling(study: Study, wavelet: str | None = None, intervals: bool = True) ->
         critical_order=critical_order(shares.max(axis=0)),
         bend=bootstrapped(fitting.bend(logs[:, FIRST_ORDER, rows]), units),
         too_smooth=bool(taus[0, FIRST_ORDER] > (vanishing_moments(name) if isinstance(analysing, str) else 1) - 0.1),
+        rounded=first < moments.clear_octave,
         sources=sources,
         by_image=slope(octaves[rows], np.log2(means[:, rows][..., chosen]).swapaxes(1, 2)),
         left_out=[source for source, used in zip(moments.sources, usable, strict=True) if not used],

@@ -35,8 +35,13 @@ def write_image(
         else:
             import tifffile
 
+            fits = 1e-30 < float(np.nanmax(np.abs(values), initial=0)) < 1e38
             tifffile.imwrite(
-                stream, values.astype(np.float32), photometric="minisblack", description=record, metadata=None
+                stream,
+                values.astype(np.float32 if fits else np.float64),
+                photometric="minisblack",
+                description=record,
+                metadata=None,
             )
     if record and suffix == ".npy":
         with writing(f"{path}.json", inputs) as stream:

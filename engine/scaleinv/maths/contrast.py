@@ -60,6 +60,17 @@ def centre_window(luminance: Array, size: int) -> Array:
     return blocks(square, side // size).mean(axis=(1, 3), dtype=np.float64)
 
 
+def grey_step(values: Array, fewest_levels: int = 2) -> float:
+    """The usual gap between the grey levels in use; 0 for continuous data, or with too few levels."""
+    sample = values.ravel()[:: values.size // 30_000 | 1]
+    levels, counts = np.unique(sample, return_counts=True)
+    if not fewest_levels <= len(levels) <= len(sample) / 2:
+        return 0.0
+    gaps = np.gradient(levels)
+    order = np.argsort(gaps)
+    return float(gaps[order][np.searchsorted(np.cumsum(counts[order]), len(sample) / 2)])
+
+
 def fourier_crop(image: Array) -> Array:
     """The centre of a very large image: transforming it whole would take several times its size in memory."""
     top, left = (max(length - FOURIER_SIDE, 0) // 2 for length in image.shape)

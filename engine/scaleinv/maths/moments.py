@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.contrast import Field
+from scaleinv.maths.contrast import Field, grey_step
 from scaleinv.maths.dwt import decompose
 from scaleinv.maths.family import Family
 from scaleinv.maths.transform import project_field
@@ -23,6 +23,7 @@ class MomentSums:
     sums: Array  # Σ|α|^p as [cell, octave − 1, order]; order 0 counts the coefficients
     largest: Array  # max|α| by octave
     side: float  # the shorter side of the part that is not masked
+    grey_step: float
 
 
 def coefficients_by_scale(field: Field, wavelet: Family | str) -> Iterator[Array]:
@@ -51,7 +52,9 @@ def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> Mom
             values = part.ravel() if field.mask is None else part[~np.isnan(part)]
             sums[cell, row], size = kernels.power_sums(values)
             largest[row] = max(largest[row], size)
-    return MomentSums(sums, largest, field.short_side)
+    # With very few levels an image is a drawing, and not a rounded measurement.
+    step = grey_step(field.values if field.mask is None else field.values[::3][~field.mask[::3]], fewest_levels=8)
+    return MomentSums(sums, largest, field.short_side, step)
 
 
 def without_padding(field: Field) -> Field:

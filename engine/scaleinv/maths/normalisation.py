@@ -53,18 +53,12 @@ def sweep_level(model: Normalisation, side: int, values: Array, parents: Array, 
     return Swept(alpha, code, pools, tables)
 
 
-def grey_step(values: Array) -> float:
-    """The usual gap between the grey levels in use; next to nothing for continuous data."""
-    levels, counts = np.unique(values.ravel()[:: values.size // 100_000 + 1], return_counts=True)
-    return min(float(np.median(np.gradient(levels).repeat(counts))), LARGEST_DITHER) if len(levels) > 1 else 0.0
-
-
 def dither(shape: tuple[int, ...], step: float, seed: int) -> Array:
     """Noise one grey level wide. Without it, rounding ties the finest coefficients to each other.
 
     The decoder makes the same noise from the step and the seed, and takes it off again.
     """
-    return (np.random.default_rng(seed).random(shape, np.float32) - 0.5) * step
+    return (np.random.default_rng(seed).random(shape, np.float32) - 0.5) * min(step, LARGEST_DITHER)
 
 
 def table_row(side: int) -> int:
