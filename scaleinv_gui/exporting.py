@@ -186,7 +186,7 @@ class ExportDialog(QDialog):
         figure, page, document, study, key = self._figure, self.page, self._document, self._study, self._key
 
         def work(job: Job) -> None:
-            save(figure, path, page, record(study, key, document.focus), document.inputs, array)
+            save(figure, path, page, record(study, key, document.focus, figure.note), document.inputs, array)
 
         self._say("Saving…")
         self._submit(f"write {path}", work, lambda _: self._say(f"Saved {printable(path.name)}"), writes=True)

@@ -139,6 +139,7 @@ class Panel(QWidget):
             self.export.setEnabled(True)
             session.note_skipped(study)
 
+        self.message.setText("Working…")
         if self.badge.isVisible() or not self.message.isHidden():
             self._show_updating()
         elif not self._badge_timer.isActive():

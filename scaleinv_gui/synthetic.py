@@ -34,6 +34,7 @@ class SyntheticDialog(QDialog):
         self.setWindowTitle("Synthetic images")
         self._session = session
         self._made: list[Source] = []
+        self._before, self._were_samples = session.document, False
         self._form = QFormLayout(self)
         self._form.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
         self._form.addRow(plain_label("These replace the ticked images.\nYours stay in the list.", wrap=False))
@@ -49,16 +50,27 @@ class SyntheticDialog(QDialog):
         self.side = self._choice("Side", {side: f"{side} pixels" for side in SIDES}, SIDES.index(Recipe().side))
         self.count = self._spinning("Images", QSpinBox(minimum=1, maximum=1000, value=16))
         self.seed = self._spinning("First seed", QSpinBox(maximum=999_999))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.close)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.close)
+        buttons.rejected.connect(self._take_back)
         self._form.addRow(buttons)
 
     def begin(self) -> None:
         """Start a new batch, which the controls then keep rewriting."""
         if not self.isVisible():
-            self._made = []
+            self._made, self._before = [], self._session.document
+            self._were_samples = self._session.showing_samples
         self.show()
         self._make()
+
+    def _take_back(self) -> None:
+        session = self._session
+        if self._made and self._made[0] in session.document.sources:
+            if self._were_samples:
+                session.start_afresh(self._before, samples=True)
+            else:
+                session.show(self._before)
+        self.close()
 
     def _choice(self, label: str, options: dict, current: int = 0) -> QComboBox:
         box = QComboBox()

@@ -130,7 +130,7 @@ class Analysis:
         """
         page, focus = Page(width_mm, dpi, font_size, caption), self._focus(shown)
         figure = view(panel).figure(self.study, focus)
-        save(figure, Path(path), page, record(self.study, panel, focus), self.inputs, array)
+        save(figure, Path(path), page, record(self.study, panel, focus, figure.note), self.inputs, array)
 
     def report(self, path: PathLike) -> None:
         """Write the self-contained HTML report."""

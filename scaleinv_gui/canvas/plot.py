@@ -38,14 +38,17 @@ class _Ruler(pg.AxisItem):
     axis = Axis("")
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        most = max(2, int(size / (48 if self.orientation == "bottom" else 26)))
+        most = max(3, int(size / (44 if self.orientation == "bottom" else 26)))
         if self.axis.ticks:
             ticks = list(self.axis.ticks)[:: 1 + len(self.axis.ticks) // (2 * most)]
         elif self.axis.log:
             ticks = log_ticks(unplaced(low, self.axis), unplaced(high, self.axis), most)
         else:
             rough = max(high - low, 1e-12) / most
-            step = next(s for s in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if s >= rough)
+            steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough))
+            # The longest round step that still leaves two ticks, since one gives no scale.
+            fitting = steps[: np.searchsorted(steps, rough) + 1]
+            step = max(s for s in fitting if np.floor(high / s) > np.ceil(low / s) or s == steps[0])
             ticks = list(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step)
         return [(1.0, placed(ticks, self.axis).tolist())]
 
@@ -73,6 +76,7 @@ class PlotWidget(PaneWidget):
         self._bar.hide()
         self.body.addWidget(self._bar)
         self.legend = QLabel(wordWrap=True, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.legend.setContentsMargins(14, 0, 6, 0)
         self.column.addWidget(self.legend)
         self.lines: list[pg.PlotCurveItem] = []
         self.points: list[pg.ScatterPlotItem] = []

@@ -94,6 +94,7 @@ class TableWidget(PaneWidget):
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         header.setHighlightSections(False)
+        header.setStretchLastSection(True)
         self.view.setSortingEnabled(True)
         header.sortIndicatorChanged.connect(self._select)
         self.view.clicked.connect(self._on_clicked)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QPushButton
 
 import plain
 from scaleinv.analyses.claims import CLAIMS
@@ -124,3 +124,11 @@ def test_a_panel_fills_its_workspace_and_goes_back(surfaces):
     surfaces.settle()
     assert all(one.isVisible() and one.figure for one in panels.values())
     assert panel.size() == before
+
+
+def test_cancelling_the_synthetic_dialog_brings_the_set_back(opened):
+    before, dialog = opened.session.document, opened.window.browser.synthetic
+    dialog.begin()
+    assert all(source.made_from for source in opened.session.study.sources)
+    opened.click(next(button for button in dialog.findChildren(QPushButton) if "Cancel" in button.text()))
+    assert opened.session.document == before and not dialog.isVisible()

@@ -1,12 +1,12 @@
 """What both estimators of τ_p share: the fit range, the result, and the checks on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of
-from scaleinv.maths.resampling import Estimate
+from scaleinv.maths.resampling import Estimate, bootstrapped
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
@@ -55,9 +55,10 @@ class Scaling:
         return ""
 
 
-def bend(curves: Array) -> Array:
-    """For log2 amplitudes along the last axis, one octave apart."""
-    return np.diff(curves).std(axis=-1)
+def bend(curves: Array, units: float) -> Estimate:
+    """From log2 amplitudes as [replicate, octave]. It is a deviation, so its interval stops at 0."""
+    estimate = bootstrapped(np.diff(curves).std(axis=-1), units)
+    return replace(estimate, ends=(np.maximum(estimate.low, 0), estimate.high))
 
 
 def effective_units(counts: Array) -> float:

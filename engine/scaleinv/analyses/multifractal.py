@@ -216,7 +216,7 @@ def _multifractal(study: Study) -> Multifractal:
         fitted=(octaves >= first) & (octaves <= last),
         levels=fitting.levels_of(study, first, last),
         critical_order=critical_order(np.median(shares.max(axis=1), axis=0)),
-        bend=bootstrapped(fitting.bend(resampled[:, 0, rows] / np.log(2)), units),
+        bend=fitting.bend(resampled[:, 0, rows] / np.log(2), units),
         too_smooth=bool(slopes[0, 0] > vanishing_moments(name) - 0.1),
         rounded=first < clear,
         sources=sources,

@@ -67,8 +67,10 @@ class Manifold:
 def singular_manifold(study: Study, source: Source, share: float) -> Manifold:
     """The image from its gradient on about that share of pixels, those with the lowest local exponents."""
     field = study.field_of(source)
-    if field.values.size > FOURIER_SIDE**2:
-        field = Field(fourier_crop(field.values).copy(), None if field.mask is None else fourier_crop(field.mask))
+    if field.mask is not None or field.values.size > FOURIER_SIDE**2:
+        box = tuple(slice(*span) for span in field.extent)
+        mask = None if field.mask is None else fourier_crop(field.mask[box])
+        field = Field(fourier_crop(field.values[box]).copy(), mask if mask is not None and mask.any() else None)
     slopes = study.remember_for(source, "gradient", lambda: manifold.gradient(field))
     exponents = study.remember_for(source, "exponents", lambda: field.with_nan(manifold.local_exponents(slopes)))
     threshold = float(np.nanquantile(exponents, share))

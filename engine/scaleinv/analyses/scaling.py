@@ -112,7 +112,7 @@ def scaling(study: Study, wavelet: str | None = None, intervals: bool = True) ->
         fitted=(octaves >= first) & (octaves <= last),
         levels=fitting.levels_of(study, first, last),
         critical_order=critical_order(shares.max(axis=0)),
-        bend=bootstrapped(fitting.bend(logs[:, FIRST_ORDER, rows]), units),
+        bend=fitting.bend(logs[:, FIRST_ORDER, rows], units),
         too_smooth=bool(taus[0, FIRST_ORDER] > (vanishing_moments(name) if isinstance(analysing, str) else 1) - 0.1),
         rounded=first < moments.clear_octave,
         sources=sources,

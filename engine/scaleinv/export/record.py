@@ -10,7 +10,7 @@ from scaleinv.views import view
 from scaleinv.views.view import Focus
 
 
-def record(study: Study, panel: str, focus: Focus) -> str:
+def record(study: Study, panel: str, focus: Focus, note: str = "") -> str:
     """One line of ASCII JSON. It names files but not their folders, since exports are passed on."""
     shown = {name: getattr(focus, name) for name in view(panel).reads}
     if shown.get("image"):
@@ -22,5 +22,5 @@ def record(study: Study, panel: str, focus: Focus) -> str:
     synthetic: dict[str, list[int]] = {}
     for recipe in recipes:
         synthetic.setdefault(f"{recipe.title}, side {recipe.side}", []).append(recipe.seed)
-    extras = {"panel": panel, "shown": shown, "images": len(study.sources), "synthetic_seeds": synthetic}
+    extras = {"panel": panel, "shown": shown, "note": note, "images": len(study.sources), "synthetic_seeds": synthetic}
     return json.dumps(plain({"application": "scaleinv", **content, **extras}))

@@ -27,7 +27,7 @@ def _figure(rows: list[Finding]) -> Figure:
             row.claim.measure,
             row.claim.paper,
             interval(row.ours, decimals),
-            "…" if row.control is None else interval(row.control, decimals),
+            "…" if row.control is None else interval(row.control, decimals) + " *" * _alike(row),
             _range(*row.claim.accepted),
         ]
         for row in rows
@@ -37,7 +37,7 @@ def _figure(rows: list[Finding]) -> Figure:
     verdicts = [row.verdict for row in rows]
     note = f"Hold: {verdicts.count(HOLDS)}. Fail: {verdicts.count(FAILS)}. Undecided: {verdicts.count(UNDECIDED)}."
     table = Table("", COLUMNS, cells, on_click=lambda row: {"reveal": CLAIMS[row].view}, numbers=_numbers(rows))
-    return Figure([table], f"{note} {RULE}")
+    return Figure([table], f"{note} * The scrambled copies are in range too, so this says nothing about edges. {RULE}")
 
 
 def _numbers(rows: list[Finding]) -> Table:
@@ -55,6 +55,11 @@ def _numbers(rows: list[Finding]) -> Table:
         for row in rows
     ]
     return Table("", [*COLUMNS[:4], *ends, "accepted from", "accepted to"], cells)
+
+
+def _alike(row: Finding) -> bool:
+    low, high = row.claim.accepted
+    return row.verdict == HOLDS and row.control is not None and bool(low <= row.control.value <= high)
 
 
 def _range(low: float, high: float) -> str:

@@ -1,6 +1,7 @@
 """Each group's singularity spectrum, power spectrum and learnt wavelet."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,16 +22,18 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     names = list(group_studies(study))
     notes: list[str] = []
 
-    def overlay(curve: Callable[[Study, str, int], Curve], leaders: bool = False) -> list[Curve]:
-        try:
-            return [
-                curve(part, name, names.index(name))
-                for name, part in group_studies(study, leaders).items()
-                if name in names
-            ]
-        except ScaleinvError as error:
-            notes.append(f"Not drawn: {error}.")
-            return []
+    def overlay(what: str, curve: Callable[[Study, str, int], Curve], leaders: bool = False) -> list[Curve]:
+        curves, parts = [], {}
+        with suppress(ScaleinvError):
+            parts = group_studies(study, leaders)
+        for series, name in enumerate(names):
+            try:
+                if name not in parts:
+                    raise ScaleinvError("too few clear scales")
+                curves.append(curve(parts[name], name, series))
+            except ScaleinvError as error:
+                notes.append(f"No {what} for {name}: {error}.")
+        return curves
 
     def profile(part: Study, name: str, series: int) -> Curve:
         learnt = learn(part)
@@ -38,11 +41,11 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         return Curve(np.arange(learnt.psi.size), learnt.psi.values.mean(axis=1), name, series, style)
 
     panes = [
-        spectrum_plot(overlay(lambda part, *marks: spectrum_curve(multifractal(part), *marks), leaders=True)),
-        power_plot(overlay(lambda part, *marks: power_curve(spectrum(part), *marks)), []),
-        Plot("Wavelet", Axis("row (pixels)"), Axis("Ψ, mean along the row"), overlay(profile)),
+        spectrum_plot(overlay("D(h)", lambda part, *marks: spectrum_curve(multifractal(part), *marks), leaders=True)),
+        power_plot(overlay("spectrum", lambda part, *marks: power_curve(spectrum(part), *marks)), []),
+        Plot("Wavelet", Axis("row (pixels)"), Axis("Ψ, mean along the row"), overlay("wavelet", profile)),
     ]
-    note = " ".join(["A dashed wavelet does not stand out from chance.", *notes])
+    note = " ".join(["A dashed wavelet does not stand out from chance.", *notes[:3]])
     return Figure([pane for pane in panes if pane.curves] or panes, note)
 
 

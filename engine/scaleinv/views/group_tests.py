@@ -3,9 +3,11 @@
 from math import isfinite
 
 from scaleinv.analyses.groups import MEASURES, comparisons
+from scaleinv.analyses.multifractal import exponents
 from scaleinv.figure import Figure, Table
 from scaleinv.study import Study
 from scaleinv.views.parts import interval
+from scaleinv.views.tau import fit_text
 from scaleinv.views.view import Focus, Show, View
 
 
@@ -20,7 +22,10 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         ]
         for measure, result in results.items()
     ]
-    note = "Probability of so large a difference if groups were dealt at random, not corrected for the five tests."
+    note = (
+        f"Means of the images' own values (τ: {fit_text(study, exponents(study))}); the coefficient curves pool moments "
+        "instead. Probabilities are from dealing the groups at random, not corrected for the five tests."
+    )
     numbers = [
         [MEASURES[measure], name, *mean.as_dict().values(), result.probability]
         for measure, result in results.items()

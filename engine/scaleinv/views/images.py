@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 
 from scaleinv.analyses.groups import MEASURES, image_table
+from scaleinv.analyses.multifractal import exponents, multifractal
 from scaleinv.figure import Axis, Curve, Figure, Pane, Plot, Table
 from scaleinv.study import Study
 from scaleinv.views.parts import counted
+from scaleinv.views.tau import fit_text
 from scaleinv.views.view import Focus, Show, View
 
 
@@ -36,7 +38,13 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         for at, label, series, style in sets
     ]
     panes.append(Plot("", Axis("c₁"), Axis("c₂"), curves, on_pick=lambda at, k: {"image": sources[sets[at][0][k]]}))
-    return Figure(panes, f"{counted(len(sources))}, {counted(int(outliers.sum()), 'outlier')}.", ["aaaaaaabbb"])
+    note = (
+        f"{counted(len(sources))}, {counted(int(outliers.sum()), 'outlier')}, all on the set's scales (τ: "
+        f"{fit_text(study, exponents(study))}; c: {fit_text(study, multifractal(study).scaling)})."
+        + " A blank means that too little of the image is clear."
+        * bool(np.isnan(columns).any())
+    )
+    return Figure(panes, note, ["aaaaaaabbb"])
 
 
 VIEW = View(

@@ -49,7 +49,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         f"{counted(len(fitted(study).sources))} and measured on {len(measured_sources(study))} more, all dithered by "
         f"one grey level. The plots stop at 10⁻⁴."
     )
-    return Figure(panes, note, ["aaaabbbbccccddddd"])
+    return Figure(panes, note, ["aaaaabbbbbcccccddddddd"])
 
 
 VIEW = View(

@@ -31,6 +31,8 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     if inside is not None:
         values = np.where(inside, values, low + 0.3 * (np.minimum(values, high) - low))
         note = f"{inside.mean():.0%} of {source.name} is analysed; N = {study.size}."
+        if source.region and source.region.square < study.size:
+            note += " No window fits in it, so Ψ and the spectrum leave it out: choose a smaller N."
 
     def on_box(x0: float, y0: float, x1: float, y1: float) -> Changes:
         (x0, x1), (y0, y1) = np.clip([x0, x1], 0, columns), np.clip([y0, y1], 0, rows)

@@ -20,7 +20,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         Curve(f, result.matched(f**-result.exponent.value), "fit", None, "dashed"),
     ]
     note = (
-        f"S falls as f to the power {interval(result.exponent, 2)}, so δ = {number(2 - result.exponent.value, 2)} "
+        f"The spectral exponent is {interval(result.exponent, 2)}, so δ = {number(2 - result.exponent.value, 2)} "
         f"({counted(result.images)})."
     )
     measured = Figure([_power(result, curves), _plane(result, study.size)], note, ["aaabbb..."])

@@ -6,7 +6,7 @@ from scaleinv.figure import Figure, Pane, Picture, display_limits, number
 from scaleinv.study import Study
 from scaleinv.views.parts import banded, interval
 from scaleinv.views.spectrum import power_curve, power_plot
-from scaleinv.views.tau import tau_plot
+from scaleinv.views.tau import fit_text, tau_plot
 from scaleinv.views.view import Focus, Show, View
 
 
@@ -24,7 +24,8 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     ]
     note = (
         f"{COUNT} images with ln|η| normal, of mean {number(made.mu)} and deviation {number(made.sigma)}. Spectral "
-        f"exponent: real {interval(spectra['real'].exponent, 2)}, drawn {interval(spectra['drawn'].exponent, 2)}."
+        f"exponent: real {interval(spectra['real'].exponent, 2)}, drawn {interval(spectra['drawn'].exponent, 2)}. "
+        f"Both τₚ are fitted on the scales that the draws have ({fit_text(study, taus['real'])})."
     )
     return Figure(panes, note, arrays={f"drawn_{k + 1}": image for k, image in enumerate(made.images)})
 

@@ -54,4 +54,8 @@ def picked(study: Study, focus: Focus) -> Pick:
         min(int(part * length), end - 1)
         for part, length, end in zip(focus.place[::-1], field.values.shape, covered, strict=True)
     )
+    clear = ~np.isnan(alphas[2 * side])
+    if clear.any() and not clear[y // side // 2, x // side // 2]:
+        centres = (np.argwhere(clear) * 2 + 1) * side
+        y, x = map(int, centres[np.hypot(*(centres - (y, x)).T).argmin()])
     return Pick(source, field, level, side, orientation, x, y, alphas, patterns)
