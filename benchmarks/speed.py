@@ -45,7 +45,7 @@ def paired(ours, peer, rounds=9, repeats=7):
     ours()
     times = np.array([(seconds(ours, repeats), seconds(peer, repeats)) for _ in range(rounds)])
     mine, theirs = np.median(times, axis=0)
-    return theirs / mine, f"{1000 * mine:.3g} ms against {1000 * theirs:.3g} ms"
+    return theirs / mine, f"{1000 * mine:.1f} ms against {1000 * theirs:.1f} ms"
 
 
 def row(work, target, measured, met):
@@ -192,7 +192,7 @@ def in_window(measurement, *paths):
 
 def within(work, limit, delays):
     median = np.median(delays)
-    row(work, f"within {limit} ms (median)", f"{median:.0f} ms (slowest {max(delays):.0f})", median <= limit)
+    row(work, f"within {limit} ms (median)", f"{median:.1f} ms (slowest {max(delays):.0f})", median <= limit)
 
 
 def window(folder):

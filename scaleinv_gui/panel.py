@@ -129,6 +129,7 @@ class Panel(QWidget):
             running = replace(study, progress=job.progress)
             if held:
                 job.preview(ready(self.view.figure(replace(running, held=held), focus)))
+                sleep(FOLLOW_SECONDS)
                 return ready(self.view.figure(running, focus))
             return ready(self.view.figure(running, focus, lambda figure: job.preview(ready(figure))))
 

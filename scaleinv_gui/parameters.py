@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QFormLayout, QSizePolicy, QTabWidget, QWidget
 
 from scaleinv.maths.leaders import LEADER_ORDERS
 from scaleinv.settings import LEADERS, SIZES
-from scaleinv.sources import default_size
 from scaleinv_gui.controls import Choice, Control, Entry, Range, Slider, Toggle, Whole
 from scaleinv_gui.session import Session
 
@@ -18,7 +17,7 @@ UNITS = ("nm", "µm", "mm", "cm", "m", "km", "arcsec", "arcmin", "degrees")
 
 def _sizes(session: Session) -> list[tuple[int | None, str]]:
     study = session.study
-    automatic = default_size(study.sources) if study.settings.size else study.size
+    automatic = study.default_size
     return [(None, f"Automatic ({automatic})"), *((size, str(size)) for size in SIZES)]
 
 

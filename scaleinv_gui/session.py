@@ -93,8 +93,10 @@ class Session(QObject):
     def _apply(self, document: Document, keep_levels: bool = False) -> None:
         before, old = self.document, self.study
         study = old
+        same_images = (document.sources, document.unticked) == (before.sources, before.unticked) and document.sources
+        ticked = old.sources if same_images else document.ticked
         if not document.same_work(before) or not document.sources:
-            study = replace(old, sources=document.ticked, settings=document.settings, saved=document.saved_wavelet)
+            study = replace(old, sources=ticked, settings=document.settings, saved=document.saved_wavelet)
         if (
             not keep_levels
             and study.size != old.size

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
+from scaleinv.views import KEYS, view
 from scaleinv_gui.browser import Browser
 from scaleinv_gui.controls import button
 from scaleinv_gui.dialogs import show_crash, show_failure
+from scaleinv_gui.jobs import Job
 from scaleinv_gui.menus import Menus
 from scaleinv_gui.panel import Panel
 from scaleinv_gui.panels import WORKSPACES
@@ -21,6 +23,7 @@ from scaleinv_gui.tour import Tour
 from scaleinv_gui.workspace import Workspace, dock
 
 SIDEBAR_WIDTH = 270
+VIEWS_DELAY_MS = 4000
 
 
 class MainWindow(QMainWindow):
@@ -78,6 +81,9 @@ class MainWindow(QMainWindow):
         else:
             self.session.open_samples()
         self.recovery.offer()
+        # Once the first results are in, so that a workspace does not import its views when it is clicked.
+        load_views = Job(lambda job: [view(key) for key in KEYS], lambda _: None, self.session.said.emit, quiet=True)
+        QTimer.singleShot(VIEWS_DELAY_MS, self, lambda: self.session.jobs.submit("load views", load_views))
 
     def panel(self, key: str) -> Panel:
         """Bring a panel to the front, wherever it is."""

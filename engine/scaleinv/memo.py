@@ -51,11 +51,13 @@ class Memo:
 def _size(value: Any) -> int:
     if isinstance(value, np.ndarray):
         return (value.base if isinstance(value.base, np.ndarray) else value).nbytes + 200
+    if isinstance(value, str | int | float):
+        return sys.getsizeof(value)
     if isinstance(value, dict):
         value = list(value.values())
     elif hasattr(value, "__dict__"):
-        value = list(vars(value).values())
+        return sum(map(_size, vars(value).values()))
     if isinstance(value, list | tuple) and value:
         # Long sequences hold one kind of thing, so a few items stand for the rest.
-        return sum(map(_size, value[:32])) * len(value) // len(value[:32])
+        return sum(map(_size, value[:16])) * len(value) // len(value[:16])
     return sys.getsizeof(value)

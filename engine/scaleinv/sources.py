@@ -55,6 +55,9 @@ class Source:
         """Everything that decides its pixels, as a key."""
         return repr((self.path, self.page, self.stamp, self.made_from, self.region))
 
+    def __hash__(self) -> int:
+        return hash(self.identity)
+
     @cached_property
     def name(self) -> str:
         file_name = printable(self.path if self.made_from else Path(self.path).name)
@@ -71,6 +74,21 @@ class Source:
         if files.stamp(self.path) != self.stamp:
             raise ImageError("the file has changed since it was opened; open it again")
         return samples
+
+
+class ImageSet(tuple[Source, ...]):
+    """Sources that work out once what every look-up would otherwise go through them all for."""
+
+    @cached_property
+    def default_size(self) -> int:
+        return default_size(self)
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
 
 
 @dataclass(frozen=True)

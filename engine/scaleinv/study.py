@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Executor, wait
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from scaleinv import cache
 from scaleinv.errors import ImageError, ScaleinvError
@@ -15,7 +15,7 @@ from scaleinv.maths.contrast import Field
 from scaleinv.maths.family import Mother
 from scaleinv.memo import MISSING, Memo
 from scaleinv.settings import Settings
-from scaleinv.sources import Preparation, Source, default_size, input_files
+from scaleinv.sources import ImageSet, Preparation, Source, input_files
 from scaleinv.summaries import Skipped, Task, summarise_source
 
 T = TypeVar("T")
@@ -38,10 +38,18 @@ class Study:
     held: Mother | None = None  # stands in for the learnt wavelet
     skipped: dict[Source, str] = field(default_factory=dict)
 
-    @cached_property
+    def __post_init__(self) -> None:
+        if not isinstance(self.sources, ImageSet):
+            object.__setattr__(self, "sources", ImageSet(self.sources))
+
+    @property
+    def default_size(self) -> int:
+        return cast(ImageSet, self.sources).default_size
+
+    @property
     def size(self) -> int:
         """N, the side of a window."""
-        return self.settings.size or default_size(self.sources)
+        return self.settings.size or self.default_size
 
     @property
     def finest_level(self) -> int:
@@ -81,12 +89,7 @@ class Study:
         return value
 
     def key(self, key: Hashable) -> Hashable:
-        return (self._members, self.preparation, self.saved, key)
-
-    @cached_property
-    def _members(self) -> frozenset[tuple[Source, ...]]:
-        # A frozenset keeps its hash, where a long tuple would work it out at every look-up.
-        return frozenset([tuple(self.sources)])
+        return (self.sources, self.preparation, self.saved, key)
 
     def remember_for(self, source: Source, key: Hashable, compute: Callable[[], T]) -> T:
         """The same for a result that depends on one image only."""

@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QPainterPath, QPalette, QPolygonF
-from PySide6.QtWidgets import QGraphicsPathItem, QLabel
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QLabel
 
 from scaleinv.figure import Axis, Curve, Picture, Plot, log_ticks, tick_text
 from scaleinv.maths.arrays import Array
+from scaleinv_gui.canvas.marks import Marks, Placed
 from scaleinv_gui.canvas.pane import ColourBar, PaneWidget
 from scaleinv_gui.canvas.raster import indexed
 
-SYMBOLS = ("o", "s", "t1", "d", "t", "star", "+", "h")
 GLYPHS = "●■▲◆▼★✚⬢"
 PICK_DISTANCE = 12
 MOST_IN_LEGEND = 12
@@ -78,10 +78,8 @@ class PlotWidget(PaneWidget):
         self.legend = QLabel(wordWrap=True, alignment=Qt.AlignmentFlag.AlignCenter)
         self.legend.setContentsMargins(14, 0, 6, 0)
         self.column.addWidget(self.legend)
-        self.lines: list[pg.PlotCurveItem] = []
-        self.points: list[pg.ScatterPlotItem] = []
-        self._bars: list[pg.PlotCurveItem] = []
-        self.bands: list[QGraphicsPathItem] = []
+        self.marks = Marks()
+        self.box.addItem(self.marks, ignoreBounds=True)
         self.spans: list[pg.LinearRegionItem] = []
         self._image: pg.ImageItem | None = None
         self.view.scene().sigMouseMoved.connect(self._on_moved)
@@ -90,28 +88,9 @@ class PlotWidget(PaneWidget):
     def display(self, plot: Plot) -> None:
         self.plot = plot
         self.set_title(plot.title)
-        curves = plot.curves
-        for line, curve in self._paired(
-            self.lines, [c for c in curves if c.style not in ("points", "ringed")], pg.PlotCurveItem
-        ):
-            dashes = Qt.PenStyle.DashLine if curve.style == "dashed" else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(curve.colour, width=1.5 if len(curve.x) < 200 else 1, style=dashes)
-            line.setData(placed(curve.x, plot.x), placed(curve.y, plot.y), pen=pen, connect="finite")
-        marked = [curve for curve in curves if curve.style in ("points", "joined", "ringed")]
-        for points, curve in self._paired(self.points, marked, pg.ScatterPlotItem):
-            x, y = placed(curve.x, plot.x), placed(curve.y, plot.y)
-            real, symbol = np.isfinite(x + y), SYMBOLS[(curve.series or 0) % len(SYMBOLS)]
-            if curve.style == "ringed":
-                points.setData(x[real], y[real], symbol="o", size=14, pen=pg.mkPen(curve.colour, width=2), brush=None)
-            else:
-                points.setData(x[real], y[real], symbol=symbol, size=6.5, pen=None, brush=curve.colour)
-        for bars, curve in self._paired(self._bars, [c for c in curves if c.x_margin is not None], pg.PlotCurveItem):
-            ends = np.column_stack([curve.x - curve.x_margin, curve.x + curve.x_margin]).ravel()
-            bars.setData(np.nan_to_num(ends, nan=curve.x[0]), curve.y.repeat(2), connect="pairs", pen=curve.colour)
-        for band, curve in self._paired(self.bands, [c for c in curves if c.low is not None], QGraphicsPathItem):
-            self._shape_band(band, curve)
         self._show_spans()
         self._show_axes()
+        self.marks.display([self._placed(curve) for curve in plot.curves], self.box.targetRect())
         self._show_legend()
 
     def changeEvent(self, event: QEvent) -> None:
@@ -130,28 +109,13 @@ class PlotWidget(PaneWidget):
         self._bar.describe(picture)
         self._bar.show()
 
-    def _paired(self, items: list[Any], wanted: Sequence[Any], make: Any) -> list[tuple[Any, Any]]:
-        """Reuse items: making them is slow, and destroying them is left to the garbage collector."""
-        while len(items) < len(wanted):
-            items.append(make())
-            self.box.addItem(items[-1], ignoreBounds=True)
-        for place, item in enumerate(items):
-            item.setVisible(place < len(wanted))
-        return list(zip(items, wanted, strict=False))
-
-    def _shape_band(self, band: QGraphicsPathItem, curve: Curve) -> None:
-        x = placed(curve.x, self.plot.x)
-        low, high = placed(curve.low, self.plot.y), placed(curve.high, self.plot.y)
-        real = np.isfinite(x + low + high)
-        corners = zip(np.r_[x[real], x[real][::-1]], np.r_[low[real], high[real][::-1]], strict=True)
-        path = QPainterPath()
-        path.addPolygon(QPolygonF([QPointF(*corner) for corner in corners]))
-        colour = QColor(curve.colour)
-        colour.setAlpha(50)
-        band.setPath(path)
-        band.setPen(Qt.PenStyle.NoPen)
-        band.setBrush(colour)
-        band.setZValue(-5)
+    def _placed(self, curve: Curve) -> Placed:
+        x, band = placed(curve.x, self.plot.x), None
+        if curve.low is not None:
+            low, high = placed(curve.low, self.plot.y), placed(curve.high, self.plot.y)
+            if (real := np.isfinite(x + low + high)).any():
+                band = np.r_[x[real], x[real][::-1]], np.r_[low[real], high[real][::-1]]
+        return Placed(curve, x, placed(curve.y, self.plot.y), band)
 
     def _new_span(self) -> pg.LinearRegionItem:
         region = pg.LinearRegionItem(brush=(128, 128, 128, 45), hoverBrush=(128, 128, 128, 70))
@@ -161,7 +125,12 @@ class PlotWidget(PaneWidget):
         return region
 
     def _show_spans(self) -> None:
-        for region, span in self._paired(self.spans, self.plot.spans, self._new_span):
+        while len(self.spans) < len(self.plot.spans):
+            self.spans.append(self._new_span())
+            self.box.addItem(self.spans[-1], ignoreBounds=True)
+        for place, region in enumerate(self.spans):
+            region.setVisible(place < len(self.plot.spans))
+        for region, span in zip(self.spans, self.plot.spans, strict=False):
             if not (region.moving or any(line.moving for line in region.lines)):
                 region.blockSignals(True)
                 region.setRegion(placed([span.low, span.high], self.plot.x).tolist())

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox, QSlider
@@ -130,9 +130,22 @@ def test_on_log_axes_markers_are_on_the_line_and_a_band_is_a_decade_each_way(qtb
     y = np.array([100.0, 100.0])
     curve = Curve(np.array([1.0, 10.0]), y, style="joined", low=y / 10, high=y * 10)
     widget.display(Plot("", Axis("x", log=True), Axis("y", log=True), [curve]))
-    assert widget.bands[0].path().boundingRect().getCoords() == pytest.approx((0, 1, 1, 3))
-    for item in (widget.lines[0], widget.points[0]):
-        np.testing.assert_allclose(item.getData(), [[0, 1], [2, 2]])
+    [drawn] = widget.marks.curves
+    np.testing.assert_allclose(drawn.band, [[0, 1, 1, 0], [1, 1, 3, 3]])
+    np.testing.assert_allclose([drawn.x, drawn.y], [[0, 1], [2, 2]])
+
+
+@pytest.mark.parametrize("count", [3, 2000])
+def test_a_marker_is_painted_where_its_point_is(qtbot, count):
+    qtbot.addWidget(widget := PlotWidget())
+    curve = Curve(np.full(count, 2.0), np.full(count, 7.0), style="points")
+    widget.display(Plot("", Axis("x", limits=(0, 10)), Axis("y", limits=(0, 10)), [curve]))
+    widget.resize(400, 300)
+    widget.show()
+    qtbot.wait(20)
+    screen, at = widget.view.grab().toImage(), widget.view.mapFromScene(widget.box.mapViewToScene(QPointF(2, 7)))
+    colour = screen.pixelColor(at)
+    assert colour.blue() > colour.red() + 80
 
 
 def test_the_tour_shows_each_panel_in_turn(opened):

@@ -15,6 +15,7 @@ from scaleinv.maths.family import Family
 from scaleinv.maths.moments import OCTAVES, ORDERS, absolute_moments
 from scaleinv.maths.resampling import bootstrapped, draws
 from scaleinv.maths.synthetic import Recipe
+from scaleinv.memo import MISSING
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
@@ -42,18 +43,36 @@ class SetMoments:
 
 def set_moments(study: Study, wavelet: Family | str) -> SetMoments:
     def gather() -> SetMoments:
-        sources, parts = zip(*study.each("Moments", absolute_moments, wavelet), strict=True)
-        sums = np.array([part.sums[0] for part in parts])
-        counts, largest = sums[..., 0].copy(), np.array([part.largest for part in parts])
+        sources, (sums, largest, sides, steps) = _stacked(study, wavelet)
+        counts = sums[..., 0].copy()
         means = sums / np.where(counts > 0, counts, np.nan)[..., None]
         # As for N, a few small or mostly masked images do not decide the range for the rest.
-        side = float(np.quantile([part.side for part in parts], 0.25, method="lower"))
+        side = float(np.quantile(sides, 0.25, method="lower"))
         # Rounding is white noise of variance step²/12, and a coefficient averages side² pixels of it.
-        noise = np.array([part.grey_step**2 / 12 for part in parts])[:, None] / 4.0 ** np.arange(1, OCTAVES + 1)
+        noise = steps[:, None] ** 2 / 12 / 4.0 ** np.arange(1, OCTAVES + 1)
         noisy = (noise > ROUNDING_SHARE * means[..., SECOND_ORDER]) & (means[..., FIRST_ORDER] >= ROUNDING)
         return SetMoments(list(sources), means, counts, largest, side, 1 + int(np.median(noisy.sum(axis=1))))
 
     return study.remember(("moments", wavelet), gather)
+
+
+def _stacked(study: Study, wavelet: Family | str) -> tuple[list[Source], list[Array]]:
+    """The images' summaries as arrays. Those of the last whole pass are kept, so unticking only picks rows."""
+    key = ("stacked moments", study.preparation, wavelet)
+    if (kept := study.memo.get(key)) is not MISSING:
+        places, stacks = kept
+        found = [places.get(source.identity) for source in study.sources]
+        used = [(source, row) for source, row in zip(study.sources, found, strict=True) if isinstance(row, int)]
+        if used and None not in found:
+            study.skipped.update({s: why for s, why in zip(study.sources, found, strict=True) if isinstance(why, str)})
+            return [source for source, _ in used], [stack[[row for _, row in used]] for stack in stacks]
+    sources, parts = zip(*study.each("Moments", absolute_moments, wavelet), strict=True)
+    stacks = [
+        np.array(column) for column in zip(*((p.sums[0], p.largest, p.side, p.grey_step) for p in parts), strict=True)
+    ]
+    places = {source.identity: why for source, why in study.skipped.items()}
+    study.memo.put(key, (places | {source.identity: row for row, source in enumerate(sources)}, stacks))
+    return list(sources), stacks
 
 
 def default_octaves(available: int, short_side: float) -> tuple[int, int]:

@@ -23,8 +23,8 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         for measure, result in results.items()
     ]
     note = (
-        f"Means of the images' own values (τ: {fit_text(study, exponents(study))}); the coefficient curves pool moments "
-        "instead. Probabilities are from dealing the groups at random, not corrected for the five tests."
+        f"Means of the images' own values (τ: {fit_text(study, exponents(study))}); the coefficient curves pool "
+        "moments instead. Probabilities are from dealing the groups at random, not corrected for the five tests."
     )
     numbers = [
         [MEASURES[measure], name, *mean.as_dict().values(), result.probability]
