@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from time import monotonic, sleep
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
@@ -40,6 +41,13 @@ class Job:
             raise Cancelled
         if total:
             self.status = (what, done, total)
+
+    def pause(self, seconds: float) -> None:
+        """Let other work go first, but end at once if this job is replaced."""
+        until = monotonic() + seconds
+        while monotonic() < until:
+            self.progress()
+            sleep(0.004)
 
     def preview(self, value: Any) -> None:
         """Offer something unfinished. Only the latest is kept, so a busy window is never flooded."""

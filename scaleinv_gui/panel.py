@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from time import sleep
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -118,8 +117,7 @@ class Panel(QWidget):
         pause = FOLLOW_SECONDS if session.origin not in ("", self.spec.key) and self.canvas.drawing else 0
 
         def work(job: Job) -> Drawing:
-            sleep(pause)
-            job.progress()
+            job.pause(pause)
 
             def ready(figure: Figure) -> Drawing:
                 nonlocal drawn
@@ -129,7 +127,7 @@ class Panel(QWidget):
             running = replace(study, progress=job.progress)
             if held:
                 job.preview(ready(self.view.figure(replace(running, held=held), focus)))
-                sleep(FOLLOW_SECONDS)
+                job.pause(FOLLOW_SECONDS)
                 return ready(self.view.figure(running, focus))
             return ready(self.view.figure(running, focus, lambda figure: job.preview(ready(figure))))
 

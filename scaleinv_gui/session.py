@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from time import sleep
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -202,7 +201,7 @@ class Session(QObject):
         pause = FOLLOW_SECONDS if self.origin else 0
 
         def work(job: Job) -> Mother:
-            sleep(pause)
+            job.pause(pause)
             return learn(replace(study, progress=job.progress)).psi
 
         self.jobs.submit("learn", Job(work, finished, lambda reason: finished(None), on_cancel=cancelled))
