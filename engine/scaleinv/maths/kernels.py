@@ -23,7 +23,7 @@ def project(image: Array, pair: Array, scale: float, out: Array) -> None:
     """
     side = pair.shape[1]
     if side == 2:
-        _project_smallest(image, pair * scale, out)
+        _project_smallest(image, pair, scale, out)
     elif side == 4:  # with the side a constant, the compiler unrolls these short rows
         _project(image, pair, scale, out, 4)
     else:
@@ -31,8 +31,9 @@ def project(image: Array, pair: Array, scale: float, out: Array) -> None:
 
 
 @inlined
-def _project_smallest(image: Array, pair: Array, out: Array) -> None:
-    _, a1, a2, a3, _, b1, b2, b3 = pair.ravel()
+def _project_smallest(image: Array, pair: Array, scale: float, out: Array) -> None:
+    a1, a2, a3 = pair[0, 0, 1] * scale, pair[0, 1, 0] * scale, pair[0, 1, 1] * scale
+    b1, b2, b3 = pair[1, 0, 1] * scale, pair[1, 1, 0] * scale, pair[1, 1, 1] * scale
     for row in range(out.shape[1]):
         upper, lower, first, second = image[2 * row], image[2 * row + 1], out[0, row], out[1, row]
         for k in range(len(first)):
@@ -103,7 +104,9 @@ def box_sums(values: Array, height: int, width: int, out: Array) -> None:
         entering, leaving, target = values[top + height - 1], values[top], out[top]
         for x in range(len(columns)):
             columns[x] += entering[x]
-        total, ahead = columns[: width - 1].sum(), columns[width - 1 :]
+        total, ahead = 0.0, columns[width - 1 :]
+        for x in range(width - 1):
+            total += columns[x]
         for x in range(len(target)):
             target[x] = total + ahead[x]
             total += ahead[x] - columns[x]
