@@ -1,6 +1,6 @@
 """Controls that are declared once, and stay in step with one named value of the session."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -200,6 +200,14 @@ def button(text: str, tip: str, run: Callable[[], object], name: str = "") -> QT
     widget.setObjectName(name)
     widget.clicked.connect(lambda: run())
     return widget
+
+
+def combo_box(options: Mapping[str, Any]) -> QComboBox:
+    """Each text with its value as the item's data."""
+    box = QComboBox()
+    for text, value in options.items():
+        box.addItem(text, value)
+    return box
 
 
 def plain_label(text: str = "", wrap: bool = True) -> QLabel:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from platformdirs import user_pictures_path
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
@@ -17,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from scaleinv.citations import VAN_HATEREN
 from scaleinv.download import ADDRESS, FILE_BYTES, LAST_NUMBER, download
-from scaleinv_gui.controls import button, plain_label, row
+from scaleinv_gui.controls import button, combo_box, plain_label, row
 from scaleinv_gui.jobs import Job
 from scaleinv_gui.projects import preferences
 from scaleinv_gui.session import Session
@@ -30,9 +29,7 @@ class DownloadDialog(QDialog):
         self.setMinimumWidth(520)
         self._session, self._open_files = session, open_files
         self.count = QSpinBox(minimum=1, maximum=LAST_NUMBER)
-        self.kind = QComboBox()
-        self.kind.addItem("Linear (.iml)", "iml")
-        self.kind.addItem("Corrected for optical blur (.imc)", "imc")
+        self.kind = combo_box({"Linear (.iml)": "iml", "Corrected for optical blur (.imc)": "imc"})
         self.folder = QLineEdit(str(preferences().value("download/folder", str(user_pictures_path() / "van Hateren"))))
         self.address = QLineEdit(str(preferences().value("download/address", ADDRESS)))
         total = plain_label(wrap=False)

@@ -10,7 +10,6 @@ from PySide6.QtGui import QDesktopServices, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
-    QComboBox,
     QDialog,
     QDoubleSpinBox,
     QFormLayout,
@@ -28,7 +27,7 @@ from scaleinv.export.saving import arrays_of, save
 from scaleinv.export.tables import has_numbers
 from scaleinv.snippets import as_command, as_python
 from scaleinv.sources import printable
-from scaleinv_gui.controls import plain_label, row
+from scaleinv_gui.controls import combo_box, plain_label, row
 from scaleinv_gui.dialogs import ask, choose_save_path, sentence, show_failure
 from scaleinv_gui.jobs import Job
 from scaleinv_gui.panel import Panel
@@ -76,14 +75,14 @@ class ExportDialog(QDialog):
         self._width_mm = Page().width_for(self._figure)
         self.preview = Preview()
         self.status = plain_label()
-        self.preset, self.unit = _choice(PRESETS), _choice(MM_PER_UNIT)
+        self.preset, self.unit = combo_box(PRESETS), combo_box(MM_PER_UNIT)
         self.length = QDoubleSpinBox()
         self.dpi = QSpinBox(minimum=limits.DPIS[0], maximum=limits.DPIS[1], singleStep=50, value=Page.dpi)
         self.font_size = QDoubleSpinBox(minimum=limits.FONT_SIZES[0], maximum=limits.FONT_SIZES[1], decimals=1)
         self.font_size.setValue(Page.font_size)
         self.caption = QCheckBox("Write the note under the figure")
-        self.format, self.array_format = _choice(FIGURE_FORMATS), _choice(ARRAY_FORMATS)
-        self.array = _choice({name: name for name in arrays_of(self._figure)})
+        self.format, self.array_format = combo_box(FIGURE_FORMATS), combo_box(ARRAY_FORMATS)
+        self.array = combo_box({name: name for name in arrays_of(self._figure)})
         self.array.setMaximumWidth(150)
         self._lay_out()
         self.preset.currentIndexChanged.connect(
@@ -220,13 +219,6 @@ def export_report(session: Session, parent: QWidget) -> None:
         ask(parent, f"The report is in {name}", show, icon=QMessageBox.Icon.Information)
 
     session.jobs.submit(f"report {path}", Job(work, written, session.failed.emit))
-
-
-def _choice(options: dict[str, Any]) -> QComboBox:
-    box = QComboBox()
-    for text, value in options.items():
-        box.addItem(text, value)
-    return box
 
 
 def _push(text: str, run: Callable[[], object]) -> QPushButton:

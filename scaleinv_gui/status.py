@@ -1,8 +1,9 @@
 """The status bar: progress of the longest-running work, and a button to cancel it."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from scaleinv_gui.controls import button
 from scaleinv_gui.session import Session
 
 
@@ -13,10 +14,7 @@ class Status(QStatusBar):
         self._was_busy = False
         self.bar = QProgressBar()
         self.bar.setFixedWidth(280)
-        self.cancel = QToolButton()
-        self.cancel.setText("Cancel")
-        self.cancel.setToolTip("Stop the work in progress")
-        self.cancel.clicked.connect(session.jobs.cancel_all)
+        self.cancel = button("Cancel", "Stop the work in progress", session.jobs.cancel_all)
         for widget in (self.bar, self.cancel):
             self.addPermanentWidget(widget)
             widget.hide()

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from scaleinv.maths.synthetic import BASES, KINDS, LIMITS, PARAMETERS, SIDES, Recipe
 from scaleinv.sources import Source, synthetic_sources
-from scaleinv_gui.controls import plain_label
+from scaleinv_gui.controls import combo_box, plain_label
 from scaleinv_gui.session import Session
 
 Box = TypeVar("Box", QSpinBox, QDoubleSpinBox)
@@ -73,9 +73,7 @@ class SyntheticDialog(QDialog):
         self.close()
 
     def _choice(self, label: str, options: dict, current: int = 0) -> QComboBox:
-        box = QComboBox()
-        for value, text in options.items():
-            box.addItem(text, value)
+        box = combo_box({text: value for value, text in options.items()})
         box.setCurrentIndex(current)
         box.currentIndexChanged.connect(self._make)
         self._form.addRow(label, box)

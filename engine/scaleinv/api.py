@@ -39,7 +39,7 @@ def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Source]:
     `kind` is brownian (hurst), log-normal (c1, c2, basis), log-poisson (gamma, beta, dimension, basis),
     gasket, random-gasket or noise. All take `side` and `seed`.
     """
-    _refuse_unknown("parameter", parameters, vars(Recipe()).keys() - {"kind"})
+    refuse_unknown("parameter", parameters, vars(Recipe()).keys() - {"kind"})
     return synthetic_sources(_checked(Recipe(), kind=kind, **parameters), count)
 
 
@@ -68,7 +68,7 @@ class Analysis:
         progress: Progress = lambda what, done, total: None,
         **settings: Any,
     ) -> None:
-        _refuse_unknown("setting", settings, SETTING_NAMES)
+        refuse_unknown("setting", settings, SETTING_NAMES)
         only = images[0] if isinstance(images, list) and len(images) == 1 else images
         self._project_files = [os.fspath(only)] if isinstance(only, str | os.PathLike) and is_project(only) else []
         if self._project_files:
@@ -148,13 +148,13 @@ class Analysis:
         return self.study.sources[place]
 
     def _focus(self, shown: dict[str, Any]) -> Focus:
-        _refuse_unknown("control", shown, FOCUS_NAMES)
+        refuse_unknown("control", shown, FOCUS_NAMES)
         focus = self._document.focus
         image = self._image(shown["image"]) if "image" in shown else focus.image
         return replace(_checked(focus, **{**shown, "image": None}), image=image)
 
 
-def _refuse_unknown(kind: str, given: Iterable[str], known: Collection[str]) -> None:
+def refuse_unknown(kind: str, given: Iterable[str], known: Collection[str]) -> None:
     if unknown := [name for name in given if name not in known]:
         raise ScaleinvError(f"unknown {kind} {unknown[0]!r}; choose from {', '.join(sorted(known))}")
 

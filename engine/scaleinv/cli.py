@@ -18,7 +18,7 @@ from scaleinv import files
 from scaleinv.analyses.reconstruction import reconstruct, whole_field
 from scaleinv.analyses.sections import SECTIONS
 from scaleinv.analyses.wavelet import read_wavelet
-from scaleinv.api import Analysis
+from scaleinv.api import Analysis, refuse_unknown
 from scaleinv.document import FOCUS_NAMES, SETTING_NAMES
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.export.images import write_image
@@ -239,8 +239,7 @@ def _report(options: argparse.Namespace) -> None:
 
 def _export(options: argparse.Namespace) -> None:
     shown = dict(options.show)
-    if unknown := shown.keys() - FOCUS_NAMES:
-        raise ScaleinvError(f"unknown control {unknown.pop()!r}; choose from {', '.join(sorted(FOCUS_NAMES))}")
+    refuse_unknown("control", shown, FOCUS_NAMES)
     page = {"width_mm": options.width, "dpi": options.dpi, "font_size": options.font_size, "caption": options.caption}
     with _running(options) as analysis:
         analysis.export(options.panel, options.out, array=options.array, **page, **shown)
@@ -253,7 +252,7 @@ def _reconstruct(options: argparse.Namespace) -> None:
     source = pages[options.page or 0]
     settings = Settings(**_settings(options))
     wavelet, size = settings.wavelet or "haar", settings.size or default_size([source])
-    if wavelet.lower().endswith(".npy"):
+    if settings.wavelet_file:
         size = settings.size or max(read_wavelet(wavelet).size, SIZES[0])
     study = Study([source], replace(settings, wavelet=wavelet, size=size))
     try:

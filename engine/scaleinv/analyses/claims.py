@@ -26,7 +26,7 @@ from scaleinv.maths.moments import absolute_moments
 from scaleinv.maths.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.maths.ratios import ratio_statistics
 from scaleinv.maths.rebuild import projection_snrs
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws
+from scaleinv.maths.resampling import Estimate, bootstrapped, bootstrapped_mean
 from scaleinv.maths.spectra import power_spectrum
 from scaleinv.study import Study
 
@@ -72,8 +72,7 @@ def low_orders(study: Study, wavelet: str = DEFAULT_TAU_WAVELET) -> Scaling:
 def _curvature(study: Study) -> Estimate:
     """Image by image: pooled moments would bend for a mixture of different single fractals too."""
     by_image = low_orders(study).by_image
-    count = len(by_image)
-    return bootstrapped(draws(count, study.settings.seed) @ (by_image[:, 1] - 2 * by_image[:, 0]) / count, count)
+    return bootstrapped_mean(by_image[:, 1] - 2 * by_image[:, 0], study.settings.seed)
 
 
 def _gap(first: Scaling, second: Scaling, shift: float = 0) -> Estimate:

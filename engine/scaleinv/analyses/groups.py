@@ -10,7 +10,7 @@ from scaleinv.analyses.spectrum import exponents_by_image
 from scaleinv.analyses.wavelet import mother
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws, permutation_probability
+from scaleinv.maths.resampling import Estimate, bootstrapped_mean, permutation_probability
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
@@ -100,7 +100,7 @@ def comparisons(study: Study) -> dict[str, Comparison]:
         present = np.isfinite(table.values[measure])
         values, labels = table.values[measure][present], groups[present]
         parts = {str(name): values[labels == name] for name in np.unique(labels)}
-        means = {name: bootstrapped(draws(len(v), seed) @ v / len(v), len(v)) for name, v in parts.items()}
+        means = {name: bootstrapped_mean(v, seed) for name, v in parts.items()}
         results[measure] = Comparison(means, permutation_probability(values, labels, seed))
     return results
 

@@ -127,7 +127,7 @@ def leader_wavelet(study: Study) -> str:
 def regularity(study: Study) -> Regularity:
     """h_min, and the least γ in half steps from 1 that makes leaders valid and quick to converge."""
     moments = set_moments(study, leader_wavelet(study))
-    available = int(np.median(np.count_nonzero(moments.counts, axis=1)))
+    available = moments.depth
     first, last = fitting.fit_octaves(
         study.varied(levels=None), available, default_octaves(available, moments.short_side)
     )

@@ -33,6 +33,11 @@ class SetMoments:
     short_side: float
     clear_octave: int  # the finest at which rounding to grey levels matters little in the median image
 
+    @property
+    def depth(self) -> int:
+        """How many octaves the median image has."""
+        return int(np.median(np.count_nonzero(self.counts, axis=1)))
+
     def largest_shares(self, images: Array, rows: slice) -> Array:
         """What the largest coefficient adds to each mean, as [image, octave, order]."""
         return (
@@ -96,7 +101,7 @@ def scaling(study: Study, wavelet: str | None = None, intervals: bool = True) ->
     if not chosen.any():
         raise ScaleinvError("negative orders need leaders (--estimator leaders): coefficients are often near zero")
     moments = set_moments(study, analysing)
-    available = int(np.median(np.count_nonzero(moments.counts, axis=1)))
+    available = moments.depth
     default = fitting.raised(default_octaves(available, moments.short_side), moments.clear_octave, available)
     first, last = fitting.fit_octaves(study, available, default)
     rows = slice(first - 1, last)

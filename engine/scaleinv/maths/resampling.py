@@ -63,6 +63,10 @@ def bootstrapped(replicates: Array, units: float) -> Estimate:
     return Estimate(replicates[0], deviations * np.sqrt(units / (units - 1)), units)
 
 
+def bootstrapped_mean(values: Array, seed: int) -> Estimate:
+    return bootstrapped(draws(len(values), seed) @ values / len(values), len(values))
+
+
 def percentiles(replicates: Array, units: float) -> Estimate:
     """The same for a bounded or skewed statistic: quantiles of the replicates, widened as Student's factor is."""
     from scipy.special import ndtr, stdtrit

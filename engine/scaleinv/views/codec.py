@@ -9,13 +9,13 @@ from scaleinv.figure import Figure, tick_text
 from scaleinv.maths.codes import CODES, divisors
 from scaleinv.study import Study
 from scaleinv.views.parts import block_label, contrast_picture, signed_picture
-from scaleinv.views.view import Focus, Show, View, current_image
+from scaleinv.views.view import Focus, Show, View, current_image, level_with_parent
 
 
 def draw(study: Study, focus: Focus, show: Show) -> Figure:
     source, field = current_image(study, focus)
     coefficients, encoded, decoded = round_trip(study, field, focus.code)
-    level = min(max(focus.level, 1), study.finest_level)
+    level = level_with_parent(study, focus)
     side = study.size >> level
     shown = encoded[side][0].real[: field.values.shape[0] // side, : field.values.shape[1] // side]
     zeros = sum(np.isnan(divisors(parents, focus.code)).sum() for block, parents in coefficients.items() if block > 2)

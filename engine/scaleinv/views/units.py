@@ -11,7 +11,7 @@ from scaleinv.maths.contrast import Field
 from scaleinv.maths.transform import project_field
 from scaleinv.sources import Source
 from scaleinv.study import Study
-from scaleinv.views.view import Focus, current_image
+from scaleinv.views.view import Focus, current_image, level_with_parent
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Pick:
 def picked(study: Study, focus: Focus) -> Pick:
     source, field = current_image(study, focus)
     family = block_family(study)
-    level, orientation = min(max(focus.level, 1), study.finest_level), min(focus.orientation, family.orientations - 1)
+    level, orientation = level_with_parent(study, focus), min(focus.orientation, family.orientations - 1)
     patterns = {side: stack[orientation] for side, stack in family.patterns(np.float32).items()}
     alphas = study.remember_for(
         source,

@@ -81,6 +81,11 @@ def showing_if_slow(study: Study, show: Show, unfinished: Callable[[], Figure]) 
     return replace(study, progress=progress)
 
 
+def level_with_parent(study: Study, focus: Focus) -> int:
+    """The chosen level, or the nearest one that has a parent."""
+    return min(max(focus.level, 1), study.finest_level)
+
+
 def current_image(study: Study, focus: Focus) -> tuple[Source, Field]:
     if focus.image is not None:
         return focus.image, study.field_of(focus.image)

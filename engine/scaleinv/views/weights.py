@@ -9,7 +9,7 @@ from scaleinv.maths.pool import REACH, weight_maps
 from scaleinv.maths.spectra import middle_window
 from scaleinv.study import Study
 from scaleinv.views.parts import contrast_picture, signed_picture
-from scaleinv.views.view import Focus, Show, View, current_image
+from scaleinv.views.view import Focus, Show, View, current_image, level_with_parent
 
 
 def draw(study: Study, focus: Focus, show: Show) -> Figure:
@@ -33,7 +33,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     encoded, decoded = study.remember(
         (source, "learnt code", repr(fitted(study).model)), lambda: learnt_round_trip(study, field)
     )
-    level = min(max(focus.level, 1), study.finest_level)
+    level = level_with_parent(study, focus)
     side = study.size >> level
     panes.append(signed_picture(f"Code at j = {level}", encoded[side][0], "code", 1, pixel=side, link="image"))
     panes.append(contrast_picture("Decoded", Field(decoded)))
