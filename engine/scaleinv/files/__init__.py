@@ -3,7 +3,7 @@
 from .discovery import MAX_FILES, find_images
 from .formats import SUFFIXES
 from .raster import FIGURE_MARK, MAX_PIXELS, Header
-from .reading import probe, read_image, read_samples, stamp
+from .reading import probe, read_image, read_samples, read_values, stamp
 
 __all__ = [
     "FIGURE_MARK",
@@ -15,5 +15,6 @@ __all__ = [
     "probe",
     "read_image",
     "read_samples",
+    "read_values",
     "stamp",
 ]

@@ -4,8 +4,10 @@ import numpy as np
 import xxhash
 from numpy.typing import ArrayLike
 
+from . import false_colour
 from .formats.arrays import numpy_image_array
 from .luminance import luminance
+from .quiet import quietly
 
 
 class ArrayImage:
@@ -19,6 +21,11 @@ class ArrayImage:
 
     def luminance(self, channel: str = "luminance", srgb: bool = False) -> np.ndarray:
         return luminance(self._layout.raster(self._samples.copy()), channel, srgb)
+
+    def values(self, channel: str = "luminance", srgb: bool = False) -> tuple[np.ndarray, str]:
+        """As `read_values` does for a file."""
+        with quietly():
+            return false_colour.values(self._layout.raster(self._samples.copy()), channel, srgb)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, ArrayImage) and self._digest == other._digest

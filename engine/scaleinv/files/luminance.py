@@ -31,7 +31,7 @@ def luminance(raster: Raster, channel: str, srgb: bool) -> np.ndarray:
     stays_float32 = as_stored and first.dtype.kind == "f" and first.itemsize <= 4
     saves_memory = first.size > FLOAT32_ABOVE_PIXELS and first.itemsize <= 2
     result = np.empty(first.shape, np.float32 if stays_float32 or saves_memory else np.float64)
-    for rows in _strips(first):
+    for rows in strips(first):
         values = [plane[rows].astype(np.float64) for plane in planes]
         if raster.premultiplied and raster.alpha is not None:
             values = [plane * white / raster.alpha[rows] for plane in values]
@@ -44,7 +44,7 @@ def luminance(raster: Raster, channel: str, srgb: bool) -> np.ndarray:
         if srgb:
             values = [decode_srgb(plane, white) for plane in values]
         mixed = rec709(*values) if len(values) == 3 else values[0]
-        mixed[_gaps(raster, planes, rows) | np.isinf(mixed)] = np.nan
+        mixed[gaps(raster, planes, rows) | np.isinf(mixed)] = np.nan
         result[rows] = mixed
     return result
 
@@ -70,31 +70,31 @@ def _select(raster: Raster, channel: str) -> tuple[Sequence[np.ndarray], Colour,
     return planes[: 4 if colour is Colour.CMYK else 3], colour, primary
 
 
-def _strips(plane: np.ndarray) -> Iterator[slice]:
+def strips(plane: np.ndarray) -> Iterator[slice]:
     height = max(1, STRIP_PIXELS // plane.shape[1])
     return (slice(top, top + height) for top in range(0, len(plane), height))
 
 
 def _all_equal(planes: Sequence[np.ndarray]) -> bool:
     first, *others = planes
-    return all(np.array_equal(first[rows], other[rows]) for rows in _strips(first) for other in others)
+    return all(np.array_equal(first[rows], other[rows]) for rows in strips(first) for other in others)
 
 
-def _gaps(raster: Raster, planes: Sequence[np.ndarray], rows: slice) -> np.ndarray:
-    gaps = np.zeros(planes[0][rows].shape, bool)
+def gaps(raster: Raster, planes: Sequence[np.ndarray], rows: slice | tuple[np.ndarray, ...]) -> np.ndarray:
+    absent = np.zeros(planes[0][rows].shape, bool)
     if raster.alpha is not None:
-        gaps |= ~(raster.alpha[rows] > 0)
+        absent |= ~(raster.alpha[rows] > 0)
     if raster.missing is not None:
-        gaps |= np.logical_and.reduce([plane[rows] == raster.missing for plane in planes])
+        absent |= np.logical_and.reduce([plane[rows] == raster.missing for plane in planes])
     if planes[0].dtype.kind == "f":
-        gaps |= np.logical_or.reduce([np.isinf(plane[rows]) for plane in planes])
-    return gaps
+        absent |= np.logical_or.reduce([np.isinf(plane[rows]) for plane in planes])
+    return absent
 
 
 def _has_gaps(raster: Raster, planes: Sequence[np.ndarray]) -> bool:
     if raster.alpha is None and raster.missing is None and planes[0].dtype.kind != "f":
         return False
-    return any(_gaps(raster, planes, rows).any() for rows in _strips(planes[0]))
+    return any(gaps(raster, planes, rows).any() for rows in strips(planes[0]))
 
 
 def _native(plane: np.ndarray) -> np.ndarray:
@@ -124,7 +124,7 @@ def _full_scale(raster: Raster, planes: Sequence[np.ndarray], srgb: bool) -> flo
 
 def _within_unit_range(raster: Raster, planes: Sequence[np.ndarray]) -> bool:
     return not any(
-        ((np.abs(plane[rows] - 0.5) > 0.5 + FLOAT_OVERSHOOT) & ~_gaps(raster, planes, rows)).any()
-        for rows in _strips(planes[0])
+        ((np.abs(plane[rows] - 0.5) > 0.5 + FLOAT_OVERSHOOT) & ~gaps(raster, planes, rows)).any()
+        for rows in strips(planes[0])
         for plane in planes
     )

@@ -45,6 +45,14 @@ class Colour(Enum):
 
 
 @dataclass(frozen=True)
+class Palette:
+    """How a palette image was stored: upright indices, and a row of red, green and blue for each."""
+
+    indices: np.ndarray
+    colours: np.ndarray
+
+
+@dataclass(frozen=True)
 class Raster:
     """Upright decoded samples. The arrays may be views in any byte and memory order."""
 
@@ -54,6 +62,7 @@ class Raster:
     premultiplied: bool = False
     white: int | None = None  # full scale, where the format states one
     missing: float | None = None  # the sample value that stands for no data
+    palette: Palette | None = None
 
 
 def interleaved(samples: np.ndarray, colour: Colour, *, has_alpha: bool = False, white: int | None = None) -> Raster:

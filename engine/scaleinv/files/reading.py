@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import ImageError
+from .false_colour import values
 from .formats import FORMATS, Reader
 from .luminance import luminance
 from .quiet import quietly
@@ -33,6 +34,18 @@ def read_samples(
     path = Path(path)
     with _reader_for(path) as reader:
         return luminance(reader.read(path, page), channel, srgb)
+
+
+def read_values(
+    path: str | os.PathLike[str], page: int = 0, *, channel: str = "luminance", srgb: bool = False
+) -> tuple[np.ndarray, str]:
+    """What `read_samples` gives and "", or for a false-colour rendering the values drawn and the map's name.
+
+    Those values are float32 places along the map, with NaN off it. A map that cannot be undone is an ImageError.
+    """
+    path = Path(path)
+    with _reader_for(path) as reader:
+        return values(reader.read(path, page), channel, srgb)
 
 
 def read_image(

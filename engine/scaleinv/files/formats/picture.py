@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..raster import (
     MAX_PIXELS,
     Colour,
     Header,
+    Palette,
     Raster,
     checked_shape,
     describe,
@@ -53,13 +55,15 @@ def read(path: Path, page: int) -> Raster:
         if image.format == "PNG":
             bits, content = _png_samples(path, image)
             if len(frames) == 1:
-                return _read_png(path, 8 if content == "palette" else bits, orientation)
+                raster = _read_png(path, 8 if content == "palette" else bits, orientation)
+                return replace(raster, palette=_palette(image, orientation))
         image.seek(frame)
         checked_shape(image.height, image.width)
         plain = image.mode in ("1", "L", "RGB", "CMYK") and not image.has_transparency_data
         decoded = image if plain or image.mode == "RGBA" else image.convert("RGBA")
         samples = upright(np.asarray(decoded), orientation)
-        return interleaved(samples, _colour(decoded), has_alpha=not plain)
+        raster = interleaved(samples, _colour(decoded), has_alpha=not plain)
+        return replace(raster, palette=_palette(image, orientation))
 
 
 @contextmanager
@@ -85,6 +89,12 @@ def _orientation(image: Image.Image) -> int:
 
 def _colour(image: Image.Image) -> Colour:
     return {"RGB": Colour.RGB, "RGBA": Colour.RGB, "CMYK": Colour.CMYK}.get(image.mode, Colour.GREY)
+
+
+def _palette(image: Image.Image, orientation: int) -> Palette | None:
+    if image.mode != "P":
+        return None
+    return Palette(upright(np.asarray(image), orientation), np.array(image.getpalette(), np.uint8).reshape(-1, 3))
 
 
 def _content(image: Image.Image) -> str:

@@ -11,7 +11,18 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from ...errors import ImageError
 from ..orientation import upright, upright_shape
-from ..raster import Colour, Header, Raster, check_real, checked_shape, describe, describe_channels, pick, refuse_figure
+from ..raster import (
+    Colour,
+    Header,
+    Palette,
+    Raster,
+    check_real,
+    checked_shape,
+    describe,
+    describe_channels,
+    pick,
+    refuse_figure,
+)
 from .stack_cache import file_version
 from .tiff_layout import Plane, TiffImage, find_layout, open_tiff
 
@@ -63,7 +74,8 @@ def read(path: Path, page: int) -> Raster:
             if missing is not None:
                 alpha = planes[0] != missing
             table = _palette(first)
-            return Raster([row[planes[0].astype(np.uint16, copy=False)] for row in table], Colour.RGB, alpha)
+            indices = planes[0].astype(np.uint16, copy=False)
+            return Raster([row[indices] for row in table], Colour.RGB, alpha, palette=Palette(indices, table.T))
         white = 2**first.bitspersample - 1 if planes[0].dtype.kind in "bu" else None
         # tifffile reports min-is-white when the tag is absent too.
         if first.tags.valueof(PHOTOMETRIC_TAG) == PHOTOMETRIC.MINISWHITE:
