@@ -6,7 +6,7 @@ import numpy as np
 
 GREY_CHROMA = 6  # Below this, rounding decides the hue.
 TINT_CHROMA = 40
-TINT_HUE_DEGREES = 35
+ONE_HUE_DEGREES = 35
 PIECES = 24
 ROUNDING = 0.9  # The most that 8-bit samples and the bend of a piece add to a curve's thickness.
 
@@ -14,8 +14,8 @@ ROUNDING = 0.9  # The most that 8-bit samples and the bend of a piece add to a c
 @dataclass(frozen=True)
 class Shape:
     thickness: float  # RMS distance from the axis of a typical piece
-    length: float
-    widest_gap: float
+    length: float  # of the longest unbranched path through the cloud
+    stray: float  # Nine colours in ten are this close to that path.
 
 
 def chroma(colours: np.ndarray) -> np.ndarray:
@@ -23,14 +23,15 @@ def chroma(colours: np.ndarray) -> np.ndarray:
     return np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
 
 
-def is_one_hue(colours: np.ndarray) -> bool:
+def hue_range(colours: np.ndarray) -> float:
+    """In degrees, without the rarest hues. Faint colours count as one tint."""
     strength = chroma(colours)
     if strength.max() < TINT_CHROMA:
-        return True
+        return 0
     hues = colours[strength > TINT_CHROMA / 2] @ np.exp(2j * np.pi * np.arange(3) / 3)
     turns = np.sort(np.angle(hues * hues.sum().conj(), deg=True))
     outliers = len(turns) // 50
-    return bool(turns[-1 - outliers] - turns[outliers] < TINT_HUE_DEGREES)
+    return float(turns[-1 - outliers] - turns[outliers])
 
 
 def spreads(colours: np.ndarray) -> np.ndarray:
@@ -39,26 +40,56 @@ def spreads(colours: np.ndarray) -> np.ndarray:
 
 
 def shape_of(colours: np.ndarray) -> Shape:
-    """Cuts the cloud into compact pieces; those of a curve are needles."""
-    anchors = np.random.default_rng(0).permutation(colours)[: min(PIECES, max(1, len(colours) // 4))]
-    nearest = ((anchors**2).sum(1) - 2 * colours @ anchors.T).argmin(1)
-    members = (nearest == np.unique(nearest)[:, None]).astype(float)
+    """Cuts the cloud into compact pieces. Those of a curve are needles that lie end to end."""
+    colours = colours[:: 1 + len(colours) // 700]
+    piece = _pieces(colours)
+    members = (piece == np.unique(piece)[:, None]).astype(float)
     sizes = members.sum(1)
     centres = members @ colours / sizes[:, None]
     products = members @ (colours[:, :, None] * colours[:, None]).reshape(-1, 9) / sizes[:, None]
     variances = np.abs(np.linalg.eigvalsh(products.reshape(-1, 3, 3) - centres[:, :, None] * centres[:, None]))
     thickness = np.median(np.repeat(np.sqrt(variances[:, :2].sum(1)), sizes.astype(int)))
-    links = _shortest_links(centres)
-    return Shape(float(thickness), sum(links), max(links, default=0))
+    path = _longest_path(centres)
+    length = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
+    return Shape(float(thickness), float(length), float(np.quantile(_distances(colours, path), 0.9)))
 
 
-def _shortest_links(points: np.ndarray) -> list[float]:
-    """The edges of the minimum spanning tree, which follows a curve."""
+def _pieces(colours: np.ndarray) -> np.ndarray:
+    """Each piece starts from the colour furthest from all before, so the pieces are of one size."""
+    squares = (colours**2).sum(1)
+    piece, reach = np.zeros(len(colours), int), np.full(len(colours), np.inf)
+    for number in range(min(PIECES, max(2, len(colours) // 4))):
+        anchor = reach.argmax()
+        distance = squares - 2 * (colours @ colours[anchor]) + squares[anchor]
+        piece[distance < reach] = number
+        reach = np.minimum(reach, distance)
+    return piece
+
+
+def _longest_path(points: np.ndarray) -> np.ndarray:
+    """The longest path in the minimum spanning tree. A tree grown from its far end holds it as one branch."""
     distances = np.linalg.norm(points[:, None] - points, axis=2)
-    reach, joined, links = distances[0], np.arange(len(points)) == 0, []
-    for _ in points[1:]:
-        closest = np.where(joined, np.inf, reach).argmin()
-        links.append(float(reach[closest]))
-        joined[closest] = True
-        reach = np.minimum(reach, distances[closest])
-    return links
+    path = [0]
+    for _ in range(2):
+        root = path[-1]
+        branches, lengths = {root: [root]}, {root: 0.0}
+        onward = np.full(distances.shape, np.inf)
+        last = root
+        for _ in points[1:]:
+            onward[last] = distances[last]
+            onward[:, list(branches)] = np.inf
+            parent, last = divmod(int(onward.argmin()), len(points))
+            branches[last], lengths[last] = [*branches[parent], last], lengths[parent] + distances[parent, last]
+        path = branches[max(lengths, key=lengths.__getitem__)]
+    return points[path]
+
+
+def _distances(colours: np.ndarray, path: np.ndarray) -> np.ndarray:
+    starts, links = path[:-1], np.diff(path, axis=0)
+    squares = (links**2).sum(1)
+    along = colours @ links.T - (starts * links).sum(1)
+    # The end pieces reach half a link beyond their centres.
+    order = np.arange(len(links))
+    share = (along / squares).clip(np.where(order == 0, -0.7, 0), np.where(order == order[-1], 1.7, 1))
+    from_start = (colours**2).sum(1)[:, None] - 2 * colours @ starts.T + (starts**2).sum(1)
+    return np.sqrt(np.abs(from_start - 2 * share * along + share**2 * squares).min(1))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..errors import ImageError
-from .colour_curve import GREY_CHROMA, ROUNDING, chroma, is_one_hue, shape_of, spreads
+from .colour_curve import GREY_CHROMA, ONE_HUE_DEGREES, ROUNDING, chroma, hue_range, shape_of, spreads
 from .figure_margins import clear_margins
 from .luminance import gaps, luminance, strips
 from .palette import palette_values
@@ -60,7 +60,7 @@ def _identify(pixels: np.ndarray) -> "Match | None":
     if len(colours) < FEWEST_COLOURS:
         return None
     flatness, bend, _ = spreads(colours)
-    one_hue, straight = is_one_hue(colours), bend < ROUNDING
+    one_hue, straight = hue_range(colours) < ONE_HUE_DEGREES, bend < ROUNDING
     drawn = np.sort(counts)[-3:].sum() > 0.75 * len(pixels)
     # Blends of three inks lie in a plane.
     if (one_hue and straight) or (drawn and flatness < ROUNDING):
@@ -70,7 +70,11 @@ def _identify(pixels: np.ndarray) -> "Match | None":
     if shape.length > SHORTEST_CURVE and (shape.thickness < ROUNDING or len(colours) < 70):
         certain = shape.thickness < ROUNDING and shape.length > 100 * shape.thickness and not sparse
         scatter = 0.0
-    elif not one_hue and shape.length > max(SHORTEST_SCATTERED_CURVE, SCATTERED_SLENDERNESS * shape.thickness):
+    elif (
+        not one_hue
+        and 100 * shape.stray < shape.length
+        and shape.length > max(SHORTEST_SCATTERED_CURVE, SCATTERED_SLENDERNESS * shape.thickness)
+    ):
         certain = shape.length > max(SHORTEST_UNKNOWN_SCATTERED_CURVE, UNKNOWN_SLENDERNESS * shape.thickness)
         scatter = min(LARGEST_SCATTER, shape.length / 30)
     else:

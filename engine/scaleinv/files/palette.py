@@ -3,7 +3,7 @@
 import numpy as np
 
 from .colour import rec709
-from .colour_curve import is_one_hue
+from .colour_curve import ONE_HUE_DEGREES, hue_range
 from .luminance import strips
 from .raster import Palette
 
@@ -45,4 +45,7 @@ def _is_colour_map(colours: np.ndarray) -> bool:
     if strides.mean() / STRIDE <= 0.8 * walked / (len(colours) - 1):
         return False
     # The luminance of a tinted grey ramp is its index already.
-    return not (is_one_hue(colours) and abs(np.corrcoef(rec709(*colours.T), np.arange(len(colours)))[0, 1]) > 0.995)
+    return not (
+        hue_range(colours) < ONE_HUE_DEGREES
+        and abs(np.corrcoef(rec709(*colours.T), np.arange(len(colours)))[0, 1]) > 0.995
+    )
