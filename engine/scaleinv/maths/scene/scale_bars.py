@@ -1,0 +1,150 @@
+"""Bars burnt in with the image's lightest or darkest value, with their lettering and their box."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array, strips
+from scaleinv.maths.scene.sampling import is_textured, median
+
+Box: TypeAlias = tuple[slice, slice]
+
+SHORTEST, SLENDER = 20, 3.5
+# More than these are a pattern in the scene.
+MOST_BARS, MOST_EDGES = 4, 200
+# The share of the image's range by which JPEG moves the ink.
+TOLERANCE = 0.12
+MARGIN = 2
+
+
+def scale_bars(image: Array, lows: Array, highs: Array) -> list[Box]:
+    low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
+    boxes: list[Box] = []
+    for ink, extremes in ((low, lows), (high, highs)):
+        rows = np.flatnonzero(extremes == ink)
+        if len(rows) < SHORTEST and np.count_nonzero(image[rows] == ink) < SHORTEST:
+            continue
+        if not np.isfinite(span := float(high) - float(low)) or not is_textured(image):
+            return []
+        near = slice(max(rows[0] - 8, 0), rows[-1] + 9)
+        for tolerance in (0, TOLERANCE * span):
+            inked = image[near] <= float(low) + tolerance if ink == low else image[near] >= float(high) - tolerance
+            bars = [(_moved(y, near.start), x) for y, x in _level_bars(inked)]
+            bars += [(_moved(y, near.start), x) for x, y in _level_bars(inked.T)]
+            del inked
+            found = [parts for bar in bars if (parts := _annotation(image, bar, float(ink), tolerance))]
+            if 0 < len(found) <= MOST_BARS:
+                boxes += [box for parts in found for box in parts]
+                break
+    return boxes
+
+
+def _moved(span: slice, by: int) -> slice:
+    return slice(span.start + by, span.stop + by)
+
+
+def _grown(box: Box, by: int) -> Box:
+    y, x = (slice(max(span.start - by, 0), span.stop + by) for span in box)
+    return y, x
+
+
+def _bounds(chosen: Array) -> Box:
+    y, x = (np.flatnonzero(chosen.any(axis)) for axis in (1, 0))
+    return slice(y[0], y[-1] + 1), slice(x[0], x[-1] + 1)
+
+
+def _straight_edges(inked: Array) -> Iterator[tuple[int, int]]:
+    """Where each run of 16 or more inked pixels starts that has none above it."""
+    for rows in strips(inked, 1 << 21):
+        edge = inked[1:][rows] > inked[:-1][rows]
+        for shift in (1, 2, 4, 8):
+            edge = edge[:, shift:] & edge[:, :-shift]
+        for y in np.flatnonzero(edge.any(1)):
+            yield from ((rows.start + y + 1, x) for x in np.flatnonzero(np.diff(edge[y], prepend=False) & edge[y]))
+
+
+def _level_bars(inked: Array) -> list[Box]:
+    """Slender solid rectangles that lie along the rows, clear of the borders."""
+    bars: list[Box] = []
+    for _, (top, x) in zip(range(MOST_EDGES), _straight_edges(inked), strict=False):
+        # A run that reaches the border gets no length from argmin.
+        before, after = int(inked[top, x::-1].argmin()), int(inked[top, x:].argmin())
+        along = slice(x - before + 1, x + after)
+        if not before or not after or (length := before + after - 1) < SHORTEST:
+            continue
+        shares = inked[top - 1 : top + int(length / SLENDER) + 1, along].mean(1)
+        thickness = int(np.argmin(shares[1:] > 0.9))
+        bar = slice(top, top + thickness), along
+        if thickness >= 2 and max(shares[0], shares[thickness + 1]) < 0.4 and bar not in bars:
+            bars.append(bar)
+    return bars
+
+
+def _annotation(image: Array, bar: Box, ink: float, tolerance: float) -> list[Box]:
+    """The boxes that cover a bar and what belongs to it, or none if it is part of the scene."""
+    thickness, length = sorted(image[bar].shape)
+    window = _grown(bar, min(max(96, length, min(image.shape) // 8), 512))
+    distance = np.abs(image[window].astype(np.float32) - np.float32(ink))
+    local = _moved(bar[0], -window[0].start), _moved(bar[1], -window[1].start)
+    rings = [np.zeros(distance.shape, bool) for _ in range(4)]
+    for by, ring in enumerate(rings):
+        ring[_grown(local, by)] = True
+    beside, further = (distance[rings[k] & ~rings[k - 1]] for k in (2, 3))
+    contrast = median(beside)
+    # Paint ends at once; a highlight or a shadow goes on fading.
+    if not contrast > max(0.8 * median(further), 1.5 * tolerance) or median(distance[local]) > contrast / 15:
+        return []
+    if thickness > max(12, min(image.shape) / 16):
+        return []
+    letters = _lettering(distance / contrast, rings[1])
+    if not letters and (tolerance or length < 2 * SLENDER * thickness / 1.5):
+        return []
+    parts = [_grown(local, MARGIN), *letters, *_backing(distance / contrast, local)]
+    return [(_moved(y, window[0].start), _moved(x, window[1].start)) for y, x in parts]
+
+
+def _lettering(distance: Array, bar: Array) -> list[Box]:
+    """One box around the small sharp marks near the bar. Distance is 0 for ink and 1 for the bar's background."""
+    from scipy import ndimage
+
+    labels, count = ndimage.label((distance < 0.45) & ~bar, np.ones((3, 3)))
+    if not count:
+        return []
+    areas = np.bincount(labels.ravel())
+    cores = np.bincount(labels[distance < 0.25], minlength=count + 1)
+    sharp = np.bincount(labels[ndimage.maximum_filter(np.nan_to_num(distance), 3) > 0.7], minlength=count + 1)
+    outline = np.bincount(labels[ndimage.minimum_filter(labels, 3) == 0], minlength=count + 1)
+    sizes = np.array([0, *(max(labels[box].shape) for box in ndimage.find_objects(labels))])
+    is_letter = (sizes >= 4) & (sizes < min(distance.shape) / 2) & (cores >= areas / 5) & (sharp >= 0.75 * outline)
+    if not is_letter.any():
+        return []
+    size = int(np.median(sizes[is_letter & (areas >= areas[is_letter].max() / 3)]))
+    groups, _ = ndimage.label(ndimage.maximum_filter(is_letter[labels] | bar, 2 * max(size, 10) + 1))
+    letters = is_letter[labels] & (groups == groups[bar][0])
+    return [_grown(_bounds(letters), MARGIN + size // 8)] if letters.any() else []
+
+
+def _backing(distance: Array, bar: Box) -> list[Box]:
+    """The plain rectangle that the bar is drawn on, if there is one."""
+    from scipy import ndimage
+
+    for tolerance in (1e-6, TOLERANCE):
+        plain = np.abs(distance - 1) < tolerance
+        labels, _ = ndimage.label(plain)
+        beside = labels[_grown(bar, 3)]
+        if not beside.any():
+            continue
+        ground = labels == np.bincount(beside[beside > 0]).argmax()
+        y, x = _bounds(ground)
+        # Parts of the scene with the same value may hang on to the box.
+        while min((part := ground[y, x]).shape) > 4:
+            shares = np.array([part[0].mean(), part[-1].mean(), part[:, 0].mean(), part[:, -1].mean()])
+            if shares.min() > 0.8:
+                holds_bar = all(a.start < b.start and b.stop < a.stop for a, b in zip((y, x), bar, strict=True))
+                if holds_bar and plain[y, x].mean() > 0.5 and part.size < ground.size / 2:
+                    return [_grown((y, x), MARGIN)]
+                break
+            top, bottom, left, right = (shares == shares.min()).astype(int)
+            y, x = slice(y.start + top, y.stop - bottom), slice(x.start + left, x.stop - right)
+    return []
