@@ -16,6 +16,7 @@ class Shape:
     thickness: float  # RMS distance from the axis of a typical piece
     length: float  # of the longest unbranched path through the cloud
     stray: float  # Nine colours in ten are this close to that path.
+    widest_gap: float  # the longest share of the path that holds hardly any of the middle pixels
 
 
 def chroma(colours: np.ndarray) -> np.ndarray:
@@ -23,14 +24,14 @@ def chroma(colours: np.ndarray) -> np.ndarray:
     return np.maximum(np.maximum(red, green), blue) - np.minimum(np.minimum(red, green), blue)
 
 
-def hue_range(colours: np.ndarray) -> float:
-    """In degrees, without the rarest hues. Faint colours count as one tint."""
+def hue_range(colours: np.ndarray, trim: float = 0.02) -> float:
+    """In degrees, without a share `trim` at each end. Faint colours count as one tint."""
     strength = chroma(colours)
     if strength.max() < TINT_CHROMA:
         return 0
     hues = colours[strength > TINT_CHROMA / 2] @ np.exp(2j * np.pi * np.arange(3) / 3)
     turns = np.sort(np.angle(hues * hues.sum().conj(), deg=True))
-    outliers = len(turns) // 50
+    outliers = int(trim * len(turns))
     return float(turns[-1 - outliers] - turns[outliers])
 
 
@@ -39,8 +40,8 @@ def spreads(colours: np.ndarray) -> np.ndarray:
     return np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(colours.T))))
 
 
-def shape_of(colours: np.ndarray) -> Shape:
-    """Cuts the cloud into compact pieces. Those of a curve are needles that lie end to end."""
+def shape_of(colours: np.ndarray, pixels: np.ndarray) -> Shape:
+    """Cuts the distinct colours into compact pieces. Those of a curve are needles that lie end to end."""
     colours = colours[:: 1 + len(colours) // 700]
     piece = _pieces(colours)
     members = (piece == np.unique(piece)[:, None]).astype(float)
@@ -51,7 +52,10 @@ def shape_of(colours: np.ndarray) -> Shape:
     thickness = np.median(np.repeat(np.sqrt(variances[:, :2].sum(1)), sizes.astype(int)))
     path = _longest_path(centres)
     length = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
-    return Shape(float(thickness), float(length), float(np.quantile(_distances(colours, path), 0.9)))
+    distances = np.sort(_project(colours, path)[0])
+    places = np.sort(_project(pixels[:: 1 + len(pixels) // 300], path)[1])
+    gaps = np.diff(places[(np.linspace(0.05, 0.95, 19) * len(places)).astype(int)])
+    return Shape(float(thickness), float(length), distances[len(colours) * 9 // 10], gaps.max() / length)
 
 
 def _pieces(colours: np.ndarray) -> np.ndarray:
@@ -84,12 +88,16 @@ def _longest_path(points: np.ndarray) -> np.ndarray:
     return points[path]
 
 
-def _distances(colours: np.ndarray, path: np.ndarray) -> np.ndarray:
+def _project(colours: np.ndarray, path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far each colour is from the path, and how far along it."""
     starts, links = path[:-1], np.diff(path, axis=0)
     squares = (links**2).sum(1)
     along = colours @ links.T - (starts * links).sum(1)
-    # The end pieces reach half a link beyond their centres.
+    # The end pieces reach beyond their centres.
     order = np.arange(len(links))
     share = (along / squares).clip(np.where(order == 0, -0.7, 0), np.where(order == order[-1], 1.7, 1))
     from_start = (colours**2).sum(1)[:, None] - 2 * colours @ starts.T + (starts**2).sum(1)
-    return np.sqrt(np.abs(from_start - 2 * share * along + share**2 * squares).min(1))
+    misses = np.abs(from_start - 2 * share * along + share**2 * squares)
+    nearest = np.arange(len(colours)), misses.argmin(1)
+    lengths = np.sqrt(squares)
+    return np.sqrt(misses[nearest]), (lengths.cumsum() - (1 - share) * lengths)[nearest]

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..errors import ImageError
-from .colour_curve import GREY_CHROMA, ONE_HUE_DEGREES, ROUNDING, chroma, hue_range, shape_of, spreads
+from .colour_curve import GREY_CHROMA, chroma
 from .figure_margins import clear_margins
 from .luminance import gaps, luminance, strips
+from .map_identity import identify
 from .palette import palette_values
 from .raster import Colour, Raster
 
@@ -15,17 +15,6 @@ if TYPE_CHECKING:
     from .colour_maps import Match
 
 SAMPLE_PIXELS = 2048
-FEWEST_COLOURS = 5
-FEWEST_ON_A_CURVE = 24
-SHORTEST_CURVE = 40
-# JPEG and resizing scatter the colours. Such a curve must be longer, and this slender, to be told from a photograph.
-SHORTEST_SCATTERED_CURVE, SCATTERED_SLENDERNESS = 150, 25
-SHORTEST_UNKNOWN_SCATTERED_CURVE, UNKNOWN_SLENDERNESS = 350, 70
-LARGEST_SCATTER = 14
-WAYS_OUT = (
-    "export the values themselves, or choose a channel or As recorded (--as-recorded) "
-    "to measure the colours as they are"
-)
 
 
 def values(raster: Raster, channel: str, srgb: bool) -> tuple[np.ndarray, str]:
@@ -34,7 +23,7 @@ def values(raster: Raster, channel: str, srgb: bool) -> tuple[np.ndarray, str]:
         if raster.palette is not None and (table := palette_values(raster.palette)) is not None:
             return _from_indices(raster, raster.palette.indices, table), "the file's palette"
         pixels, scale = _sample(raster)
-        if (match := _identify(pixels)) is not None:
+        if (match := identify(pixels)) is not None:
             return _from_colours(raster, scale, match), match.name
     return luminance(raster, channel, srgb), ""
 
@@ -51,57 +40,6 @@ def _sample(raster: Raster) -> tuple[np.ndarray, float]:
     else:
         white = 1 if largest < 2 else 255 if largest < 512 else 65535
     return (pixels * (255 / white)).clip(0, 255), 255 / white
-
-
-def _identify(pixels: np.ndarray) -> "Match | None":
-    _, first, counts = np.unique(np.rint(pixels) @ [65536, 256, 1], return_index=True, return_counts=True)
-    distinct = pixels[first]
-    colours = distinct[chroma(distinct) > GREY_CHROMA]  # Margins and lettering are grey.
-    if len(colours) < FEWEST_COLOURS:
-        return None
-    flatness, bend, _ = spreads(colours)
-    one_hue, straight = hue_range(colours) < ONE_HUE_DEGREES, bend < ROUNDING
-    drawn = np.sort(counts)[-3:].sum() > 0.75 * len(pixels)
-    # Blends of three inks lie in a plane.
-    if (one_hue and straight) or (drawn and flatness < ROUNDING):
-        return None
-    shape = shape_of(colours)
-    sparse = len(colours) < FEWEST_ON_A_CURVE
-    if shape.length > SHORTEST_CURVE and (shape.thickness < ROUNDING or len(colours) < 70):
-        certain = shape.thickness < ROUNDING and shape.length > 100 * shape.thickness and not sparse
-        scatter = 0.0
-    elif (
-        not one_hue
-        and 100 * shape.stray < shape.length
-        and shape.length > max(SHORTEST_SCATTERED_CURVE, SCATTERED_SLENDERNESS * shape.thickness)
-    ):
-        certain = shape.length > max(SHORTEST_UNKNOWN_SCATTERED_CURVE, UNKNOWN_SLENDERNESS * shape.thickness)
-        scatter = min(LARGEST_SCATTER, shape.length / 30)
-    else:
-        return None
-    match = _known_map(colours, pixels, scatter)
-    if match is None and certain and not (one_hue or straight or drawn):
-        raise ImageError(f"it is a false-colour rendering whose colour map cannot be identified; {WAYS_OUT}")
-    return match
-
-
-def _known_map(colours: np.ndarray, pixels: np.ndarray, scatter: float) -> "Match | None":
-    from .colour_maps import EXACT_ERROR, agree, matches  # Slow to import, and photographs never need it.
-
-    found = matches(colours, max(EXACT_ERROR, scatter))
-    if not found:
-        return None
-    best, *rivals = found
-    coloured = pixels[chroma(pixels) > GREY_CHROMA]
-    distance, nearest = best.colours.query(coloured)
-    if np.isnan(best.places[nearest[distance < best.tolerance]]).mean() > 0.02:
-        raise ImageError(
-            f"it is a false-colour rendering in {best.name}, whose colours do not fix the values; {WAYS_OUT}"
-        )
-    for rival in rivals:
-        if not agree(best.locate(coloured), rival.locate(coloured)):
-            raise ImageError(f"it is a false-colour rendering that could be {best.name} or {rival.name}; {WAYS_OUT}")
-    return best
 
 
 def _from_indices(raster: Raster, indices: np.ndarray, table: np.ndarray) -> np.ndarray:

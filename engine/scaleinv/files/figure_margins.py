@@ -7,7 +7,9 @@ WIDEST_BAR = 0.25  # as a share of the picture
 
 def clear_margins(values: np.ndarray, coloured: np.ndarray, white: np.ndarray) -> None:
     """Sets the margins, and any colour bar in them, to NaN."""
-    for plane, picture, paper in ((values, coloured, white), (values.T, coloured.T, white.T)):
+    columns, rows = (values, coloured, white), (values.T, coloured.T, white.T)
+    # Columns come twice, since a bar below the picture may be wider than it.
+    for plane, picture, paper in (columns, rows, columns):
         counts = picture.sum(0)
         outside = counts <= 0.01 * counts.max()
         blank = (np.mean(paper[:, column] | np.isnan(plane[:, column])) > 0.9 for column in np.flatnonzero(outside))

@@ -3,11 +3,12 @@
 import numpy as np
 
 from .colour import rec709
-from .colour_curve import ONE_HUE_DEGREES, hue_range
+from .colour_curve import ONE_HUE_DEGREES, hue_range, spreads
 from .luminance import strips
 from .raster import Palette
 
 FEWEST_ENTRIES = 8
+FEWEST_SHADES = 64  # of one hue; with fewer, a photograph's palette may be as orderly
 STRIDE = 3
 
 
@@ -44,8 +45,12 @@ def _is_colour_map(colours: np.ndarray) -> bool:
     strides = np.linalg.norm(colours[STRIDE:] - colours[:-STRIDE], axis=1)
     if strides.mean() / STRIDE <= 0.8 * walked / (len(colours) - 1):
         return False
-    # The luminance of a tinted grey ramp is its index already.
-    return not (
-        hue_range(colours) < ONE_HUE_DEGREES
-        and abs(np.corrcoef(rec709(*colours.T), np.arange(len(colours)))[0, 1]) > 0.995
-    )
+    # Its pace changes gradually too, while a photograph's entries crowd where its pixels do.
+    jerks = np.linalg.norm(np.diff(colours, 2, axis=0), axis=1)
+    if np.quantile(jerks, 0.6) > 2 + 0.15 * walked / len(colours):
+        return False
+    if hue_range(colours) >= ONE_HUE_DEGREES:
+        return True
+    # The luminance of a tinted grey ramp is its value already.
+    is_tint = spreads(colours)[1] < 3 or abs(np.corrcoef(rec709(*colours.T), np.arange(len(colours)))[0, 1]) > 0.995
+    return len(colours) >= FEWEST_SHADES and not is_tint
