@@ -57,7 +57,7 @@ def repeated_depths(image: Array, most: int) -> list[int]:
             near = lines[: 4 * most + 4].astype(float)
             changes = (np.abs(np.diff(near, axis=0)) > 0).sum(1)
             depth = int(np.argmax(changes > 0))
-            if depth > most or changes[depth:].min() < max(FEWEST_CHANGES, near.shape[1] / 4):
+            if depth > most or changes[depth:].min() < max(FEWEST_CHANGES, near.shape[1] / 2):
                 depth = 0
         depths.append(depth)
     return depths
@@ -78,7 +78,7 @@ def _strip(lines: Array) -> tuple[int, bool]:
     deepest, columns = int(DEEPEST_STRIP * len(lines)), spaced(lines.shape[1], 128)
     if deepest < 16 or len(columns) < 48:
         return 0, False
-    probes = np.array([2, 4, 6, deepest // 8, deepest // 4, deepest // 2, deepest])
+    probes = np.array([0, 2, 5, deepest // 8, deepest // 4, deepest // 2, deepest])
     _, spreads = _levels_and_spreads(lines[probes[:, None], columns].astype(float))
     if not CALM * spreads[:3].min() < spreads[3:].max():
         return 0, False
@@ -92,7 +92,7 @@ def _strip(lines: Array) -> tuple[int, bool]:
         band, spread = near[:depth], beyond[depth - 1]
         ground = median(band)
         departure = np.abs(band - ground)
-        if depth < 6 or not CALM * median(departure) < spread:
+        if depth < 6 or not CALM * quantile(departure.ravel(), 0.35) < spread:
             continue
         exact = plain[depth - 1] == 0
         lettered = bool((departure > max(3 * spread, abs(levels[depth] - ground) / 2)).mean() > 0.002)

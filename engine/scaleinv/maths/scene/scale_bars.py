@@ -15,7 +15,9 @@ SHORTEST, SLENDER = 20, 3.5
 MOST_BARS, MOST_EDGES = 4, 200
 # The share of the image's range by which JPEG moves the ink.
 TOLERANCE = 0.12
-MARGIN = 2
+MARGIN, WIDEST_STROKE = 2, 15
+# With more than this share as light or dark as the ink, a neighbourhood may hold bars and letters by chance.
+BUSY = 0.05
 
 
 def scale_bars(image: Array, lows: Array, highs: Array) -> list[Box]:
@@ -29,7 +31,8 @@ def scale_bars(image: Array, lows: Array, highs: Array) -> list[Box]:
             return []
         near = slice(max(rows[0] - 8, 0), rows[-1] + 9)
         for tolerance in (0, TOLERANCE * span):
-            inked = image[near] <= float(low) + tolerance if ink == low else image[near] >= float(high) - tolerance
+            inked = image[near] > float(low) + tolerance if ink == low else image[near] < float(high) - tolerance
+            np.logical_not(inked, out=inked)  # so that a gap does not break a bar
             bars = [(_moved(y, near.start), x) for y, x in _level_bars(inked)]
             bars += [(_moved(y, near.start), x) for x, y in _level_bars(inked.T)]
             del inked
@@ -61,7 +64,9 @@ def _straight_edges(inked: Array) -> Iterator[tuple[int, int]]:
         for shift in (1, 2, 4, 8):
             edge = edge[:, shift:] & edge[:, :-shift]
         for y in np.flatnonzero(edge.any(1)):
-            yield from ((rows.start + y + 1, x) for x in np.flatnonzero(np.diff(edge[y], prepend=False) & edge[y]))
+            yield from (
+                (rows.start + int(y) + 1, int(x)) for x in np.flatnonzero(np.diff(edge[y], prepend=False) & edge[y])
+            )
 
 
 def _level_bars(inked: Array) -> list[Box]:
@@ -76,7 +81,7 @@ def _level_bars(inked: Array) -> list[Box]:
         shares = inked[top - 1 : top + int(length / SLENDER) + 1, along].mean(1)
         thickness = int(np.argmin(shares[1:] > 0.9))
         bar = slice(top, top + thickness), along
-        if thickness >= 2 and max(shares[0], shares[thickness + 1]) < 0.4 and bar not in bars:
+        if thickness >= 2 and max(shares[0], shares[thickness + 1]) < 0.3 and bar not in bars:
             bars.append(bar)
     return bars
 
@@ -84,52 +89,79 @@ def _level_bars(inked: Array) -> list[Box]:
 def _annotation(image: Array, bar: Box, ink: float, tolerance: float) -> list[Box]:
     """The boxes that cover a bar and what belongs to it, or none if it is part of the scene."""
     thickness, length = sorted(image[bar].shape)
+    if thickness > max(12, min(image.shape) / 16) or length < min(image.shape) / 40:
+        return []
     window = _grown(bar, min(max(96, length, min(image.shape) // 8), 512))
     distance = np.abs(image[window].astype(np.float32) - np.float32(ink))
     local = _moved(bar[0], -window[0].start), _moved(bar[1], -window[1].start)
     rings = [np.zeros(distance.shape, bool) for _ in range(4)]
     for by, ring in enumerate(rings):
         ring[_grown(local, by)] = True
-    beside, further = (distance[rings[k] & ~rings[k - 1]] for k in (2, 3))
-    contrast = median(beside)
-    # Paint ends at once; a highlight or a shadow goes on fading.
-    if not contrast > max(0.8 * median(further), 1.5 * tolerance) or median(distance[local]) > contrast / 15:
+    first, second, third = (distance[rings[k] & ~rings[k - 1]] for k in (1, 2, 3))
+    contrast = median(second)
+    if not contrast > max(0.8 * median(third), 1.5 * tolerance) or not median(distance[local]) < contrast / 15:
         return []
-    if thickness > max(12, min(image.shape) / 16):
+    distance /= contrast
+    # Paint ends at once and all round; a glint on a twig fades, and runs on into others.
+    sharp = (first > 0.5 * contrast).mean() > 0.85 and median(first) > 0.85 * contrast
+    alone = (distance[~rings[3]] < 0.3).mean() < BUSY
+    if not (sharp or alone) or (second < 0.3 * contrast).mean() > 0.1:
         return []
-    letters = _lettering(distance / contrast, rings[1])
-    if not letters and (tolerance or length < 2 * SLENDER * thickness / 1.5):
+    letters, backing = _lettering(distance, local), _backing(distance, local)
+    plain = sharp and not tolerance and length >= 5 * thickness and not (distance[local] > 0).any()
+    if not (plain or (letters and (alone or backing))):
         return []
-    parts = [_grown(local, MARGIN), *letters, *_backing(distance / contrast, local)]
+    parts = [_grown(local, MARGIN), *letters, *backing]
     return [(_moved(y, window[0].start), _moved(x, window[1].start)) for y, x in parts]
 
 
-def _lettering(distance: Array, bar: Array) -> list[Box]:
+def _lettering(distance: Array, box: Box) -> list[Box]:
     """One box around the small sharp marks near the bar. Distance is 0 for ink and 1 for the bar's background."""
     from scipy import ndimage
 
-    labels, count = ndimage.label((distance < 0.45) & ~bar, np.ones((3, 3)))
+    bar = np.zeros(distance.shape, bool)
+    bar[_grown(box, 1)] = True
+    # Against each stroke's own background, since the scene under the text changes.
+    distance = np.nan_to_num(distance, nan=1)
+    pure = distance < 0.1
+    background = ndimage.grey_closing(distance, WIDEST_STROKE)
+    distance = np.where(background > 0.2, distance / background, 1)
+    labels, count = ndimage.label((distance < 0.55) & ~bar, np.ones((3, 3)))
     if not count:
         return []
     areas = np.bincount(labels.ravel())
-    cores = np.bincount(labels[distance < 0.25], minlength=count + 1)
-    sharp = np.bincount(labels[ndimage.maximum_filter(np.nan_to_num(distance), 3) > 0.7], minlength=count + 1)
+    cores = np.bincount(labels[distance < 0.35], minlength=count + 1)
+    sharp = np.bincount(labels[ndimage.maximum_filter(distance, 3) > 0.7], minlength=count + 1)
     outline = np.bincount(labels[ndimage.minimum_filter(labels, 3) == 0], minlength=count + 1)
-    sizes = np.array([0, *(max(labels[box].shape) for box in ndimage.find_objects(labels))])
+    sizes = np.array([0, *(max(labels[mark].shape) for mark in ndimage.find_objects(labels))])
     is_letter = (sizes >= 4) & (sizes < min(distance.shape) / 2) & (cores >= areas / 5) & (sharp >= 0.75 * outline)
     if not is_letter.any():
         return []
-    size = int(np.median(sizes[is_letter & (areas >= areas[is_letter].max() / 3)]))
-    groups, _ = ndimage.label(ndimage.maximum_filter(is_letter[labels] | bar, 2 * max(size, 10) + 1))
+    near = np.unique(labels[_grown(box, min(distance.shape) // 5)])
+    near = near[is_letter[near]]
+    if not len(near):
+        return []
+    size = max(int(sizes[near[areas[near] >= areas[near].max() / 2]].max()), 8)
+    # Specks are the scene's, and the dots of letters fall inside the box anyway.
+    is_letter &= (sizes >= size / 3) & (sizes <= 2 * size)
+    groups, _ = ndimage.label(ndimage.maximum_filter(is_letter[labels] | bar, 2 * size + 1))
     letters = is_letter[labels] & (groups == groups[bar][0])
-    return [_grown(_bounds(letters), MARGIN + size // 8)] if letters.any() else []
+    within = np.zeros_like(bar)
+    within[_grown(box, 3 * size)] = True
+    if not (letters := letters & within).any():
+        return []
+    # The rest of the line: letters beyond a wide space, or that touch a like part of the scene.
+    line, _ = _bounds(letters)
+    letters[line] |= within[line] & (is_letter[labels[line]] | (pure[line] & (distance[line] < 0.35)))
+    return [_grown(_bounds(letters), MARGIN + size // 8)]
 
 
 def _backing(distance: Array, bar: Box) -> list[Box]:
     """The plain rectangle that the bar is drawn on, if there is one."""
     from scipy import ndimage
 
-    for tolerance in (1e-6, TOLERANCE):
+    boxes = []
+    for tolerance in (1e-6, TOLERANCE, 2 * TOLERANCE):
         plain = np.abs(distance - 1) < tolerance
         labels, _ = ndimage.label(plain)
         beside = labels[_grown(bar, 3)]
@@ -142,9 +174,12 @@ def _backing(distance: Array, bar: Box) -> list[Box]:
             shares = np.array([part[0].mean(), part[-1].mean(), part[:, 0].mean(), part[:, -1].mean()])
             if shares.min() > 0.8:
                 holds_bar = all(a.start < b.start and b.stop < a.stop for a, b in zip((y, x), bar, strict=True))
-                if holds_bar and plain[y, x].mean() > 0.5 and part.size < ground.size / 2:
-                    return [_grown((y, x), MARGIN)]
+                outline = np.zeros_like(plain)
+                outline[_grown((y, x), 2)], outline[y, x] = True, False
+                inside, outside = (median(np.abs(distance[where] - 1)) for where in ((y, x), outline))
+                if holds_bar and inside < tolerance / 2 and outside > max(tolerance, 6 * inside):
+                    boxes.append(_grown((y, x), MARGIN))
                 break
             top, bottom, left, right = (shares == shares.min()).astype(int)
             y, x = slice(y.start + top, y.stop - bottom), slice(x.start + left, x.stop - right)
-    return []
+    return boxes

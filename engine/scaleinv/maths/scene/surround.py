@@ -15,6 +15,9 @@ SMALLEST_NOISY_FIELD = 0.2
 MAIN_SHARE, CONVEX = 0.95, 0.85
 # How many times more the level changes across the rim than over the same distance in the field.
 ABRUPT = 3
+WIDEST_RIM = 1 / 32
+# A convex field crosses each border at most twice; labels add a few.
+MOST_CROSSINGS = 12
 
 
 def surround(image: Array) -> Array | bool:
@@ -24,11 +27,13 @@ def surround(image: Array) -> Array | bool:
     corners = np.array([image[::y, ::x][:CORNER, :CORNER].ravel() for y in (1, -1) for x in (1, -1)], float)
     levels = quantile(corners, 0.5)
     flat = quantile(np.abs(corners - levels[:, None]), 0.7) == 0
+    glimpse = sample(image, 32)
     for ground in np.unique(levels[flat]):
         count = int((flat & (levels == ground)).sum())
-        if count >= 2 and (outside := _outside(image, ground, 0, count)) is not None:
+        # Two light corners may be a clipped sky.
+        fewest = 2 if (glimpse > ground).any() else 3
+        if count >= fewest and (outside := _outside(image, ground, 0, count)) is not None:
             return outside
-    glimpse = sample(image, 32)
     # Noisy grounds are dark; a light one is flat in its corners even after JPEG.
     light = flat.sum() >= 3 and np.ptp(levels[flat]) == 0 and median(levels) > median(glimpse[8:-8, 8:-8])
     darkest = corners[levels <= np.sort(levels)[1]]
@@ -40,8 +45,14 @@ def surround(image: Array) -> Array | bool:
     count = int((np.abs(levels - ground) < tolerance / 2).sum())
     if count < 2 or not tolerance < contrast / 2 or (above < -tolerance).mean() > 0.01:
         return False
-    rim = np.concatenate([lines[0] for lines in sides(above)])
-    if (rim < tolerance / 2).mean() < 0.2 or (above > tolerance).mean() < SMALLEST_NOISY_FIELD:
+    border = [lines[0] for lines in sides(above)]
+    crossings = sum(np.count_nonzero(np.diff(line[line == line] > tolerance)) for line in border)
+    if crossings > MOST_CROSSINGS or (np.concatenate(border) < tolerance / 2).mean() < 0.2:
+        return False
+    if (above > tolerance).mean() < SMALLEST_NOISY_FIELD:
+        return False
+    # A plain shape with the ground's own noise is no picture; there the edge is the subject.
+    if np.ptp(np.quantile(above[above > tolerance], [0.16, 0.84])) < 3 * noise:
         return False
     outside = _outside(image, ground, tolerance, count)
     return False if outside is None else outside
@@ -65,7 +76,7 @@ def _outside(image: Array, ground: float, tolerance: float, corners: int) -> Arr
         return None
     hull = _convex_hull(field, rows, columns)
     solidity = field.sum() / hull.sum()
-    profiles, in_notch = _rim_profiles(image, field, hull, ground, tolerance)
+    profiles = _rim_profiles(image, field, ground, tolerance)
     width, abrupt = _rim(profiles)
     low, high = np.quantile(coarse[field & ~gaps], [0.02, 0.98])
     # Clipping cannot leave a flat area in the middle of the range, nor can rounding beside a rough field.
@@ -73,19 +84,21 @@ def _outside(image: Array, ground: float, tolerance: float, corners: int) -> Arr
     if not (abrupt or unexplained) or (~field & unlike).sum() > (1 - MAIN_SHARE) * 2 * (~field).sum():
         return None
     drawn = not tolerance and width <= 1
-    # Two corners may be a clipped sky over a skyline, or a shadow.
+    # In a small image, a wide rim cannot be told from vignetting.
+    if width > min(image.shape) * WIDEST_RIM or (min(image.shape) < 2 * SMALLEST_SIDE and (tolerance or width)):
+        return None
+    # Two dark corners may be a shadow, unless the outline is as even as an aperture's.
     if corners == 2 and (solidity < 0.98 or ground >= high):
         return None
     if not drawn and (solidity < CONVEX or (not tolerance and width > 3 and not unexplained)):
         return None
-    # A notch that the scene fades into is a dark part of the scene.
-    restore = not unexplained and in_notch.sum() >= 3 and not (drawn and _rim(profiles[in_notch])[1])
-    notches = hull & ~field if restore else np.zeros_like(field)
-    if tolerance and not drawn:
-        notches = hull & ~field
-    outside = _trace(image, field, notches, ground, tolerance)
+    cells = 2 + width * len(rows) // image.shape[0]
+    if not unexplained:
+        field |= _dark_scene(hull & ~field, field, np.nan_to_num(np.abs(coarse - ground)), tolerance, cells)
+    outside = _trace(image, field, ground, tolerance)
+    # The rim was mostly crossed at a slant, which makes it seem wider.
+    reach = round(0.75 * width) + RINGING if tolerance or width else 0
     for axis in (0, 1):
-        reach = width + RINGING if tolerance or width else 0
         ndimage.maximum_filter1d(outside, 2 * reach + 1, axis, output=outside)
     return outside
 
@@ -101,11 +114,26 @@ def _convex_hull(field: Array, rows: Array, columns: Array) -> Array:
     return (columns >= limits[:, across < 0].max(1)[:, None]) & (columns <= limits[:, across > 0].min(1)[:, None])
 
 
-def _rim_profiles(image: Array, field: Array, hull: Array, ground: float, tolerance: float) -> tuple[Array, Array]:
-    """Runs of pixels from the last of the ground inwards, from all four sides, and which start inside the hull."""
-    length = max(16, min(image.shape) // 16)
-    profiles, in_notch = [np.empty((0, length))], [np.empty(0, bool)]
-    for lines, inside, convex in zip(sides(image), sides(field), sides(hull), strict=True):
+def _dark_scene(notches: Array, field: Array, contrast: Array, tolerance: float, cells: int) -> Array:
+    """The notches in the field's outline that the scene fades into, or that are not as plain as the ground."""
+    from scipy import ndimage
+
+    labels, count = ndimage.label(notches)
+    beside = ndimage.maximum_filter(contrast, 2 * cells + 1)
+    edge = ndimage.binary_dilation(field) & ~field
+    sharp = beside > median(beside[edge]) / 2
+    areas, plain, edges, sharp_edges = (
+        np.bincount(labels[chosen], minlength=count + 1)
+        for chosen in (notches, contrast <= tolerance / 2, edge, edge & sharp)
+    )
+    return notches & ((plain < areas / 2) | (sharp_edges < 0.7 * edges))[labels]
+
+
+def _rim_profiles(image: Array, field: Array, ground: float, tolerance: float) -> Array:
+    """Runs of pixels from the last of the ground inwards, from all four sides."""
+    length = max(16, min(image.shape) // 12)
+    profiles = []
+    for lines, inside in zip(sides(image), sides(field), strict=True):
         depths, places = (spaced(size, GRID) for size in lines.shape)
         first = inside.argmax(0)
         crossing = np.flatnonzero(first > 0)
@@ -115,8 +143,7 @@ def _rim_profiles(image: Array, field: Array, hull: Array, ground: float, tolera
         runs = lines[along.clip(0, len(lines) - 1), places[crossing, None]].astype(float)
         start = (np.abs(runs[:, 1 : 2 * stride + 1] - ground) > tolerance).argmax(1)
         profiles.append(np.take_along_axis(runs, start[:, None] + np.arange(length), 1))
-        in_notch.append(first - convex.argmax(0)[crossing] > 3)
-    return np.concatenate(profiles), np.concatenate(in_notch)
+    return np.concatenate(profiles)
 
 
 def _rim(profiles: Array) -> tuple[int, bool]:
@@ -128,20 +155,20 @@ def _rim(profiles: Array) -> tuple[int, bool]:
     deep = np.abs(np.diff(profiles[:, half:]))
     usual = max(median(deep), float(quantile(np.where(deep > 0, deep, np.nan).ravel(), 0)))
     peak = int(steps[:half].argmax())
-    width = peak + int(np.argmin(steps[peak + 1 :] > max(1.5 * usual, steps[peak] / 30)))
+    width = peak + int(np.argmin(steps[peak + 1 :] > max(1.5 * usual, steps[peak] / 12)))
     if width + 1 >= half:
         return width, False
     rise = median(np.abs(profiles[:, width + 1] - profiles[:, 0]))
     return width, rise > ABRUPT * max(usual, median(np.abs(profiles[:, half + width + 1] - profiles[:, half])))
 
 
-def _trace(image: Array, field: Array, notches: Array, ground: float, tolerance: float) -> Array:
+def _trace(image: Array, field: Array, ground: float, tolerance: float) -> Array:
     """The grid decides away from the field's edge, and each pixel's own value near it."""
     from scipy import ndimage
 
-    whole, square = field | notches, np.ones((3, 3))
-    zones = ndimage.binary_dilation(whole, square, 2).astype(np.uint8)
-    zones += ndimage.binary_erosion(whole, square, border_value=1)
+    square = np.ones((3, 3))
+    zones = ndimage.binary_dilation(field, square, 2).astype(np.uint8)
+    zones += ndimage.binary_erosion(field, square, border_value=1)
     down, across = (_nearest(length) for length in image.shape)
     outside = np.empty(image.shape, bool)
     for rows in strips(image):
