@@ -74,9 +74,14 @@ def energy(image: Array) -> float:
 
 def slope(x: Array, y: Array, weights: Array | float = 1.0) -> Array:
     """The least-squares slope of y against x, along the last axis of y."""
+    return y @ slope_weights(x, weights)
+
+
+def slope_weights(x: Array, weights: Array | float = 1.0) -> Array:
+    """What each y adds to that slope."""
     weights = np.broadcast_to(weights, x.shape)
-    centred = weights * (x - np.average(x, weights=weights))
-    return y @ (centred / (centred @ x))
+    centred = weights * (x - (weights @ x) / weights.sum())
+    return centred / (centred @ x)
 
 
 def box_sums(values: Array, height: int, width: int) -> Array:

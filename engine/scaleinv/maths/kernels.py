@@ -151,6 +151,39 @@ def filter_bank(image: Array, low: Array, high: Array, top: int, left: int, out:
 
 
 @kernel
+def smoothed(image: Array) -> Array:
+    """Convolved with (¼, ½, ¼) along both axes, with the borders mirrored."""
+    rows, columns = image.shape
+    out, line = np.empty_like(image), np.empty(columns + 2, image.dtype)
+    left, centre, right, sixteenth = line[:-2], line[1:-1], line[2:], image.dtype.type(1 / 16)
+    for y in range(rows):
+        above, here, below, target = image[max(y - 1, 0)], image[y], image[min(y + 1, rows - 1)], out[y]
+        for x in range(columns):
+            centre[x] = (above[x] + below[x]) + (here[x] + here[x])
+        line[0], line[columns + 1] = line[1], line[columns]
+        for x in range(columns):
+            target[x] = ((left[x] + right[x]) + (centre[x] + centre[x])) * sixteenth
+    return out
+
+
+@with_nan
+def curvatures(image: Array, margin: int) -> tuple[Array, Array]:
+    """The Laplacian and the squared norm of the Hessian, at least `margin` ≥ 1 from the borders."""
+    shape = (image.shape[0] - 2 * margin, image.shape[1] - 2 * margin)
+    laplacian, energy, eighth = np.empty(shape, image.dtype), np.empty(shape, image.dtype), image.dtype.type(1 / 8)
+    for y in range(shape[0]):
+        above, here = image[y + margin - 1, margin - 1 :], image[y + margin, margin - 1 :]
+        below, sums, squares = image[y + margin + 1, margin - 1 :], laplacian[y], energy[y]
+        for x in range(shape[1]):
+            centre = here[x + 1]
+            across, down = (here[x] - centre) + (here[x + 2] - centre), (above[x + 1] - centre) + (below[x + 1] - centre)
+            twist = (above[x] - above[x + 2]) - (below[x] - below[x + 2])
+            sums[x] = across + down
+            squares[x] = across * across + down * down + eighth * twist * twist
+    return laplacian, energy
+
+
+@kernel
 def power_sums(values: Array) -> tuple[tuple[float, ...], float]:
     """Σ|v|^p for p = 0, ½, 1, 2, … 12, by products and in double precision, and the largest |v|."""
     root = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = s10 = s11 = s12 = 0.0

@@ -9,6 +9,7 @@ from scaleinv.maths.arrays import Array, strips
 from scaleinv.maths.scene.sampling import FEWEST_LEVELS, is_textured, sample, spaced
 
 CONVENTIONAL = (-999, -9999, -99999, -999999, -32767, -32768, 9999, 32767, 65535, -(2**31), 2**31 - 1, 2**32 - 1)
+GLIMPSE = 48
 MOST_AT_EACH_END = 2
 FEWEST_REPEATS = 3
 # The empty stretch between such a value and the rest, in units of the rest's range.
@@ -23,7 +24,7 @@ def is_conventional(value: float) -> bool:
 
 def no_data_values(image: Array, lows: Array, highs: Array) -> list[float]:
     """Exact values, repeated or conventional, that lie far outside all the others."""
-    glimpse = sample(image)
+    glimpse = sample(image, GLIMPSE)
     levels = np.unique(glimpse[glimpse == glimpse])
     if len(levels) < FEWEST_LEVELS:
         return []
@@ -38,7 +39,8 @@ def no_data_values(image: Array, lows: Array, highs: Array) -> list[float]:
         values, repeats = np.unique(
             rows[(rows <= rows.dtype.type(low)) | (rows >= rows.dtype.type(high))], return_counts=True
         )
-        ends = spaced(len(values), len(values) * 2)
+        # Only the outermost few values can matter.
+        ends = np.arange(len(values))
         ends = ends[(ends <= MOST_AT_EACH_END) | (ends >= len(values) - 1 - MOST_AT_EACH_END)]
         counts.update(dict(zip(values[ends].tolist(), repeats[ends].tolist(), strict=True)))
     ordered, best = sorted(counts), list[float]()
@@ -61,4 +63,4 @@ def _stand_apart(suspects: list[float], low: float, high: float, image: Array, g
     if heavy and gap < LEAST_GAP_IN_A_HEAVY_TAIL * (high - low):
         return False
     y, x = np.nonzero(rest)
-    return is_textured(image, spaced(image.shape[0], 48)[y], spaced(image.shape[1], 48)[x])
+    return is_textured(image, spaced(image.shape[0], GLIMPSE)[y], spaced(image.shape[1], GLIMPSE)[x])

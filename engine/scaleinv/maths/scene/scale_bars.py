@@ -22,7 +22,7 @@ BUSY = 0.05
 
 def scale_bars(image: Array, lows: Array, highs: Array) -> list[Box]:
     low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
-    boxes: list[Box] = []
+    annotations: list[list[Box]] = []
     for ink, extremes in ((low, lows), (high, highs)):
         rows = np.flatnonzero(extremes == ink)
         if len(rows) < SHORTEST and np.count_nonzero(image[rows] == ink) < SHORTEST:
@@ -38,9 +38,19 @@ def scale_bars(image: Array, lows: Array, highs: Array) -> list[Box]:
             del inked
             found = [parts for bar in bars if (parts := _annotation(image, bar, float(ink), tolerance))]
             if 0 < len(found) <= MOST_BARS:
-                boxes += [box for parts in found for box in parts]
+                annotations += found
                 break
-    return boxes
+    # The margin between a bar and the edge of its box looks like a bar of the other ink.
+    return [
+        box
+        for parts in annotations
+        if not any(len(other) > len(parts) and _holds(_grown(other[-1], MARGIN), parts[0]) for other in annotations)
+        for box in parts
+    ]
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    return all(a.start <= b.start and b.stop <= a.stop for a, b in zip(outer, inner, strict=True))
 
 
 def _moved(span: slice, by: int) -> slice:
@@ -87,7 +97,7 @@ def _level_bars(inked: Array) -> list[Box]:
 
 
 def _annotation(image: Array, bar: Box, ink: float, tolerance: float) -> list[Box]:
-    """The boxes that cover a bar and what belongs to it, or none if it is part of the scene."""
+    """Boxes for the bar, its lettering and its backing, in that order; none if it is part of the scene."""
     thickness, length = sorted(image[bar].shape)
     if thickness > max(12, min(image.shape) / 16) or length < min(image.shape) / 40:
         return []
@@ -119,6 +129,8 @@ def _lettering(distance: Array, box: Box) -> list[Box]:
     """One box around the small sharp marks near the bar. Distance is 0 for ink and 1 for the bar's background."""
     from scipy import ndimage
 
+    if len(distance[box]) > distance[box].shape[1]:
+        return [(y, x) for x, y in _lettering(distance.T, (box[1], box[0]))]
     bar = np.zeros(distance.shape, bool)
     bar[_grown(box, 1)] = True
     # Against each stroke's own background, since the scene under the text changes.
@@ -142,6 +154,9 @@ def _lettering(distance: Array, box: Box) -> list[Box]:
     if not len(near):
         return []
     size = max(int(sizes[near[areas[near] >= areas[near].max() / 2]].max()), 8)
+    # Beside marks as tall as it is long, the bar is itself the stem of a letter.
+    if size > distance[box].shape[1]:
+        return []
     # Specks are the scene's, and the dots of letters fall inside the box anyway.
     is_letter &= (sizes >= size / 3) & (sizes <= 2 * size)
     groups, _ = ndimage.label(ndimage.maximum_filter(is_letter[labels] | bar, 2 * size + 1))
@@ -173,11 +188,10 @@ def _backing(distance: Array, bar: Box) -> list[Box]:
         while min((part := ground[y, x]).shape) > 4:
             shares = np.array([part[0].mean(), part[-1].mean(), part[:, 0].mean(), part[:, -1].mean()])
             if shares.min() > 0.8:
-                holds_bar = all(a.start < b.start and b.stop < a.stop for a, b in zip((y, x), bar, strict=True))
                 outline = np.zeros_like(plain)
                 outline[_grown((y, x), 2)], outline[y, x] = True, False
                 inside, outside = (median(np.abs(distance[where] - 1)) for where in ((y, x), outline))
-                if holds_bar and inside < tolerance / 2 and outside > max(tolerance, 6 * inside):
+                if _holds((y, x), _grown(bar, 1)) and inside < tolerance / 2 and outside > max(tolerance, 6 * inside):
                     boxes.append(_grown((y, x), MARGIN))
                 break
             top, bottom, left, right = (shares == shares.min()).astype(int)

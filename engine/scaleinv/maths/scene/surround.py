@@ -15,7 +15,7 @@ SMALLEST_NOISY_FIELD = 0.2
 MAIN_SHARE, CONVEX = 0.95, 0.85
 # How many times more the level changes across the rim than over the same distance in the field.
 ABRUPT = 3
-WIDEST_RIM = 1 / 32
+WIDEST_RIM = 1 / 24
 # A convex field crosses each border at most twice; labels add a few.
 MOST_CROSSINGS = 12
 
@@ -43,7 +43,8 @@ def surround(image: Array) -> Array | bool:
     contrast = median(above[above > 4 * noise])
     tolerance = max(TOLERANCE * contrast, 3.5 * noise)
     count = int((np.abs(levels - ground) < tolerance / 2).sum())
-    if count < 2 or not tolerance < contrast / 2 or (above < -tolerance).mean() > 0.01:
+    # Two dark corners with some variation may be a tree trunk.
+    if count < (3 if noise else 2) or not tolerance < contrast / 2 or (above < -tolerance).mean() > 0.01:
         return False
     border = [lines[0] for lines in sides(above)]
     crossings = sum(np.count_nonzero(np.diff(line[line == line] > tolerance)) for line in border)

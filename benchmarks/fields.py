@@ -1,0 +1,152 @@
+"""Fields with known exponents, and the ways in which instruments spoil them. Each takes a random generator."""
+
+import io
+from functools import cache
+
+import numpy as np
+from PIL import Image, ImageDraw
+from scipy import fft, ndimage, signal
+
+from scaleinv.maths.synthetic import brownian
+
+
+def standard(image):
+    return (image - image.mean()) / image.std()
+
+
+def surface(rng, side=512, hurst=0.5):
+    return standard(brownian(side, hurst, rng))
+
+
+def frequencies(side):
+    f = np.hypot(fft.fftfreq(side)[:, None], fft.rfftfreq(side))
+    f[0, 0] = np.inf
+    return f
+
+
+def integrated(flux, hurst, rng):
+    """White noise times `flux`, integrated in Fourier space and cropped so that it does not wrap."""
+    side = len(flux) // 2
+    noise = fft.rfft2(flux * rng.standard_normal(flux.shape))
+    return standard(fft.irfft2(noise * frequencies(2 * side) ** (-1 - hurst))[:side, :side])
+
+
+def random_walk(rng, c2, side=512, hurst=0.5):
+    """The flux is the exponential of a log-correlated field: τ_p = (H − c2)·p + c2·p²/2."""
+    white = fft.rfft2(rng.standard_normal((2 * side, 2 * side)))
+    return integrated(np.exp(fft.irfft2(white * np.sqrt(-c2 / (2 * np.pi)) / frequencies(2 * side))), hurst, rng)
+
+
+def log_poisson(rng, c2, beta=0.7, side=512, hurst=0.5):
+    """The flux is multiplied by β inside each of a scale-free scatter of discs, on no grid."""
+    whole, rate, step = 2 * side, -c2 / np.log(beta) ** 2, np.log(2) / 2
+    counts = 0
+    distance = np.hypot(*np.meshgrid(*[fft.fftfreq(whole) * whole] * 2))
+    for radius in np.exp(np.arange(-0.5, np.log(side), step)):
+        disc = distance <= radius
+        counts = counts + fft.rfft2(rng.poisson(rate * step / disc.sum(), disc.shape)) * fft.rfft2(disc)
+    return integrated(beta ** np.rint(fft.irfft2(counts)), hurst, rng)
+
+
+def integrated_flux(rng, c2, side=512, hurst=0.5):
+    """The peer's FIF with α = 2 and C1 = −c2/2, whose τ₁ is `hurst`."""
+    import scaleinvariance
+
+    np.random.seed(rng.integers(2**31))
+    return scaleinvariance.FIF_ND((side, side), 2, -c2 / 2, hurst, periodic=False)
+
+
+@cache
+def _embedding(side, hurst):
+    axis = fft.fftfreq(3 * side) * 2
+    r = np.hypot(axis[:, None], axis).clip(max=1)
+    return np.sqrt(fft.rfft2(1 - hurst - r ** (2 * hurst) + hurst * r**2).real.clip(0))
+
+
+def point_samples(rng, hurst, side=512):
+    """Exact samples of a continuous Brownian surface with H ≤ 0.75, by Stein's circulant embedding."""
+    field = fft.irfft2(fft.rfft2(rng.standard_normal((3 * side, 3 * side))) * _embedding(side, hurst))[:side, :side]
+    down, across = rng.standard_normal((2, 1)) * np.sqrt(2 * hurst) * np.arange(side) / (1.5 * side)
+    return field + down[:, None] + across
+
+
+def broken(rng, fine, coarse, wavelength, side=512):
+    """A surface with one H below a wavelength and another above it."""
+    f = frequencies(2 * side) * wavelength
+    amplitude = f ** -(1 + np.where(f > 1, fine, coarse))
+    amplitude[0, 0] = 0
+    return standard(fft.irfft2(fft.rfft2(rng.standard_normal((2 * side, 2 * side))) * amplitude)[:side, :side])
+
+
+def blurred(image, sigma, shape="Gaussian"):
+    """By a spot of that shape, whose standard deviation along an axis is about `sigma`."""
+    if shape == "Gaussian":
+        return ndimage.gaussian_filter(image, sigma)
+    y, x = np.mgrid[-52:53, -52:53] / 5 / sigma
+    r = np.hypot(x, y)
+    spots = {
+        "disc": r <= 2,
+        "box": np.maximum(abs(x), abs(y)) <= np.sqrt(3),
+        "long-tailed": np.exp(-np.sqrt(3) * r),
+        "motion": (abs(0.8 * x + 0.6 * y) <= np.sqrt(3)) & (abs(0.8 * y - 0.6 * x) <= 0.2),
+    }
+    spot = spots[shape].reshape(21, 5, 21, 5).sum(axis=(1, 3))
+    return signal.fftconvolve(np.pad(image, 10, "symmetric"), spot / spot.sum(), "valid")
+
+
+def noisy(image, share, rng):
+    return image + share * image.std() * rng.standard_normal(image.shape)
+
+
+def photon_noise(image, share, rng):
+    """Counts whose noise, at the mean brightness, is that share of the deviation."""
+    light = np.maximum(4 + standard(image), 0)
+    return rng.poisson(light * 4 / share**2).astype(float)
+
+
+def grey(image, deviation=30):
+    return np.clip(np.rint(128 + deviation * standard(image)), 0, 255).astype(np.uint8)
+
+
+def jpeg(pixels, quality=75):
+    Image.fromarray(pixels).save(stream := io.BytesIO(), "JPEG", quality=quality)
+    return np.array(Image.open(stream))
+
+
+def radii(image):
+    """The distance from the centre, as a share of half the side."""
+    return np.hypot(*np.meshgrid(*[np.linspace(-1, 1, length) for length in image.shape[::-1]]))
+
+
+def in_disc(image, outside=np.nan):
+    return np.where(radii(image) < 0.98, image, outside)
+
+
+def with_gaps(image, share, rng, value=np.nan):
+    return np.where(rng.random(image.shape) < share, value, image)
+
+
+def with_lake(image, value):
+    return np.where(np.roll(radii(image), (-50, 40), (0, 1)) < 0.16, value, image)
+
+
+def vignetted(image):
+    return (4 + image) * (1 + 0.5 * radii(image) ** 2) ** -2
+
+
+def annotated(pixels, strip):
+    """With a scale bar burnt in, alone or in a strip of text."""
+    picture = Image.fromarray(pixels).copy()
+    draw, (width, height) = ImageDraw.Draw(picture), picture.size
+    if strip:
+        draw.rectangle((0, height - 48, width - 1, height - 1), fill=0, outline=255)
+        draw.text((10, height - 42), "10.0 kV   x 5000   WD 8 mm", 255, font_size=16)
+    draw.rectangle((width - 130, height - 18, width - 30, height - 13), fill=255)
+    draw.text((width - 100, height - 42), "2 um", 255, font_size=18)
+    return np.array(picture)
+
+
+def rendered(image, colour_map):
+    from matplotlib import colormaps
+
+    return colormaps[colour_map]((image - image.min()) / np.ptp(image), bytes=True)[..., :3]

@@ -1,0 +1,1 @@
+"""One image's scaling, measured on no grid and with the instrument allowed for."""

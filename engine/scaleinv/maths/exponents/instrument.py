@@ -1,0 +1,195 @@
+"""Accounts of a spectrum that was recorded through blur, noise, aliasing and compression, and their evidence.
+
+    S(f) = A f^−(2H+2) · B(f) + aliases + noise
+
+The accounts differ in which terms they have, in how many of the finest rings they give up on, in how far the
+scene may wander about its power law, and in whether and where its slope breaks. All are fitted at once.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+
+# Each parameter's prior mean and deviation, and its limits.
+PARAMETERS = np.array(
+    [
+        (0, 30, -np.inf, np.inf),  # ln A, at f = 0.1
+        (2.5, 3, -4, 12),  # 2H + 2
+        (0, 2, 0, 9),  # the variance of the blur's spot, in pixels²
+        (0.05, 0.25, -0.5, 0.7),  # its shape: 0 is Gaussian, a disc is −0.17 and a streak 0.5
+        (0, 0.6, 0, 1),  # the noise, as a share of the lowest ring
+        (0, 2, -10, 10),  # how much steeper the spectrum is on the coarse side of a break
+        (3, 2, 0, 10),  # the number of aliases
+        (0, 1, -10, 10),  # whatever else bends the finest rings that are kept
+    ]
+)
+LEVEL, SLOPE, BLUR, SHAPE, NOISE, BEND, ALIASES, TOP = range(len(PARAMETERS))
+# By so much in ln S, when every ring is kept, and when something has spoilt the finer ones.
+TOP_DEVIATIONS = (0.05, 0.12)
+TRUSTED_UP_TO = (0.5, 0.36, 0.25, 0.18, 0.125, 0.09)
+WANDERS = np.array([0, 0.04, 0.1, 0.25, 0.6])  # deviations of ln S about the model, correlated over an octave
+# The coarsest octaves hold a few objects and no statistics, so a scene wanders further there.
+COARSE_RATIO = 5
+# Costs are in log probability. Giving up on a ring costs as much as missing it by 2.4 deviations.
+RING_COST, CUT_COST, WANDER_COST, ABSENT_COST, BREAK_COST, DROWNED_COST = 3, 2, 2, 3, 12, 20
+FEWEST_KEPT = 9
+STEPS = 8
+
+
+@dataclass(frozen=True)
+class Known:
+    """What the user knows of the instrument. None is to be found, and 0 is absent."""
+
+    blur: float | None = None  # the standard deviation of the spot, in pixels
+    noise: float | None = None  # its standard deviation, as a share of the image's
+
+    @property
+    def perfect(self) -> bool:
+        return self.blur == self.noise == 0
+
+
+@dataclass(frozen=True, eq=False)
+class Accounts:
+    """A row for each."""
+
+    free: Array  # [account, parameter]
+    top: Array  # the highest frequency kept
+    wander: Array  # a place in WANDERS
+    corner: Array  # the frequency of the break, or NaN
+    cost: Array
+
+    @classmethod
+    def listed(cls, f: Array, known: Known) -> "Accounts":
+        blurs = (False, True) if known.blur is None else (bool(known.blur),)
+        noises = (False, True) if known.noise is None else (False,)
+        tops = [0.5] + [top for top in TRUSTED_UP_TO[1:] if np.sum(f < top) >= FEWEST_KEPT and not known.perfect]
+        rows = []
+        for blur, noise, top, wander in product(blurs, noises, tops, range(len(WANDERS))):
+            # A scene that wanders can hide blur and noise, which a real instrument always has.
+            absent = (blur != blurs[-1]) + (noise != noises[-1]) if wander > 1 else 0
+            rows.append((blur, noise, False, top, wander, np.nan, absent * ABSENT_COST))
+            if noise and not blur and top == 0.5:
+                rows.append((blur, noise, True, top, wander, np.nan, absent * ABSENT_COST))
+        corners = 2.0 ** -np.arange(3, 12, 0.5)
+        for corner, top, wander in product(corners[corners > 2.5 * f.min()], tops[::2], (0, 2, 3)):
+            if top >= 2 * corner:
+                rows.append((blurs[-1], noises[-1], False, top, wander, corner, BREAK_COST))
+        blur, noise, aliased, top, wander, corner, cost = map(np.array, zip(*rows, strict=True))
+        free = np.ones((len(rows), len(PARAMETERS)), bool)
+        free[:, BLUR], free[:, SHAPE], free[:, NOISE] = blur & (known.blur is None), blur, noise
+        free[:, BEND], free[:, ALIASES], free[:, TOP] = corner > 0, aliased, not known.perfect
+        cost = cost + (top < 0.5) * CUT_COST + (wander > 0) * WANDER_COST + RING_COST * (f > top[:, None]).sum(axis=1)
+        return cls(free, top, wander, corner, cost)
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """As [account, ring]."""
+
+    scene: Array  # ln S before the instrument
+    recorded: Array
+    share: Array  # of the recorded power that is the scene's
+    jacobian: Array  # of `recorded`, with the parameters along a last axis
+
+
+class Fits:
+    """Every account, fitted to ln S by Gauss–Newton steps. Rings run from coarse to fine."""
+
+    def __init__(self, f: Array, logs: Array, variances: Array, known: Known) -> None:
+        self.f, self.logs, self.accounts = f, logs, Accounts.listed(f, known)
+        accounts = self.accounts
+        self.kept = f < accounts.top[:, None]
+        self.hinge = np.logaddexp(0, 8 * np.log(np.nan_to_num(accounts.corner, nan=1e-9)[:, None] / f)) / 8
+        self.top = np.where(accounts.top == 0.5, *TOP_DEVIATIONS)[:, None] * (f / accounts.top[:, None]) ** 2
+        # White noise cannot lie above any ring.
+        self.floor = np.exp(np.where(self.kept, logs + 2 * np.sqrt(variances), np.inf).min(axis=1, keepdims=True))
+        self.scatter = np.diag(variances) + WANDERS[:, None, None] ** 2 * _wander(f)
+        self.parameters = self._start(variances, known)
+        self.covariance, evidence = self._solve()
+        self.prediction = self.predict(self.parameters)
+        # Noise that drowns the scene at every scale is only another name for a flat spectrum.
+        drowned = (self.prediction.share[:, 3] < 0.5) | (self.parameters[:, SLOPE] < 0.7)
+        self.evidence = evidence - accounts.cost - DROWNED_COST * (drowned & accounts.free[:, NOISE])
+
+    def predict(self, parameters: Array) -> Prediction:
+        level, slope, blur, shape, noise, bend, aliases, top = parameters.T[..., None]
+        ln_f, angular = np.log(self.f / 0.1), (2 * np.pi * self.f) ** 2
+        scene = level - slope * ln_f + bend * self.hinge
+        # B = exp(−x) for a Gaussian spot; the shape sets the next term in x.
+        x = blur * angular
+        tail = -1.5 * np.log1p(x / 3)
+        spread = np.exp(shape * tail)
+        signal = np.exp(np.clip(scene - x * spread, -80, 80))
+        # A copy of the spectrum centred at f = 1, averaged round the ring. Further ones are as good as white.
+        fold = slope**2 * self.f**2 / 4
+        alias = np.exp(np.clip(level - slope * np.log(10), -80, 80)) * (1 + fold + fold**2 / 2)
+        total = signal + aliases * alias + noise * self.floor
+        share, folded = signal / total, aliases * alias / total
+        jacobian = np.empty((*total.shape, len(PARAMETERS)))
+        jacobian[..., LEVEL] = share + folded
+        jacobian[..., SLOPE] = -share * ln_f - folded * np.log(10)
+        jacobian[..., BLUR] = -share * angular * spread * (1 - 1.5 * shape * x / (3 + x))
+        jacobian[..., SHAPE] = -share * x * spread * tail
+        jacobian[..., NOISE] = self.floor / total
+        jacobian[..., BEND] = share * self.hinge
+        jacobian[..., ALIASES] = alias / total
+        jacobian[..., TOP] = self.top
+        return Prediction(scene, np.log(total) + top * self.top, share, jacobian * self.accounts.free[:, None])
+
+    def _start(self, variances: Array, known: Known) -> Array:
+        free = self.accounts.free
+        parameters = np.where(free, PARAMETERS[:, 0], 0)
+        clear = slice(max(int(np.sum(self.f < 0.12)), 6))
+        line = np.polyfit(np.log(self.f[clear] / 0.1), self.logs[clear], 1, w=(variances[clear] + 0.01) ** -0.5)
+        parameters[:, LEVEL], parameters[:, SLOPE] = line[1], -line[0]
+        parameters[:, BLUR] = np.where(free[:, BLUR], 0.1, (known.blur or 0) ** 2)
+        given = (known.noise or 0) ** 2 / self.floor[:, 0]
+        parameters[:, NOISE] = np.where(free[:, NOISE] & ~free[:, ALIASES], 0.5, given)
+        return parameters
+
+    def _solve(self) -> tuple[Array, Array]:
+        """Move the parameters to their best values, and give their covariance and the log evidence."""
+        from scipy.special import log_ndtr
+
+        free, (means, deviations, lowest, highest) = self.accounts.free, PARAMETERS.T
+        roots = np.linalg.cholesky(self.scatter)
+        # With a triangular root, an account gives up its finest rings by dropping rows.
+        whiten = np.linalg.inv(roots)[self.accounts.wander] * self.kept[..., None]
+        precision = np.where(free, deviations**-2.0, 1)
+        prior = precision[:, None] * np.eye(len(PARAMETERS))
+
+        def state(parameters: Array) -> tuple[Array, Array, Array]:
+            now, pulls = self.predict(parameters), free * (means - parameters)
+            misses, jacobian = whiten @ (self.logs - now.recorded)[..., None], whiten @ now.jacobian
+            deviance = np.sum(misses**2, axis=(1, 2)) + np.sum(precision * pulls**2, axis=1)
+            return deviance, (jacobian.mT @ misses)[..., 0] + precision * pulls, jacobian.mT @ jacobian
+
+        parameters, stride = self.parameters, np.ones((len(free), 1))
+        deviance, downhill, curvature = state(parameters)
+        for _ in range(STEPS):
+            moving = ~((parameters <= lowest) & (downhill < 0) | (parameters >= highest) & (downhill > 0))
+            system = curvature * moving[:, None] * moving[..., None] + prior
+            step = np.linalg.solve(system, (downhill * moving)[..., None])[..., 0]
+            tried = np.where(free, np.clip(parameters + stride * step, lowest, highest), parameters)
+            outcome = state(tried)
+            better = outcome[0] < deviance
+            for old, new in zip((parameters, deviance, downhill, curvature), (tried, *outcome), strict=True):
+                old[better] = new[better]
+            stride = np.where(better[:, None], np.minimum(2 * stride, 1), stride / 4)
+        covariance = np.linalg.inv(curvature + prior)
+        # Blur and noise cannot be negative, which halves their priors and cuts their posteriors.
+        scores = parameters / np.sqrt(np.abs(np.diagonal(covariance, axis1=1, axis2=2)))
+        positive = (free * (np.log(2) + log_ndtr(scores)))[:, [BLUR, NOISE]].sum(axis=1)
+        occam = np.linalg.slogdet(covariance)[1] + np.log(precision).sum(axis=1)
+        spread = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)[self.accounts.wander]
+        return covariance * free[:, None] * free[..., None], (occam - deviance) / 2 + positive - spread
+
+
+def _wander(f: Array) -> Array:
+    """Matérn's covariance along octaves, with a little grain."""
+    apart = np.sqrt(3) * np.abs(np.log2(f[:, None] / f))
+    growth = np.maximum(1, COARSE_RATIO * f[0] / f)
+    return ((1 + apart) * np.exp(-apart) + 0.04 * np.eye(len(f))) * growth * growth[:, None]

@@ -1,0 +1,72 @@
+"""Taking off what a stage or a scanner adds to a surface: tilt, bow and an offset for each line."""
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+
+FITTED_PIXELS = 20_000
+# Offsets show as steps that the two halves of a line share, by at least this rank correlation.
+LEAST_AGREEMENT = 0.3
+# Steps with more of their power than this at one wavelength are stripes of the scene.
+STRIPE_SHARE = 0.4
+
+
+def without_bow(values: Array, mask: Array | None) -> Array:
+    """A copy less its least-squares quadratic surface, with 0 where masked."""
+    y, x = (np.linspace(-1, 1, length) for length in values.shape)
+    used = values.size if mask is None else values.size - np.count_nonzero(mask)
+    rows, columns = (_spread(length, np.sqrt(used / FITTED_PIXELS)) for length in values.shape)
+    weights = np.ones((len(rows), len(columns))) if mask is None else ~mask[np.ix_(rows, columns)]
+    down, across = (np.vander(axis, 5, increasing=True) for axis in (y[rows], x[columns]))
+    sums, products = down.T @ weights @ across, down.T @ (weights * values[np.ix_(rows, columns)]) @ across
+    j, k = np.array([(0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0)]).T
+    surface = np.zeros((3, 3))
+    surface[j, k] = np.linalg.lstsq(sums[j[:, None] + j, k[:, None] + k], products[j, k])[0]
+    by_row = (np.vander(y, 3, increasing=True) @ surface).astype(values.dtype)
+    levelled = by_row @ np.vander(x, 3, increasing=True).T.astype(values.dtype)
+    np.subtract(values, levelled, out=levelled)
+    if mask is not None:
+        levelled[mask] = 0
+    return levelled
+
+
+def remove_line_offsets(values: Array, mask: Array | None) -> bool:
+    """Level the rows against each other in place, if each has an offset of its own, and say whether they had."""
+    rows, columns = values.shape
+    if min(rows, columns) < 16:
+        return False
+    sample = np.s_[:, _spread(columns, columns / 128)]
+    steps, used = _steps(values[sample], None if mask is None else mask[sample])
+    left = np.cumsum(used, axis=1) <= used.sum(axis=1, keepdims=True) / 2
+    halves = np.array([(steps * part).sum(axis=1) / np.maximum(part.sum(axis=1), 1) for part in (left, used & ~left)])
+    halves = halves[:, used.sum(axis=1) >= 16]
+    if halves.shape[1] < 16 or not _shared_and_irregular(halves):
+        return False
+    steps, used = _steps(values, mask)
+    offsets = np.cumsum(steps.sum(axis=1, dtype=np.float64) / np.maximum(used.sum(axis=1), 1))
+    values[1:] -= offsets[:, None].astype(values.dtype)
+    if mask is not None:
+        values[mask] = 0
+    return True
+
+
+def _steps(values: Array, mask: Array | None) -> tuple[Array, Array]:
+    steps = np.diff(values, axis=0)
+    used = np.ones(steps.shape, bool) if mask is None else ~(mask[1:] | mask[:-1])
+    return steps * used, used
+
+
+def _shared_and_irregular(halves: Array) -> bool:
+    bends = np.diff(halves, axis=1)
+    if np.mean(bends == 0) > 0.2:  # a drawing, whose ties would agree
+        return False
+    agreement = np.corrcoef(bends.argsort(axis=1).argsort(axis=1))[0, 1]
+    power = np.abs(np.fft.rfft(bends.sum(axis=0))) ** 2
+    striped = np.convolve(power, np.ones(3), "same").max() > STRIPE_SHARE * power.sum() and len(power) > 48
+    return bool(agreement > max(LEAST_AGREEMENT, 5 / np.sqrt(bends.shape[1])) and not striped)
+
+
+def _spread(length: int, step: float) -> Array:
+    """Places about `step` apart, which are the same from either end."""
+    half = np.arange(0, length // 2, max(int(step), 1))
+    return np.r_[half, length - 1 - half[::-1]]
