@@ -32,8 +32,8 @@ def grey(heights):
     return np.rint(128 + 30 * heights).clip(0, 255).astype(np.uint8)
 
 
-def jpeg(image):
-    Image.fromarray(image).save(stored := io.BytesIO(), "JPEG", quality=85)
+def jpeg(image, quality=85):
+    Image.fromarray(image).save(stored := io.BytesIO(), "JPEG", quality=quality)
     return np.asarray(Image.open(stored))
 
 
@@ -88,6 +88,14 @@ def test_a_noisy_surround_goes_with_its_rim_and_a_dark_patch_stays(name, store):
     scene = grey(surface(2)) * (np.hypot(Y - 120, X - 120) > 15)
     image = 8 + lit * scene + np.random.default_rng(0).normal(0, 2.5, lit.shape)
     assert_covers(find_clutter(store(image.clip(0, 255).astype(np.uint8))), lit < 0.9, SURROUND, slack=8)
+
+
+@pytest.mark.parametrize("ground", [0, 255])
+def test_a_flat_surround_goes_with_its_ringing(ground):
+    field = np.hypot(Y - 127.5, X - 127.5) < 125
+    for seed in range(6):
+        image = jpeg(np.where(field, grey(surface(seed)), np.uint8(ground)), 90)
+        assert_covers(find_clutter(image), ~field, SURROUND, slack=8)
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -154,6 +162,8 @@ def test_drawings_stars_and_cascades_are_all_scene():
     images += [np.sin(X / 5), np.sin(X / 5) * np.sin(Y / 7), np.kron(surface(side=64), np.ones((2, 2)))]
     images += [stars, rng.poisson(stars + 5).clip(0, 255), X * np.nan, X * 0, np.ones((1, 40))]
     images += [synthetic.cascade(SIDE, "haar", lambda shape: 0.9 * 0.6 ** rng.poisson(1, shape), rng)]
+    images += [synthetic.Recipe("log-poisson", 128, seed, beta=0.05, dimension=0).luminance() for seed in (4, 20)]
+    images += [rng.choice([0, 6, 12, 18, 33, 39], X.shape)]
     for image in images:
         assert find_clutter(image.astype(float)) is None
 
@@ -164,6 +174,11 @@ def test_photographs_lose_only_their_filler(shared_data):
         image = np.fromfile(path, ">u2").reshape(1024, 1536)
         assert np.array_equal(find_clutter(image), truth), path.name
         assert find_clutter(image[:, 2:-2].clip(0, int(np.quantile(image[::8, ::8], 0.9)))) is None, path.name
+
+
+def test_dark_land_under_a_bright_sky_is_all_scene(shared_data):
+    image = np.fromfile(shared_data / "vanhateren" / "imk03093.iml", ">u2").reshape(1024, 1536)
+    assert find_clutter(image[172:300, 862:990]) is None
 
 
 def test_nuclei_on_a_dark_ground_are_all_scene(shared_data):

@@ -85,18 +85,19 @@ def _strip(lines: Array) -> tuple[int, bool]:
     near = lines[: deepest + 8, columns].astype(float)
     levels, spreads = _levels_and_spreads(near)
     beyond = np.lib.stride_tricks.sliding_window_view(spreads[1:], 8).min(1)
-    # The strip's last line is plain from end to end, and the next is not that value nearly anywhere.
-    plain = quantile(np.abs(near - levels[:, None]), 0.9)[:deepest]
-    jumps = quantile(np.abs(near[1:] - levels[:-1, None]), 0.25)[:deepest]
-    for depth in np.flatnonzero((2 * plain < jumps) & (2 * spreads[:deepest] < beyond))[::-1] + 1:
+    for depth in np.flatnonzero(2 * spreads[:deepest] < beyond)[::-1] + 1:
+        # The strip's last line is plain from end to end, and the next is not that value nearly anywhere.
+        last, following = np.abs(near[depth - 1 : depth + 1] - levels[depth - 1])
+        if depth < 6 or not 2 * (plain := quantile(last, 0.9)) < quantile(following, 0.25):
+            continue
         band, spread = near[:depth], beyond[depth - 1]
         ground = median(band)
         departure = np.abs(band - ground)
-        if depth < 6 or not CALM * quantile(departure.ravel(), 0.35) < spread:
+        if not CALM * quantile(departure.ravel(), 0.35) < spread:
             continue
-        exact = plain[depth - 1] == 0
+        exact = plain == 0
         lettered = bool((departure > max(3 * spread, abs(levels[depth] - ground) / 2)).mean() > 0.002)
         # An even sky over a level horizon is neither lettered nor darker than the rest.
-        if lettered or exact or ground < quantile(sample(lines[depth:]).ravel(), 0.25):
+        if lettered or exact or ground < quantile(sample(lines[depth:]).ravel(), 0.02):
             return int(depth if exact else depth + RINGING), lettered
     return 0, False

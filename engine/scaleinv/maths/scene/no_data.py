@@ -11,7 +11,7 @@ from scaleinv.maths.scene.sampling import FEWEST_LEVELS, is_textured, sample, sp
 CONVENTIONAL = (-999, -9999, -99999, -999999, -32767, -32768, 9999, 32767, 65535, -(2**31), 2**31 - 1, 2**32 - 1)
 GLIMPSE = 48
 MOST_AT_EACH_END = 2
-FEWEST_REPEATS = 3
+FEWEST_REPEATS, FEWEST_STEPS = 3, 8
 # The empty stretch between such a value and the rest, in units of the rest's range.
 LEAST_GAP, LEAST_GAP_IN_A_HEAVY_TAIL = 0.5, 5
 # A tail is heavy if the whole range is this many times that of the middle 80%.
@@ -60,7 +60,8 @@ def _stand_apart(suspects: list[float], low: float, high: float, image: Array, g
     if all(map(is_conventional, suspects)):
         # Saturated stars have such a value too, but fainter ones fill the gap.
         return not heavy or gap > high - low
-    if heavy and gap < LEAST_GAP_IN_A_HEAVY_TAIL * (high - low):
+    # Among few levels, a gap may be a few codes that the sensor skips.
+    if gap < (high - low) * (LEAST_GAP_IN_A_HEAVY_TAIL if heavy else FEWEST_STEPS / len(np.unique(glimpse[rest]))):
         return False
     y, x = np.nonzero(rest)
     return is_textured(image, spaced(image.shape[0], GLIMPSE)[y], spaced(image.shape[1], GLIMPSE)[x])

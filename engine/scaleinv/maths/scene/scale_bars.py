@@ -10,17 +10,19 @@ from scaleinv.maths.scene.sampling import is_textured, median
 
 Box: TypeAlias = tuple[slice, slice]
 
-SHORTEST, SLENDER = 20, 3.5
+SHORTEST, SLENDER, SMALLEST_SIDE = 20, 3.5, 96
 # More than these are a pattern in the scene.
 MOST_BARS, MOST_EDGES = 4, 200
-# The share of the image's range by which JPEG moves the ink.
-TOLERANCE = 0.12
+# The shares of the image's range by which JPEG moves the ink, and by which a bar stands out.
+TOLERANCE, FAINTEST = 0.12, 0.18
 MARGIN, WIDEST_STROKE = 2, 15
 # With more than this share as light or dark as the ink, a neighbourhood may hold bars and letters by chance.
 BUSY = 0.05
 
 
 def scale_bars(image: Array, lows: Array, highs: Array) -> list[Box]:
+    if min(image.shape) < SMALLEST_SIDE:
+        return []
     low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
     annotations: list[list[Box]] = []
     for ink, extremes in ((low, lows), (high, highs)):
@@ -36,7 +38,7 @@ def scale_bars(image: Array, lows: Array, highs: Array) -> list[Box]:
             bars = [(_moved(y, near.start), x) for y, x in _level_bars(inked)]
             bars += [(_moved(y, near.start), x) for x, y in _level_bars(inked.T)]
             del inked
-            found = [parts for bar in bars if (parts := _annotation(image, bar, float(ink), tolerance))]
+            found = [parts for bar in bars if (parts := _annotation(image, bar, float(ink), span, not tolerance))]
             if 0 < len(found) <= MOST_BARS:
                 annotations += found
                 break
@@ -96,7 +98,7 @@ def _level_bars(inked: Array) -> list[Box]:
     return bars
 
 
-def _annotation(image: Array, bar: Box, ink: float, tolerance: float) -> list[Box]:
+def _annotation(image: Array, bar: Box, ink: float, span: float, exact: bool) -> list[Box]:
     """Boxes for the bar, its lettering and its backing, in that order; none if it is part of the scene."""
     thickness, length = sorted(image[bar].shape)
     if thickness > max(12, min(image.shape) / 16) or length < min(image.shape) / 40:
@@ -109,16 +111,16 @@ def _annotation(image: Array, bar: Box, ink: float, tolerance: float) -> list[Bo
         ring[_grown(local, by)] = True
     first, second, third = (distance[rings[k] & ~rings[k - 1]] for k in (1, 2, 3))
     contrast = median(second)
-    if not contrast > max(0.8 * median(third), 1.5 * tolerance) or not median(distance[local]) < contrast / 15:
+    if not contrast > max(0.8 * median(third), FAINTEST * span) or not median(distance[local]) < contrast / 15:
         return []
     distance /= contrast
     # Paint ends at once and all round; a glint on a twig fades, and runs on into others.
     sharp = (first > 0.5 * contrast).mean() > 0.85 and median(first) > 0.85 * contrast
     alone = (distance[~rings[3]] < 0.3).mean() < BUSY
-    if not (sharp or alone) or (second < 0.3 * contrast).mean() > 0.1:
+    if not (sharp or alone) or (second < 0.3 * contrast).mean() > (0.1 if sharp else 0):
         return []
     letters, backing = _lettering(distance, local), _backing(distance, local)
-    plain = sharp and not tolerance and length >= 5 * thickness and not (distance[local] > 0).any()
+    plain = sharp and exact and length >= 5 * thickness and not (distance[local] > 0).any()
     if not (plain or (letters and (alone or backing))):
         return []
     parts = [_grown(local, MARGIN), *letters, *backing]
@@ -133,22 +135,21 @@ def _lettering(distance: Array, box: Box) -> list[Box]:
         return [(y, x) for x, y in _lettering(distance.T, (box[1], box[0]))]
     bar = np.zeros(distance.shape, bool)
     bar[_grown(box, 1)] = True
-    # Against each stroke's own background, since the scene under the text changes.
-    distance = np.nan_to_num(distance, nan=1)
+    if (gaps := np.isnan(distance)).any():
+        distance = np.where(gaps, ndimage.median_filter(np.where(gaps, 1, distance), 3), distance)
     pure = distance < 0.1
+    # Against each stroke's own background, since the scene under the text changes.
     background = ndimage.grey_closing(distance, WIDEST_STROKE)
     distance = np.where(background > 0.2, distance / background, 1)
     labels, count = ndimage.label((distance < 0.55) & ~bar, np.ones((3, 3)))
-    if not count:
-        return []
     areas = np.bincount(labels.ravel())
     cores = np.bincount(labels[distance < 0.35], minlength=count + 1)
     sharp = np.bincount(labels[ndimage.maximum_filter(distance, 3) > 0.7], minlength=count + 1)
     outline = np.bincount(labels[ndimage.minimum_filter(labels, 3) == 0], minlength=count + 1)
     sizes = np.array([0, *(max(labels[mark].shape) for mark in ndimage.find_objects(labels))])
     is_letter = (sizes >= 4) & (sizes < min(distance.shape) / 2) & (cores >= areas / 5) & (sharp >= 0.75 * outline)
-    if not is_letter.any():
-        return []
+    # A lit twig is sharp too, but it seldom reaches the ink's value.
+    is_letter &= np.bincount(labels[pure], minlength=count + 1) > 0
     near = np.unique(labels[_grown(box, min(distance.shape) // 5)])
     near = near[is_letter[near]]
     if not len(near):

@@ -43,8 +43,8 @@ def surround(image: Array) -> Array | bool:
     contrast = median(above[above > 4 * noise])
     tolerance = max(TOLERANCE * contrast, 3.5 * noise)
     count = int((np.abs(levels - ground) < tolerance / 2).sum())
-    # Two dark corners with some variation may be a tree trunk.
-    if count < (3 if noise else 2) or not tolerance < contrast / 2 or (above < -tolerance).mean() > 0.01:
+    # Three dark corners with some variation may be a tree and the land under it.
+    if count < (4 if noise else 2) or not tolerance < contrast / 2 or (above < -tolerance).mean() > 0.01:
         return False
     border = [lines[0] for lines in sides(above)]
     crossings = sum(np.count_nonzero(np.diff(line[line == line] > tolerance)) for line in border)
@@ -83,6 +83,10 @@ def _outside(image: Array, ground: float, tolerance: float, corners: int) -> Arr
     # Clipping cannot leave a flat area in the middle of the range, nor can rounding beside a rough field.
     unexplained = not tolerance and low < ground < high and (np.diff(profiles[:, 1:6]) != 0).mean() > 0.7
     if not (abrupt or unexplained) or (~field & unlike).sum() > (1 - MAIN_SHARE) * 2 * (~field).sum():
+        return None
+    # Faint specks all along the edge are JPEG's ringing, which only a tolerance takes in.
+    specks = ~field & unlike & (np.abs(coarse - ground) < TOLERANCE * median(np.abs(profiles - ground)))
+    if not (tolerance or unexplained) and specks.sum() > len(profiles) / 10:
         return None
     drawn = not tolerance and width <= 1
     # In a small image, a wide rim cannot be told from vignetting.
