@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -17,6 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from scaleinv.analyses.scales import chosen_scales, scale_unit
+from scaleinv.errors import ScaleinvError
 from scaleinv.figure import tick_text
 from scaleinv_gui.session import Session
 
@@ -138,7 +141,7 @@ class Range(Control):
 
 @dataclass(frozen=True)
 class Entry(Control):
-    """A positive number that may be left empty."""
+    """A number that may be left empty."""
 
     empty: str
 
@@ -150,13 +153,47 @@ class Entry(Control):
 
         def entered() -> None:
             try:
-                change(float(line.text().replace(",", ".")) if line.text().strip() else None)
-            except ValueError:
-                session.said.emit(f"{self.label} must be a positive number")
+                change(_number(line))
+            except ValueError as error:
+                session.said.emit(f"{self.label}: {error}")
                 update(session.document.value(self.name))
 
         line.editingFinished.connect(entered)
         return line, update
+
+
+@dataclass(frozen=True)
+class ScaleRange(Control):
+    """The two ends of the fit range, in the user's unit. Both empty is the default."""
+
+    def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
+        lines, unit = [QLineEdit(placeholderText="auto") for _ in range(2)], plain_label(wrap=False)
+
+        def update(_: Any) -> None:
+            (pixel, name), ends = scale_unit(session.study), chosen_scales(session.study)
+            unit.setText("px" if name == "pixels" else name)
+            for place, line in enumerate(lines):
+                line.setText(f"{pixel * ends[place]:.6g}" if ends else "")
+
+        def entered(line: QLineEdit) -> None:
+            if not line.isModified():
+                return
+            try:
+                finest, coarsest = map(_number, lines)
+                pixel, _ = scale_unit(session.study)
+                widest = max((max(source.shape) for source in session.study.sources), default=4)
+                empty = finest is None and coarsest is None
+                change(None if empty else (finest or 2 * pixel, coarsest or widest * pixel))
+            except ValueError as error:
+                session.said.emit(f"{self.label}: {error}")
+            if any(map(QLineEdit.isModified, lines)):
+                update(None)
+
+        for line, end in zip(lines, ("from", "to"), strict=True):
+            line.setFixedWidth(line.fontMetrics().horizontalAdvance("0.00000"))
+            line.setAccessibleName(f"{self.label} {end}")
+            line.editingFinished.connect(partial(entered, line))
+        return row(lines[0], QLabel("to"), lines[1], unit), update
 
 
 @dataclass(frozen=True)
@@ -177,6 +214,13 @@ class Command(Control):
     def labelled(self, session: Session, origin: str) -> QWidget:
         widget: QToolButton = button(self.label, self.tip, lambda: self.run(session, widget), self.name)
         return widget
+
+
+def _number(line: QLineEdit) -> float | None:
+    value, understood = QLocale.c().toDouble(line.text().replace(",", "."))
+    if not understood and line.text().strip():
+        raise ScaleinvError("that is not a number")
+    return value if understood else None
 
 
 def nearest(values: Sequence[float], value: float) -> int:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from scaleinv.maths.codes import CODES
 from scaleinv.maths.family import MAX_ORIENTATIONS
 from scaleinv.settings import NOISES, SHIFTS
-from scaleinv_gui.controls import Choice, Command, Slider, Toggle
+from scaleinv_gui.controls import Choice, Command, ScaleRange, Slider, Toggle
 from scaleinv_gui.panel import PanelSpec
 from scaleinv_gui.session import Session
 
@@ -23,17 +23,6 @@ def _scales(session: Session) -> list[int]:
     return sorted({round(2 ** (step / 6)) for step in range(6, 6 * session.study.finest_level + 7)})
 
 
-def _fit_ranges(session: Session) -> list[tuple[tuple[int, int] | None, str]]:
-    finest, chosen = session.study.finest_level, session.study.settings.levels
-    ranges = {(first, last) for first in range(finest + 1) for last in range(first + 2, finest + 1)}
-    size = session.study.size
-    options = [
-        (r, f"{size / 2 ** r[1]:g}–{size / 2 ** r[0]:g} px, j {r[1]}–{r[0]}")
-        for r in sorted(ranges | {chosen or (0, 2)})
-    ]
-    return [(None, "Default"), *options]
-
-
 LEVEL = Slider("level", "Level j", "Level j has 2^j blocks along a window's side: higher is finer.", _levels)
 ORIENTATIONS = Slider(
     "orientations",
@@ -48,7 +37,8 @@ ESTIMATOR = Choice(
     "Coefficients are the paper's way. Leaders also allow negative p.",
     [("coefficients", "Coefficients"), ("leaders", "Leaders")],
 )
-FIT = Choice("levels", "Fit", "The scales to fit. The default avoids the finest and the coarsest.", _fit_ranges)
+FIT = ScaleRange("scales", "Fit", "The scales to fit. Empty both boxes for all those that each image can support.")
+ONLY_SELECTED = Toggle("only_selected", "Selected image only", "Analyse one image instead of the set.")
 
 WAVELET = PanelSpec("wavelet")
 TAU = PanelSpec(
@@ -61,15 +51,15 @@ TAU = PanelSpec(
     ],
     holds_wavelet=True,
 )
-MULTIFRACTAL = PanelSpec(
-    "multifractal", [FIT, Toggle("only_selected", "Selected image only", "Analyse one image instead of the set.")]
-)
+HURST = PanelSpec("hurst", [FIT, ONLY_SELECTED])
+MULTIFRACTAL = PanelSpec("multifractal", [FIT, ONLY_SELECTED])
 REGION = PanelSpec(
     "region",
     [
-        Toggle("region_for_all", "For all images", "What you draw, load or clear next applies to every image."),
-        Command("load_mask", "Load mask…", "An image of the same size: white is analysed, black is not.", _load_mask),
+        Toggle("region_for_all", "For all", "What you draw, load or clear next applies to every image."),
+        Command("load_mask", "Mask…", "An image of the same size: white is analysed, black is not.", _load_mask),
         Command("clear_region", "Clear", "Analyse the whole image.", lambda s, _: s.change(region=None, corners=())),
+        Toggle("keep_clutter", "Keep clutter", "Restore the surrounds, strips, scale bars and no-data values found."),
     ],
 )
 RECONSTRUCTION = PanelSpec(
@@ -124,7 +114,7 @@ STABILITY = PanelSpec(
 Layout = list[list[list[PanelSpec]]]
 WORKSPACES: dict[str, Layout] = {
     "Explore": [[[WAVELET], [TAU]], [[RECONSTRUCTION]]],
-    "Multifractal": [[[MULTIFRACTAL]], [[PanelSpec("estimates")], [REGION]]],
+    "Multifractal": [[[HURST], [REGION]], [[MULTIFRACTAL, PanelSpec("estimates")]]],
     "Groups": [
         [[PanelSpec("groups", [ESTIMATOR, FIT])], [PanelSpec("group_tests")]],
         [[PanelSpec("images"), PanelSpec("group_shapes")]],

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFormLayout, QSizePolicy, QTabWidget, QWidget
 
-from scaleinv.maths.leaders import LEADER_ORDERS
+from scaleinv.maths.exponents.ladder import LEADER_ORDERS
 from scaleinv.settings import LEADERS, SIZES
 from scaleinv_gui.controls import Choice, Control, Entry, Range, Slider, Toggle, Whole
 from scaleinv_gui.session import Session
@@ -24,7 +24,7 @@ def _sizes(session: Session) -> list[tuple[int | None, str]]:
 def _wavelets(session: Session) -> list[tuple[str | None, str]]:
     saved = [("saved", "Saved in the project")] * bool(session.document.saved_wavelet)
     filters = [(name, name) for name in FILTER_WAVELETS]
-    return [(None, "db3 and learnt"), ("learnt", "Learnt"), *saved, ("haar", "Haar"), *filters]
+    return [(None, "Automatic"), ("learnt", "Learnt"), *saved, ("haar", "Haar"), *filters]
 
 
 BASICS: list[Control] = [
@@ -44,7 +44,7 @@ BASICS: list[Control] = [
     Choice(
         "size",
         "Side N",
-        "The side of a window and of the largest wavelet. Smaller images are skipped.",
+        "The side of a window and of the largest wavelet. Smaller images keep only their exponents.",
         _sizes,
     ),
     Toggle(
@@ -70,8 +70,8 @@ BASICS: list[Control] = [
     Choice(
         "wavelet",
         "Wavelet",
-        "By default db3 measures the exponents, and the learnt wavelet does the rest. Learnt or Haar applies "
-        "to both. Any other changes only the exponents.",
+        "Automatic measures the exponents with the instrument allowed for, and the learnt wavelet does the rest. "
+        "A named one corrects nothing: Learnt or Haar applies to both, and any other only to the exponents.",
         _wavelets,
     ),
 ]
@@ -93,6 +93,16 @@ INPUT: list[Control] = [
     Choice("unit", "Unit", "The unit of the pixel size.", [(unit, unit) for unit in UNITS]),
 ]
 ADVANCED: list[Control] = [
+    Toggle("as_recorded", "As recorded", "Allow for no blur or noise, and leave out only what is marked: for stimuli."),
+    Entry("blur", "Blur (px)", "The standard deviation of your instrument's spot, if you know it.", "fitted"),
+    Entry("sensor_noise", "Noise", "Its standard deviation as a share of the image's, such as 0.1.", "fitted"),
+    Choice(
+        "average",
+        "Average",
+        "A set's exponents are the mean of its images', or fitted to their pooled moments as in the paper. "
+        "Automatic pools only with a learnt or Haar wavelet.",
+        [(None, "Automatic"), ("images", "Images"), ("pooled", "Pooled moments")],
+    ),
     Choice(
         "leaders",
         "Leaders",
@@ -102,7 +112,7 @@ ADVANCED: list[Control] = [
     Slider(
         "integration",
         "Least γ",
-        "Leaders need a smooth enough image, so it is first integrated by γ. Rough images raise this by themselves.",
+        "A named wavelet's leaders need a smooth image, so it is first integrated by γ. Rough ones raise this.",
         [1, 1.5, 2, 2.5, 3],
     ),
     Whole("seed", "Seed", "Starts the random numbers for controls and resampling, so that results repeat."),

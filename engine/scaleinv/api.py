@@ -23,6 +23,7 @@ from scaleinv.maths.arrays import Array
 from scaleinv.maths.synthetic import Recipe
 from scaleinv.project import Project, is_project, load_project, save_project
 from scaleinv.region import Region
+from scaleinv.settings import with_one_range
 from scaleinv.sources import Source, open_paths, synthetic_sources
 from scaleinv.study import Progress, Study
 from scaleinv.views import view
@@ -81,7 +82,7 @@ class Analysis:
             if not isinstance(mask, str | os.PathLike):
                 raise ScaleinvError("mask must be an image file; to mask an array, set its unwanted pixels to NaN")
             document = _masked(document, Path(mask).absolute())
-        self._document = document = replace(document, settings=_checked(document.settings, **settings))
+        self._document = document = replace(document, settings=_checked(document.settings, **with_one_range(settings)))
         self.study = Study(document.ticked, document.settings, progress, executor, saved=document.saved_wavelet)
 
     @property

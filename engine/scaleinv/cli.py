@@ -26,7 +26,7 @@ from scaleinv.export.page import Page
 from scaleinv.export.record import record
 from scaleinv.export.saving import SUFFIXES
 from scaleinv.export.writing import refuse_inputs, write_json
-from scaleinv.settings import CONTRASTS, ESTIMATORS, LEADERS, METHODS, SIZES, WINDOWS, Settings
+from scaleinv.settings import AVERAGES, CONTRASTS, ESTIMATORS, LEADERS, METHODS, SIZES, WINDOWS, Settings
 from scaleinv.sources import default_size, open_file, printable
 from scaleinv.study import Study
 from scaleinv.version import VERSION
@@ -57,7 +57,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     for at in reversed(range(len(words) - 1)):
-        if words[at] in ("--levels", "--orders"):  # argparse would take a range such as -2:4 for an option
+        if words[at] in ("--levels", "--orders", "--scales"):  # argparse would take a range such as -2:4 for an option
             words[at : at + 2] = ["=".join(words[at : at + 2])]
     options = _parser().parse_args(words)
     try:
@@ -137,16 +137,24 @@ def _add_image_options(command: argparse.ArgumentParser, default_wavelet: str) -
 def _add_set_options(command: argparse.ArgumentParser, out: str, out_help: str) -> None:
     command.add_argument("paths", nargs="+", metavar="PATH", help="image files or folders, or one project")
     command.add_argument("--out", required=True, type=Path, metavar=out, help=out_help)
-    _add_image_options(command, "db3 for τ_p, learnt for the rest")
+    _add_image_options(command, "none for the exponents, learnt for the rest")
     add = command.add_argument
     add("--window", choices=WINDOWS, help="default: tiles")
-    add("--levels", type=_pair(int), metavar="A:B", help="the levels j to fit, inclusive")
+    add("--scales", type=_pair(float), metavar="A:B", help="the scales to fit, in --unit if there is a pixel size")
+    add("--levels", type=_pair(int), metavar="A:B", help="or the levels j to fit, inclusive")
     add("--orders", type=_pair(float), metavar="A:B", help="the range of p (default: 0.5:6)")
     add("--estimator", choices=ESTIMATORS, help="for τ_p; negative orders need leaders (default: coefficients)")
     add("--leaders", choices=LEADERS, help="the p of p-leaders, or plain ones (default: 2)")
     add("--integration", type=float, metavar="γ", help="the least fractional integration for leaders (default: 1)")
+    add("--average", choices=AVERAGES, help="default: images, or pooled with a learnt or Haar wavelet")
+    add("--as-recorded", action="store_true", default=None, help="allow for nothing, and leave out only what is marked")
+    add(
+        "--keep-clutter", action="store_true", default=None, help="keep surrounds, data strips, scale bars and the like"
+    )
+    add("--blur", type=float, metavar="PIXELS", help="the deviation of the instrument's spot (default: fitted)")
+    add("--sensor-noise", type=float, metavar="SHARE", help="of the image's deviation (default: fitted)")
     add("--mask", metavar="FILE", help="analyse only where this image is white")
-    add("--pixel-size", type=float, metavar="X", help="the side of a pixel, for the axes of figures")
+    add("--pixel-size", type=float, metavar="X", help="the side of a pixel, for --scales and the axes of figures")
     add("--unit", help="the unit of --pixel-size (default: mm)")
     add("--align", action="store_true", default=None, help="flip windows to the same sign before averaging")
     add("--eta", type=float, help="⟨|η|⟩ in Eq. 11 (default: 0.5)")
@@ -225,11 +233,17 @@ def _analyze(options: argparse.Namespace) -> None:
         write_json(options.out / "results.json", content, analysis.inputs)
     for key, reason in content["unavailable"].items():
         _tell(f"no {key}: {reason}")
+    if hurst := content.get("hurst"):
+        print(f"H = {hurst['value']:.3f}{_interval(hurst)}. {hurst['allowed_for']}")
     for key in ("tau", "log_cumulants"):
         if warning := content.get(key, {}).get("warning"):
             _tell(f"{key}: {warning}")
         for path in content.get(key, {}).get("left_out", ()):
-            _tell(f"{key} leaves out {path}: it has nothing to measure at a fitted level")
+            _tell(f"{key} leaves out {path}: it has too little to measure at the fitted scales")
+
+
+def _interval(estimate: dict[str, Any]) -> str:
+    return "" if estimate["low"] is None else f" (95%: {estimate['low']:.3f} to {estimate['high']:.3f})"
 
 
 def _report(options: argparse.Namespace) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from scaleinv.maths.family import Mother
 from scaleinv.region import Region
-from scaleinv.settings import Settings
+from scaleinv.settings import Settings, with_one_range
 from scaleinv.sources import Source, input_files
 from scaleinv.views.view import Focus
 
@@ -48,7 +48,10 @@ class Document:
         gestures = {name: changes.pop(name) for name in ("region", "corner_at") if name in changes}
         if changes.get("image", self.focus.image) != self.focus.image:
             changes.setdefault("corners", ())
-        settings = {name: changes.pop(name) for name in SETTING_NAMES & changes.keys()}
+        settings = with_one_range({name: changes.pop(name) for name in SETTING_NAMES & changes.keys()})
+        if (scales := self.settings.scales) and "pixel_size" in settings:  # the same pixels, in the new unit
+            factor = (settings["pixel_size"] or 1) / (self.settings.pixel_size or 1)
+            settings.setdefault("scales", (scales[0] * factor, scales[1] * factor))
         focus = {name: changes.pop(name) for name in FOCUS_NAMES & changes.keys()}
         parts = {"settings": replace(self.settings, **settings), "focus": replace(self.focus, **focus)}
         document = replace(self, **{**parts, **changes})

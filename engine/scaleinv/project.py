@@ -25,7 +25,7 @@ from scaleinv.sources import Source, open_file, synthetic_sources
 from scaleinv.version import VERSION
 from scaleinv.views.view import Focus
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".scaleinv"
 MISSING_FILE = "the file is missing; use File → Locate missing images"
 LARGEST_BYTES = 500 << 20

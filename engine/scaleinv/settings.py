@@ -3,15 +3,17 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from scaleinv.errors import ScaleinvError
+from scaleinv.maths.exponents.ladder import LEADER_ORDERS
 from scaleinv.maths.family import MAX_ORIENTATIONS
-from scaleinv.maths.leaders import LEADER_ORDERS
 
 SIZES = (16, 32, 64, 128, 256, 512, 1024, 2048)
 CONTRASTS = ("linear", "log")
 WINDOWS = ("tiles", "centre")
 ESTIMATORS = ("coefficients", "leaders")
+AVERAGES = ("images", "pooled")
 LEADERS = ("2", "1", "4", "plain")
 NOISES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
 SHIFTS = (0, 1, 2, 3, 4, 6, 8, 12, 16)
@@ -30,10 +32,16 @@ class Settings:
     wavelet: str | None = None
     orientations: int = 2
     levels: tuple[int, int] | None = None
+    scales: tuple[float, float] | None = None  # in `unit` if there is a pixel size, else in pixels
     orders: tuple[float, float] = (0.5, 6.0)
     estimator: str = "coefficients"
     leaders: str = "2"  # the p of p-leaders, or "plain"
     integration: float = 1.0  # the least γ; it is raised if the images are too rough for it
+    average: str | None = None
+    as_recorded: bool = False
+    keep_clutter: bool = False
+    blur: float | None = None  # the standard deviation of the instrument's spot, in pixels
+    sensor_noise: float | None = None  # its standard deviation, as a share of the image's
     pixel_size: float | None = None
     unit: str = "mm"
     channel: str = "luminance"
@@ -45,7 +53,8 @@ class Settings:
     @property
     def without_fit(self) -> "Settings":
         """With the choices that only concern the fit for τ_p put back to their defaults."""
-        names = ("levels", "orders", "estimator", "leaders", "integration", "pixel_size", "unit")
+        names: tuple[str, ...] = ("levels", "scales", "orders", "estimator", "leaders", "integration", "average")
+        names += ("blur", "sensor_noise", "pixel_size", "unit")
         return replace(self, **{name: getattr(Settings, name) for name in names})
 
     @property
@@ -56,6 +65,7 @@ class Settings:
         # Scripts give lists, paths and numbers; one spelling of each keeps settings hashable and comparable.
         for name, spelt in (
             ("levels", tuple),
+            ("scales", tuple),
             ("orders", tuple),
             ("wavelet", os.fspath),
             ("leaders", str),
@@ -83,10 +93,23 @@ class Settings:
         require(1 <= self.integration <= 8, "integration must be from 1 to 8")
         require(self.pixel_size is None or 1e-30 < self.pixel_size < 1e30, "the pixel size must be a positive number")
         require(self.seed >= 0, "the seed must not be negative")
+        require(self.average in (None, *AVERAGES), f"average must be images or pooled, not {self.average!r}")
+        require(0 <= (self.blur or 0) <= 3, "the blur must be from 0 to 3 pixels; shrink an image that has more")
+        require(0 <= (self.sensor_noise or 0) < 1, "the sensor noise must be a share of the deviation, under 1")
+        require(not (self.levels and self.scales), "give the fit range as levels or as scales, not both")
+        if self.scales is not None:
+            finest, coarsest = self.scales
+            require(0 < finest < coarsest < 1e30, "scales must be positive and run from fine to coarse, as in 4:64")
+            require(coarsest >= 1.99 * finest, "too few scales: the coarsest must be at least twice the finest")
         if self.levels is not None:
             first, last = self.levels
             require(first <= last, "levels must run from coarse to fine, as in 3:7")
             require(last - first >= 2, f"too few scales: a fit needs three levels, not {first}:{last}")
+
+
+def with_one_range(changes: dict[str, Any]) -> dict[str, Any]:
+    """Changes of setting in which a fit range, given in either way, replaces the one that there was."""
+    return {"levels": None, "scales": None, **changes} if changes.keys() & {"levels", "scales"} else changes
 
 
 def require(condition: bool, message: str) -> None:

@@ -15,9 +15,11 @@ from scaleinv.errors import ImageError
 from scaleinv.files.in_memory import ArrayImage
 from scaleinv.maths.arrays import Array, floor_power_of_two
 from scaleinv.maths.contrast import Field, centre_window, fourier_crop, take_contrast
+from scaleinv.maths.scene import find_clutter
 from scaleinv.maths.surrogates import scramble, whiten
 from scaleinv.maths.synthetic import KINDS, Recipe
 from scaleinv.region import Region
+from scaleinv.scene import Scene
 from scaleinv.settings import SIZES, Settings
 
 LARGEST_DEFAULT_SIZE = 512
@@ -64,16 +66,23 @@ class Source:
         return f"{file_name} [{self.page_name}]" if self.page_name else file_name
 
     def luminance(self, channel: str = "luminance", srgb: bool = False) -> Array:
+        return self.values(channel, srgb, reads_colour_maps=False)[0]
+
+    def values(self, channel: str, srgb: bool, reads_colour_maps: bool) -> tuple[Array, str]:
+        """Its luminance, or the values that a false-colour rendering shows; and the name of any colour map."""
         if self.problem:
             raise ImageError(self.problem)
-        if isinstance(self.made_from, ArrayImage):
-            return self.made_from.luminance(channel, srgb)
-        if self.made_from:
-            return self.made_from.luminance()
-        samples = files.read_samples(self.path, self.page, channel=channel, srgb=srgb)
+        if isinstance(image := self.made_from, ArrayImage):
+            return image.values(channel, srgb) if reads_colour_maps else (image.luminance(channel, srgb), "")
+        if image:
+            return image.luminance(), ""
+        if reads_colour_maps:
+            found = files.read_values(self.path, self.page, channel=channel, srgb=srgb)
+        else:
+            found = files.read_samples(self.path, self.page, channel=channel, srgb=srgb), ""
         if files.stamp(self.path) != self.stamp:
             raise ImageError("the file has changed since it was opened; open it again")
-        return samples
+        return found
 
 
 class ImageSet(tuple[Source, ...]):
@@ -102,24 +111,30 @@ class Preparation:
     srgb: bool
     whiten: bool
     scramble_seed: int | None
+    reads_colour_maps: bool
+    finds_clutter: bool
+
+    def scene(self, source: Source) -> Scene:
+        values, colour_map = source.values(self.channel, self.srgb, self.reads_colour_maps)
+        searched = self.finds_clutter and not isinstance(source.made_from, Recipe)
+        return Scene(values, find_clutter(values) if searched else None, colour_map)
 
     def field(self, source: Source) -> Field:
-        luminance = source.luminance(self.channel, self.srgb)
-        rows, columns = luminance.shape
-        if min(rows, columns) < self.size:
-            raise ImageError(f"at {columns}×{rows} it is smaller than the {self.size}×{self.size} window")
-        if source.region:
-            luminance = luminance.astype(np.result_type(luminance, np.float32))
-            luminance[~source.region.inside(luminance.shape)] = np.nan
+        scene = self.scene(source)
+        luminance, origin = scene.only(source.region.inside(scene.values.shape) if source.region else None)
+        shape = luminance.shape
+        del scene
         if self.window == "centre":
             luminance = centre_window(luminance, self.size)
         if self.whiten or self.scramble_seed is not None:
             luminance = fourier_crop(luminance)
+        if luminance.shape != shape:
+            origin = replace(origin, filled=0.0, extent=None)
         field = take_contrast(luminance, self.contrast)
         del luminance
         if self.scramble_seed is not None:
             field = scramble(field, self.scramble_seed)
-        return whiten(field) if self.whiten else field
+        return replace(whiten(field) if self.whiten else field, origin=origin)
 
 
 def input_files(sources: Iterable[Source], settings: Settings) -> list[str]:

@@ -58,9 +58,16 @@ class Study:
     @cached_property
     def preparation(self) -> Preparation:
         settings = self.settings
-        seed = settings.seed if settings.scramble else None
         return Preparation(
-            settings.contrast, settings.window, self.size, settings.channel, settings.srgb, settings.whiten, seed
+            contrast=settings.contrast,
+            window=settings.window,
+            size=self.size,
+            channel=settings.channel,
+            srgb=settings.srgb,
+            whiten=settings.whiten,
+            scramble_seed=settings.seed if settings.scramble else None,
+            reads_colour_maps=not settings.as_recorded,
+            finds_clutter=not (settings.as_recorded or settings.keep_clutter),
         )
 
     @property
@@ -96,10 +103,19 @@ class Study:
         return self.memo.remember((source.identity, self.preparation, key), compute, self.tick)
 
     def field_of(self, source: Source) -> Field:
+        """For the panels that work in windows."""
         try:
+            if self.too_small(source):
+                raise ImageError(self.too_small(source))
             return self.remember_for(source, "field", lambda: self.preparation.field(source))
         except ImageError as error:
             raise ScaleinvError(f"{source.name}: {error}") from error
+
+    def too_small(self, source: Source) -> str:
+        """Why no window fits in an image that can be read, or nothing."""
+        (rows, columns), size = source.shape, self.size
+        fits = source.problem or min(rows, columns) >= size
+        return "" if fits else f"at {columns}×{rows} it is smaller than the {size}×{size} window"
 
     def first_field(self) -> tuple[Source, Field]:
         """The first image that can be used."""
@@ -119,20 +135,23 @@ class Study:
         *arguments: Hashable,
         bulky: bool = False,
         also: Sequence[Task] = (),
+        windowed: bool = True,
     ) -> Iterator[tuple[Source, T]]:
         """`summarise(field, *arguments)` for each usable image, in order, so sums do not depend on timing.
 
         Summaries are kept on disk, and in memory too unless `bulky`. Images that cannot be used go to
         `skipped`. The tasks in `also` are done from the same reading of an image, and kept for later.
+        Work that is `windowed` passes over the images that are smaller than N.
         """
-        used = 0
-        for done, (source, summary) in enumerate(self._summaries([(summarise, *arguments), *also], bulky), 1):
+        used, tasks = 0, [(summarise, *arguments), *also]
+        sources = [source for source in self.sources if not (windowed and self.too_small(source))]
+        for done, (source, summary) in enumerate(self._summaries(sources, tasks, bulky), 1):
             if isinstance(summary, Skipped):
                 self.skipped[source] = summary.reason
             else:
                 used += 1
                 yield source, summary
-            self.progress(what, done, len(self.sources))
+            self.progress(what, done, len(sources))
         if not used:
             raise ScaleinvError(self._why_empty())
 
@@ -140,7 +159,7 @@ class Study:
         """Make several summaries from one reading of each image."""
         self.remember(("prefetch", first, others), lambda: deque(self.each(what, *first, also=others), 0))
 
-    def _summaries(self, tasks: list[Task], bulky: bool) -> Iterator[tuple[Source, Any]]:
+    def _summaries(self, sources: list[Source], tasks: list[Task], bulky: bool) -> Iterator[tuple[Source, Any]]:
         names = [cache.key(self.preparation, task) for task in tasks]
         queue: deque[tuple[Source, Any]] = deque()
 
@@ -154,7 +173,7 @@ class Study:
             return source, summaries[0]
 
         try:
-            for source in self.sources:
+            for source in sources:
                 known = [self.summaries.get((source.identity, name)) for name in names]
                 lacking = any(summary is MISSING for summary in known)
                 queue.append((source, _Pending(self, source, tasks) if lacking else known[0]))
@@ -173,7 +192,7 @@ class Study:
         if not self.sources:
             return "there are no images to analyse"
         first = self.sources[0]
-        return f"no image can be used ({first.name}: {self.skipped[first]})"
+        return f"no image can be used ({first.name}: {self.skipped.get(first) or self.too_small(first)})"
 
 
 class _Pending:

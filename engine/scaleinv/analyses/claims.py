@@ -9,12 +9,12 @@ import numpy as np
 
 from scaleinv.analyses.cascade import cascade
 from scaleinv.analyses.ensemble import ensemble
-from scaleinv.analyses.fitting import Scaling
+from scaleinv.analyses.estimators import cells_for
 from scaleinv.analyses.information import information
-from scaleinv.analyses.scaling import scaling
-from scaleinv.analyses.spectrum import amplitude_slope, spectrum
+from scaleinv.analyses.scaling import Scaling, scaling
+from scaleinv.analyses.spectrum import amplitude_slope, window_spectrum
 from scaleinv.analyses.wavelet import (
-    DEFAULT_TAU_WAVELET,
+    STANDARD_FILTER,
     block_family,
     block_wavelet_name,
     learn,
@@ -22,7 +22,7 @@ from scaleinv.analyses.wavelet import (
 )
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array, haar_edge
-from scaleinv.maths.moments import absolute_moments
+from scaleinv.maths.exponents import dyadic
 from scaleinv.maths.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.maths.ratios import ratio_statistics
 from scaleinv.maths.rebuild import projection_snrs
@@ -64,9 +64,9 @@ class Finding:
     control: Estimate | None = None  # None until it has been measured
 
 
-def low_orders(study: Study, wavelet: str = DEFAULT_TAU_WAVELET) -> Scaling:
-    """τ₁, τ₂ and τ₃, which a few extreme coefficients do not yet decide."""
-    return scaling(study.varied(orders=(1, 3)), wavelet)
+def low_orders(study: Study, wavelet: str = STANDARD_FILTER) -> Scaling:
+    """τ₁, τ₂ and τ₃, which a few extreme coefficients do not yet decide, pooled as in the paper."""
+    return scaling(study.varied(orders=(1, 3), average="pooled"), wavelet)
 
 
 def _curvature(study: Study) -> Estimate:
@@ -83,7 +83,7 @@ def _gap(first: Scaling, second: Scaling, shift: float = 0) -> Estimate:
 
 def _wavelet_gap(study: Study) -> Estimate:
     standard = low_orders(study)
-    return _gap(standard, low_orders(study.varied(levels=standard.levels), block_wavelet_name(study)))
+    return _gap(standard, low_orders(study.varied(levels=standard.levels, scales=None), block_wavelet_name(study)))
 
 
 def _whitening_gap(study: Study) -> Estimate:
@@ -114,7 +114,7 @@ def _of_psi(statistic: Callable[[Array], float]) -> Callable[[Study], Estimate]:
 # fmt: off
 CLAIMS = (
     Claim("spectrum", "The spectrum is a power law", "Eq. 1", "misfit of the line, dB",
-          (-inf, 1), "spectrum", lambda study: spectrum(study).misfit),
+          (-inf, 1), "spectrum", lambda study: window_spectrum(study).misfit),
     Claim("multifractal", "τₚ is not a line", "concave", "each image's τ₂ − 2τ₁",
           (-inf, -0.01), "tau", _curvature),
     Claim("any_wavelet", "τₚ does not depend on the wavelet", "0", "gap in τₚ/p from db3",
@@ -176,8 +176,8 @@ def _read_once(study: Study) -> None:
         study.prefetch(
             "Claims",
             (power_spectrum, study.size),
-            (absolute_moments, DEFAULT_TAU_WAVELET),
-            (absolute_moments, family),
+            (dyadic.coefficients, STANDARD_FILTER, cells_for(study)),
+            (dyadic.coefficients, family, cells_for(study)),
             (ratio_statistics, family),
             (projection_snrs, family.mother),
         )

@@ -1,115 +1,197 @@
-"""What both estimators of τ_p share: the fit range, the result, and the checks on it."""
+"""The one fit and the one resampling that turn any estimator's ladders into exponents."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scaleinv.analyses.estimators import CELLS, Estimator, cells_for
+from scaleinv.analyses.scales import Scales, chosen_scales, scales_text
 from scaleinv.errors import ScaleinvError
-from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of
-from scaleinv.maths.resampling import Estimate, bootstrapped
+from scaleinv.maths.arrays import Array, slope
+from scaleinv.maths.exponents.ladder import EXPONENTS, LEADERS, Ladder, Measurement
+from scaleinv.maths.resampling import Estimate, bootstrapped, draws, normal_draws
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
-# One image is resampled as this many blocks a side.
-CELLS = 3
-# A power law's slope may wander by this much from one pair of levels to the next.
-BEND_LIMIT = 0.2
+TOO_FEW = "too few scales"
+# A chosen range takes in a rung that misses it by this factor.
+LEEWAY = 1.1
+# Images from one instrument share about this much of the doubt over its blur and noise.
+SHARED_DOUBT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Scaling:
-    wavelet: str
-    estimator: str
-    orders: Array
-    tau: Estimate
-    replicates: Array  # τ_p for each bootstrap draw
-    octaves: Array  # log2 of the block side in pixels
-    log_moments: Estimate  # log2 of the moments, as [order, octave]
-    fitted: Array  # which octaves the fit uses
-    levels: tuple[int, int]
-    critical_order: float | None  # past it, one coefficient carries over a quarter of a moment
-    bend: Estimate  # the root mean square difference between local slopes and their mean
-    too_smooth: bool  # the exponent is as high as this wavelet can measure
-    rounded: bool  # rounding to grey levels shapes a fitted level
-    sources: list[Source]
-    by_image: Array  # τ_p as [image, order]
-    left_out: list[Source]  # readable, but with nothing to measure at a fitted level
+class ImageFit:
+    """What is fitted in one image. Nothing in it depends on the other images."""
+
+    source: Source
+    measurement: Measurement
+    ladder: Ladder
+    weights: Array  # 0 for the rungs that are not fitted
+    scales: Scales
+    hurst: float = np.nan  # from the spectrum, if the estimator has one
+    error: float = np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    estimator: Estimator
+    images: list[ImageFit]
+    left_out: dict[Source, str]  # readable, but with nothing to fit, and why
+    by_image: Array  # [image, curve]
+    slopes: Array  # [draw, curve]; draw 0 is the sample itself
+    units: float
+    scales: Array  # of the rungs, in pixels
+    curves: Array  # [draw, curve, rung]
+    weights: Array
+    fitted: Scales
+
+    def estimate(self, replicates: Array) -> Estimate:
+        return bootstrapped(replicates, self.units)
 
     @property
-    def images(self) -> int:
-        return len(self.sources)
-
-    @property
-    def power_law(self) -> bool:
-        # An image too small for an interval bends by chance, so it is allowed twice as much.
-        return not (self.bend.low if np.isfinite(self.bend.low) else self.bend.value / 2) > BEND_LIMIT
-
-    @property
-    def warning(self) -> str:
-        if self.rounded:
-            return "Too few grey levels: rounding lowers the exponents at the finest fitted scale."
-        if not self.power_law:
-            return f"No power law: the slope varies by {self.bend.value:.2f} over the fitted levels."
-        if self.too_smooth:
-            return "Too smooth for this wavelet, which caps the exponents: choose one with more vanishing moments."
-        return ""
+    def hurst(self) -> Estimate:
+        return self.estimate(self.slopes[:, self.estimator.statistic.row(2)] / 2)
 
 
-def bend(curves: Array, units: float) -> Estimate:
-    """From log2 amplitudes as [replicate, octave]. It is a deviation, so its interval stops at 0."""
-    estimate = bootstrapped(np.diff(curves).std(axis=-1), units)
-    return replace(estimate, ends=(np.maximum(estimate.low, 0), estimate.high))
+def fit(study: Study, estimator: Estimator) -> Fit:
+    chosen, seed = chosen_scales(study), study.settings.seed
+    return study.remember(("fit", estimator, chosen, seed), lambda: _fit(study, estimator, chosen, seed))
 
 
-def effective_units(counts: Array) -> float:
-    """Blocks count for less when some hold more of the data than others."""
-    return float(counts.sum() ** 2 / (counts @ counts))
+def own_hursts(study: Study, estimator: Estimator) -> dict[Source, Estimate]:
+    """Each image's H with its interval, as if it were analysed alone."""
+    if estimator.grid_free:
+        return {one.source: Estimate(one.hurst, one.error, np.inf) for one in fit(study, estimator).images}
+    chosen, seed = chosen_scales(study), study.settings.seed
+
+    def gather() -> dict[Source, Estimate]:
+        fits = (_image_fit(study, *pair, estimator, chosen) for pair in estimator.measurements(study, CELLS))
+        return {one.source: _of_one(one, estimator, {}, seed).hurst for one in fits if isinstance(one, ImageFit)}
+
+    return study.remember(("own H", estimator, chosen, seed), gather)
 
 
-def sixteenth(short_side: float) -> int:
-    return octave_of(floor_power_of_two(short_side / 16))
+def _fit(study: Study, estimator: Estimator, chosen: Scales | None, seed: int) -> Fit:
+    images, left_out = [], {}
+    for source, measurement in estimator.measurements(study, cells_for(study)):
+        if isinstance(outcome := _image_fit(study, source, measurement, estimator, chosen), str):
+            left_out[source] = outcome
+        else:
+            images.append(outcome)
+    if not images:
+        raise ScaleinvError(next(iter(left_out.values())))
+    if len(images) > 1:
+        return _of_set(images, estimator, left_out, seed)
+    if len(study.sources) > 1:
+        return replace(_fit(study.of([images[0].source]), estimator, chosen, seed), left_out=left_out)
+    return _of_one(images[0], estimator, left_out, seed)
 
 
-def raised(default: tuple[int, int], clear: int, available: int) -> tuple[int, int]:
-    """A default range moved up to start at octave `clear`, as far as the images have levels."""
-    first = max(default[0], min(clear, available - 2))
-    return first, max(default[1], first + 2)
+def _image_fit(
+    study: Study, source: Source, measurement: Measurement, estimator: Estimator, chosen: Scales | None
+) -> ImageFit | str:
+    """Or else the reason why there is none."""
+    ladder, law = measurement.ladders.get(estimator.statistic.name), measurement.law
+    if ladder is None or (present := ladder.weights > 0).sum() < 3:
+        return _why_too_few(measurement, estimator)
+    fitted, hurst = ladder.default, law.hurst if law else (np.nan, np.nan)
+    if chosen:
+        fitted = (ladder.scales * LEEWAY >= chosen[0]) & (ladder.scales <= chosen[1] * LEEWAY)
+    if chosen and law:
+        # The spectrum reaches finer and coarser than the rungs, so the nearest three stand in.
+        apart = np.where(present, np.abs(np.log(ladder.scales**2 / (chosen[0] * chosen[1]))), np.inf)
+        fitted, hurst = (fitted | (apart <= np.sort(apart)[2])) & present, law.points.hurst(*chosen)
+    if fitted.sum() >= 3 and present[fitted].all() and not (law and np.isnan(hurst[0])):
+        scales = (law.points.within(*chosen) if chosen else law.fitted) if law else ladder.scales[fitted][[0, -1]]
+        return ImageFit(source, measurement, ladder, ladder.weights * fitted, (scales[0], scales[1]), *hurst)
+    if not chosen:
+        return _why_too_few(measurement, estimator)
+    available = scales_text(study, *(law.points.within(0, np.inf) if law else ladder.scales[present][[0, -1]]))
+    wanted = f"{scales_text(study, *chosen)} is out of range"
+    if levels := study.settings.levels:
+        wanted = f"levels {levels[0]}:{levels[1]} ({scales_text(study, *chosen)}) are out of range"
+    return f"{wanted}: a fit needs three scales, and with this estimator {source.name} has {available}"
 
 
-def fit_octaves(study: Study, available: int, default: tuple[int, int]) -> tuple[int, int]:
-    """The finest and coarsest octave to fit."""
-    depth = octave_of(study.size)
-    if available < 3:
-        raise ScaleinvError(
-            f"too few scales: a fit needs three levels, and these images have {available} clear of borders and NaN"
-        )
-    if study.settings.levels is None:
-        return default
-    coarse, fine = study.settings.levels
-    if fine >= depth or depth - coarse > available:
-        raise ScaleinvError(
-            f"levels {coarse}:{fine} are out of range: with N = {study.size} and this estimator "
-            f"the images have levels {depth - available}:{depth - 1}"
-        )
-    return depth - fine, depth - coarse
+def _why_too_few(measurement: Measurement, estimator: Estimator) -> str:
+    ladder = measurement.ladders.get(estimator.statistic.name)
+    if measurement.problem:
+        return measurement.problem
+    if ladder and estimator.statistic is not LEADERS and np.count_nonzero(ladder.values >= 1) >= 3:
+        return "the coefficients vanish at a fitted level, so there is no power law"
+    flat = f", once flat areas ({measurement.flat_share:.0%}) are left out" if measurement.flat_share > 0 else ""
+    side = 32 if estimator.grid_free or estimator.statistic is not LEADERS else 128
+    return f"{TOO_FEW}: {estimator.statistic.name} need a clear area of about {side}×{side} pixels{flat}"
 
 
-def levels_of(study: Study, first: int, last: int) -> tuple[int, int]:
-    return octave_of(study.size) - last, octave_of(study.size) - first
+def _slopes(estimator: Estimator, scales: Array, curves: Array, weights: Array, hurst: Array) -> Array:
+    """[…, curve] from curves […, curve, rung]. Where H is known from the spectrum, they are moved to agree with it."""
+    statistic, weights = estimator.statistic, weights[..., None, :]
+    slopes = slope(np.log(scales)[..., None, :], np.where(weights > 0, curves, 0), weights)
+    return slopes + statistic.degrees * np.nan_to_num(hurst - slopes[..., statistic.row(2)] / 2)[..., None]
 
 
-def chosen_orders(study: Study, orders: Array) -> Array:
-    low, high = study.settings.orders
-    return (low <= orders) & (orders <= high)
+def _of_one(image: ImageFit, estimator: Estimator, left_out: dict[Source, str], seed: int) -> Fit:
+    ladder, rungs = image.ladder, np.flatnonzero(image.weights)
+    cells = ladder.sums[ladder.counts[:, rungs[0]] > 0]
+    # Blocks count for less when some hold more of the coarsest rung than others.
+    counts = ladder.counts[:, rungs[-1]]
+    units = float(counts.sum() ** 2 / (counts @ counts))
+    units = max(units, 2) if estimator.grid_free else units
+    curves = ladder.curves_of(np.tensordot(draws(len(cells), seed), cells, 1))
+    hurst = image.hurst + image.error * normal_draws(units, seed)
+    slopes = _slopes(estimator, ladder.scales, curves, image.weights, hurst)
+    if estimator.grid_free:  # a draw that lacks a rung still has its H
+        slopes[:, estimator.statistic.row(2)] = 2 * hurst
+    return Fit(
+        estimator, [image], left_out, slopes[:1], slopes, units, ladder.scales, curves, image.weights, image.scales
+    )
 
 
-def scale_unit(study: Study) -> tuple[float, str]:
-    """The side of one analysed pixel, and its unit."""
-    settings = study.settings
-    shrunk = {1.0}
-    if settings.window == "centre":
-        sides = (floor_power_of_two(min(source.shape)) for source in study.sources)
-        shrunk = {side / study.size for side in sides if side >= study.size}
-    if settings.pixel_size is None or len(shrunk) != 1:
-        return 1.0, "pixels"
-    return settings.pixel_size * shrunk.pop(), settings.unit
+def _of_set(images: list[ImageFit], estimator: Estimator, left_out: dict[Source, str], seed: int) -> Fit:
+    scales, curves = (np.array([getattr(one.ladder, name) for one in images]) for name in ("scales", "curves"))
+    weights, present = np.array([one.weights for one in images]), np.array([one.ladder.weights > 0 for one in images])
+    by_image = _slopes(estimator, scales, curves, weights, np.array([one.hurst for one in images]))
+    usual_scales, usual_weights = np.exp(np.log(scales).mean(axis=0)), _usual_weights(weights)
+    if estimator.pooled:
+        whole = np.asarray(present[:, usual_weights > 0].all(axis=1))
+        left_out |= {one.source: f"{TOO_FEW} to pool" for one, used in zip(images, whole, strict=True) if not used}
+        units, ends = int(whole.sum()), usual_scales[usual_weights > 0][[0, -1]]
+        mean_curves = _pooled(curves[whole], draws(units, seed) / units, estimator)
+        slopes = _slopes(estimator, usual_scales, mean_curves, usual_weights, np.array(np.nan))
+    else:
+        units, ends = len(images), np.quantile([one.scales for one in images], 0.5, axis=0, method="nearest")
+        mean_curves, slopes = _mean_steps(curves, present, draws(units, seed)), draws(units, seed) @ by_image / units
+    if doubts := [one.measurement.law.doubt for one in images if one.measurement.law]:
+        slopes += np.outer(SHARED_DOUBT * np.mean(doubts) * normal_draws(units, seed), estimator.statistic.degrees)
+    fitted = (float(ends[0]), float(ends[1]))
+    return Fit(estimator, images, left_out, by_image, slopes, units, usual_scales, mean_curves, usual_weights, fitted)
+
+
+def _usual_weights(weights: Array) -> Array:
+    """Those of the image whose fitted rungs are the most typical."""
+    fitted = weights > 0
+    return weights[np.abs(fitted - fitted.mean(axis=0)).sum(axis=1).argmin()]
+
+
+def _mean_steps(curves: Array, present: Array, picks: Array) -> Array:
+    """The images' mean curve, built step by step so that it does not jump where some of them end."""
+    both = present[:, 1:] & present[:, :-1]
+    steps = np.tensordot(picks, np.where(both[:, None], np.diff(curves), 0), 1) / np.maximum(picks @ both, 1)[:, None]
+    shape = np.cumsum(np.pad(steps, ((0, 0), (0, 0), (1, 0))), axis=-1)
+    rung = present.sum(axis=0).argmax()
+    shape += (curves[present[:, rung], :, rung].mean(axis=0) - shape[..., rung])[..., None]
+    return np.where(present.mean(axis=0) >= 0.25, shape, np.nan)
+
+
+def _pooled(curves: Array, picks: Array, estimator: Estimator) -> Array:
+    """ln of the mean moments. Leaders' other curves are means, each image weighted by its moment where it has one."""
+    count, pooled = len(estimator.statistic.orders), np.tensordot(picks, curves, 1)
+    moments = np.exp(curves[:, :count] - pooled[0, :count])
+    totals = np.tensordot(picks, moments, 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        pooled[:, :count] = np.log(totals) + pooled[0, :count]
+        if estimator.statistic is LEADERS:
+            pooled[:, EXPONENTS] = np.tensordot(picks, moments * curves[:, EXPONENTS], 1) / totals
+    return pooled

@@ -5,16 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scaleinv.analyses.multifractal import exponents, multifractal
+from scaleinv.analyses.estimators import cells_for
+from scaleinv.analyses.fitting import fit, own_hursts
+from scaleinv.analyses.scaling import exponents, leader_estimator
 from scaleinv.analyses.spectrum import exponents_by_image
 from scaleinv.analyses.wavelet import mother
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.ladder import CUMULANTS
 from scaleinv.maths.resampling import Estimate, bootstrapped_mean, permutation_probability
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
 MEASURES = {
+    "hurst": "H",
+    "hurst_low": "H low",
+    "hurst_high": "H high",
     "c1": "c₁",
     "c2": "c₂",
     "c3": "c₃",
@@ -22,8 +28,9 @@ MEASURES = {
     "tau_2": "τ₂",
     "spectral_exponent": "S exponent",
     "flat_share": "flat share",
+    "left_out_share": "left out",
 }
-TESTED = ("c1", "c2", "tau_1", "tau_2", "spectral_exponent")
+TESTED = ("hurst", "c1", "c2", "tau_1", "tau_2", "spectral_exponent")
 OUTLIER_DEVIATIONS = 3.5
 
 
@@ -31,6 +38,7 @@ OUTLIER_DEVIATIONS = 3.5
 class ImageTable:
     sources: list[Source]
     values: dict[str, Array]  # by measure; NaN where an image has none
+    reasons: list[str]  # for any NaN
 
     @property
     def groups(self) -> Array:
@@ -57,33 +65,46 @@ class Comparison:
 
 
 def image_table(study: Study) -> ImageTable:
-    """Every image is fitted over the set's levels, so the values compare."""
-    low_orders = exponents(study.varied(orders=(1, 2)))
-    found = {
-        name: dict(zip(low_orders.sources, low_orders.by_image[:, k], strict=True))
-        for k, name in enumerate(("tau_1", "tau_2"))
-    }
+    """Each image as if it were analysed alone."""
+    main = exponents(study.varied(orders=(1, 2))).fit
+    found: dict[Source, dict[str, float]] = {source: {} for source in study.sources}
+    first, second = main.estimator.statistic.row(1), main.estimator.statistic.row(2)
+    for source, measurement in main.estimator.measurements(study, cells_for(study)):
+        found[source]["left_out_share"] = sum(measurement.origin.left_out.values())
+    for one, slopes in zip(main.images, main.by_image, strict=True):
+        found[one.source] |= {"tau_1": slopes[first], "tau_2": slopes[second], "hurst": slopes[second] / 2}
+    for source, hurst in own_hursts(study, main.estimator).items():
+        found[source] |= {"hurst_low": hurst.low, "hurst_high": hurst.high}
+    try:
+        leaders = fit(study, leader_estimator(study))
+        reasons = leaders.left_out | main.left_out
+        for one, slopes in zip(leaders.images, leaders.by_image, strict=True):
+            found[one.source] |= dict(zip(("c1", "c2", "c3"), slopes[CUMULANTS], strict=True))
+            found[one.source]["flat_share"] = one.measurement.flat_share
+    except ScaleinvError as error:
+        reasons = dict.fromkeys(study.sources, str(error)) | main.left_out
     with suppress(ScaleinvError):
-        result = multifractal(study)
-        for name, column in zip(
-            ("c1", "c2", "c3", "flat_share"), [*result.by_image.T, result.flat_shares], strict=True
-        ):
-            found[name] = dict(zip(result.scaling.sources, column, strict=True))
-    found["spectral_exponent"] = exponents_by_image(study)
+        for source, exponent in exponents_by_image(study).items():
+            found[source]["spectral_exponent"] = exponent
     sources = [source for source in study.sources if source not in study.skipped]
-    values = {name: np.array([found.get(name, {}).get(source, np.nan) for source in sources]) for name in MEASURES}
-    return ImageTable(sources, values)
+    values = {name: np.array([found[source].get(name, np.nan) for source in sources]) for name in MEASURES}
+    return ImageTable(sources, values, [_reason(study, one, found[one], reasons.get(one, "")) for one in sources])
 
 
-def group_studies(study: Study, leaders: bool = False) -> dict[str, Study]:
-    """A study for each group, held to the whole set's N, levels, wavelet and integration."""
-    if leaders:
-        study = study.varied(estimator="leaders")
+def _reason(study: Study, source: Source, found: dict[str, float], known: str) -> str:
+    lacking = {name for name in MEASURES if not np.isfinite(found.get(name, np.nan))}
+    if not lacking or known:
+        return known if lacking else ""
+    if "spectral_exponent" in lacking:
+        return study.too_small(source) or "no window is free of masked pixels, so there is no spectrum"
+    return "its coarsest fitted scale lies in one block, so there is no interval"
+
+
+def group_studies(study: Study) -> dict[str, Study]:
+    """A study for each group, with the whole set's N and wavelet, and its levels if moments are pooled."""
     whole = exponents(study)
-    pinned = study.varied(levels=whole.levels)
-    if whole.estimator == "leaders":
-        pinned = pinned.varied(integration=multifractal(study).regularity.integration)
-    elif whole.wavelet == "learnt":
+    pinned = study.varied(levels=whole.levels, scales=None) if whole.fit.estimator.pooled else study
+    if whole.fit.estimator.wavelet == "learnt":
         pinned = replace(pinned, held=mother(study, "learnt"))
     members: dict[str, list[Source]] = {}
     for source in whole.sources:

@@ -2,37 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from scaleinv.analyses import fitting
-from scaleinv.analyses.fitting import Scaling
-from scaleinv.analyses.scaling import SECOND_ORDER, critical_order, default_octaves, scaling, set_moments
-from scaleinv.analyses.wavelet import DEFAULT_TAU_WAVELET, is_filter_wavelet
-from scaleinv.errors import ScaleinvError
+from scaleinv.analyses.scaling import Scaling, leader_estimator, scaling_by
 from scaleinv.maths import models
-from scaleinv.maths.arrays import Array, slope
-from scaleinv.maths.contrast import ROUNDING, Field
-from scaleinv.maths.dwt import vanishing_moments
-from scaleinv.maths.leaders import LEADER_ORDERS, leader_sums, scale_curves
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws, percentiles
-from scaleinv.sources import Source
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.ladder import BEYOND_TONE, CUMULANTS, EXPONENTS, LEADER_ORDERS
+from scaleinv.maths.resampling import Estimate, percentiles
 from scaleinv.study import Study
 
-CUMULANTS = slice(0, 3)
-MOMENTS = slice(3, 3 + len(LEADER_ORDERS))
-EXPONENTS = slice(MOMENTS.stop, None)
-# About the bias of c2 on Brownian surfaces, which a large set would otherwise call significant.
-C2_FLOOR = 0.001
+MOMENTS = slice(len(LEADER_ORDERS))
+# A single fractal's c2 is biased by up to the first, plus the second over the root of its number of values.
+C2_FLOOR, C2_BIAS = 0.008, 0.3
 SIGNIFICANCE = 0.025
-MOST_INTEGRATION = 8
-
-
-@dataclass(frozen=True)
-class Regularity:
-    minimal: float  # h_min, the slope of the largest coefficient
-    integration: float  # γ
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,28 +28,66 @@ class SingularitySpectrum:
 @dataclass(frozen=True, eq=False)
 class Multifractal:
     scaling: Scaling
-    regularity: Regularity
-    norm: float
-    slopes: Array  # of every curve of `scale_curves`, for each bootstrap draw
-    cumulant_curves: Estimate  # [cumulant, octave]
-    by_image: Array  # c1, c2, c3 as [image, cumulant]
-    flat_shares: Array
+
+    @property
+    def slopes(self) -> Array:
+        return self.scaling.fit.slopes
 
     @cached_property
     def cumulants(self) -> Estimate:
         return self._estimate(self.slopes[:, CUMULANTS])
 
     @property
-    def probability(self) -> float:
-        """Of so negative a c2, were the images a single fractal."""
-        from scipy.special import stdtr
+    def minimal_regularity(self) -> float:
+        return self._mean("minimal")
 
-        c2 = self.cumulants[1]
-        return float(stdtr(max(c2.units - 1, 1), (c2.value + C2_FLOOR) / c2.error)) if c2.error > 0 else float("nan")
+    @property
+    def flat_share(self) -> float:
+        return self._mean("flat_share")
+
+    @property
+    def integration(self) -> float:
+        """The largest γ that an image needed; NaN for the leaders that need none."""
+        return max(one.measurement.integration for one in self.scaling.fit.images)
+
+    @cached_property
+    def margin(self) -> float:
+        """How far from 0 the estimator's bias may put c2, at these images' size, mask and blur."""
+        values = [one.ladder.values[one.weights > 0].max() for one in self.scaling.fit.images]
+        return C2_FLOOR + C2_BIAS * float(np.mean(np.power(values, -0.5)))
+
+    @property
+    def probability(self) -> float:
+        """Of so negative a c2, were the images a single fractal behind any tone curve."""
+        # Fitting the curve already costs the second test some of its power, so it has half the margin.
+        toneless = _chance(self._estimate(self.slopes[:, BEYOND_TONE]), self.margin / 2)
+        return float(np.maximum(_chance(self.cumulants[1], self.margin), toneless))
+
+    @property
+    def fault(self) -> str:
+        if self.cumulants[1].low > self.margin:
+            return "Scaling fails: c₂ is above 0, which no fractal allows."
+        return self.scaling.fault
+
+    @property
+    def warning(self) -> str:
+        return self.fault or self.scaling.warning
 
     @property
     def is_multifractal(self) -> bool:
-        return not self.scaling.warning and self.probability < SIGNIFICANCE
+        return not self.fault and self.probability < SIGNIFICANCE
+
+    @property
+    def verdict(self) -> str:
+        if self.fault:
+            return self.fault
+        if np.isnan(self.probability):
+            return "Too little data for an interval or a test."
+        if self.is_multifractal:
+            return "Multifractal: c₂ is below 0."
+        if _chance(self.cumulants[1], self.margin) < SIGNIFICANCE:
+            return "Not shown to be multifractal: contrast follows brightness, so a tone curve may explain c₂."
+        return "Not shown to be multifractal: c₂ may be 0."
 
     @property
     def highest_order(self) -> float:
@@ -110,127 +131,18 @@ class Multifractal:
         return LEADER_ORDERS[used], self.slopes[:, MOMENTS][:, used]
 
     def _estimate(self, replicates: Array) -> Estimate:
-        return bootstrapped(replicates, self.scaling.tau.units)
+        return self.scaling.fit.estimate(replicates)
 
-
-def exponents(study: Study) -> Scaling:
-    """τ_p by the study's estimator."""
-    return multifractal(study).scaling if study.settings.estimator == "leaders" else scaling(study)
-
-
-def leader_wavelet(study: Study) -> str:
-    """Leaders need an orthogonal wavelet, which a learnt one is not."""
-    name = study.settings.wavelet
-    return name if name is not None and (name == "haar" or is_filter_wavelet(name)) else DEFAULT_TAU_WAVELET
-
-
-def regularity(study: Study) -> Regularity:
-    """h_min, and the least γ in half steps from 1 that makes leaders valid and quick to converge."""
-    moments = set_moments(study, leader_wavelet(study))
-    available = moments.depth
-    first, last = fitting.fit_octaves(
-        study.varied(levels=None), available, default_octaves(available, moments.short_side)
-    )
-    rows, octaves = slice(first - 1, last), np.arange(first, last + 1)
-    usable = (moments.largest[:, rows] >= ROUNDING).all(axis=1)
-    if not usable.any():
-        raise ScaleinvError("the coefficients vanish at a fitted level, so there is no power law")
-    minimal = float(slope(octaves, np.log2(moments.largest[usable, rows])).mean())
-    by_image = slope(octaves, np.log2(moments.means[usable, rows, SECOND_ORDER])) / 2
-    # γ must suit the roughest image too, but one grating should not take a set further than white noise would.
-    typical = min(by_image.mean(), max(by_image.min(), -1))
-    # Each finer level adds 2^−p(h + γ) as much to a p-leader, so 1-leaders need a wider margin.
-    margin = 3.0 if study.settings.leaders == "1" else 0.9
-    least = max(np.floor(-2 * minimal) / 2 + 0.5, np.ceil(2 * (margin - typical)) / 2)
-    return Regularity(minimal, float(np.clip(least, study.settings.integration, MOST_INTEGRATION)))
+    def _mean(self, name: str) -> float:
+        values = np.array([getattr(one.measurement, name) for one in self.scaling.fit.images])
+        return float(values[~np.isnan(values)].mean()) if not np.isnan(values).all() else np.nan
 
 
 def multifractal(study: Study) -> Multifractal:
-    """A set's exponents are the mean of its images'."""
-    settings = study.settings
-    key = (
-        "multifractal",
-        leader_wavelet(study),
-        settings.leaders,
-        settings.integration,
-        settings.levels,
-        settings.orders,
-    )
-    return study.remember((key, settings.seed), lambda: _multifractal(study))
+    return Multifractal(scaling_by(study, leader_estimator(study)))
 
 
-def _set_curves(study: Study, arguments: tuple[str, float, float]) -> tuple[list[Source], Array, Array, float]:
-    def gather() -> tuple[list[Source], Array, Array, float]:
-        stream = study.each("Leaders", _image_curves, *arguments)
-        sources, curves, flat, sides = zip(*((source, *part) for source, part in stream), strict=True)
-        return list(sources), np.array(curves), np.array(flat), float(np.quantile(sides, 0.25, method="lower"))
+def _chance(c2: Estimate, margin: float) -> float:
+    from scipy.special import stdtr
 
-    return study.remember(("leaders", arguments), gather)
-
-
-def _image_curves(field: Field, *arguments: Any) -> tuple[Array, float, float]:
-    summary = leader_sums(field, *arguments)
-    return scale_curves(summary.sums[0]), summary.flat_share, summary.side
-
-
-def _multifractal(study: Study) -> Multifractal:
-    name, regular = leader_wavelet(study), regularity(study)
-    arguments = (
-        name,
-        float("inf") if study.settings.leaders == "plain" else float(study.settings.leaders),
-        regular.integration,
-    )
-    everything, curves, flat, short_side = _set_curves(study, arguments)
-    moments = set_moments(study, name)
-    depths = np.isfinite(curves[:, 0]).sum(axis=1)
-    # A leader also holds the levels beneath it, so rounding reaches one level higher.
-    clear = moments.clear_octave + (moments.clear_octave > 1)
-    first, last = _fit_octaves(study, int(np.median(depths)), short_side, float(flat.mean()), clear)
-    rows, usable = slice(first - 1, last), depths >= last
-    sources = [source for source, used in zip(everything, usable, strict=True) if used]
-    octaves = np.arange(1, depths[usable].min() + 1)
-    curves = curves[usable][..., : len(octaves)]
-
-    if len(sources) == 1:
-        [(_, summary)] = study.of(sources).each("Leaders", leader_sums, *arguments, fitting.CELLS)
-        parts = summary.sums[summary.sums[:, first - 1 : last - 1, 1, 0].any(axis=1), : len(octaves)]
-        units = fitting.effective_units(parts[:, last - 1, 0, 0])
-        resampled = scale_curves(np.tensordot(draws(len(parts), study.settings.seed), parts, 1))
-    else:
-        units = len(sources)
-        resampled = np.tensordot(draws(len(sources), study.settings.seed), curves, 1) / units
-    # Coarse levels have few leaders, so each counts a quarter as much as the one before.
-    weights = 0.25 ** octaves[rows]
-    slopes = slope(octaves[rows], resampled[..., rows], weights) / np.log(2)
-    by_image = slope(octaves[rows], curves[..., rows], weights) / np.log(2)
-    chosen = fitting.chosen_orders(study, LEADER_ORDERS)
-    shares = moments.largest_shares(usable, rows) / moments.means[usable, rows]
-    result = Scaling(
-        wavelet=name,
-        estimator="leaders",
-        orders=LEADER_ORDERS[chosen],
-        tau=bootstrapped(slopes[:, MOMENTS][:, chosen], units),
-        replicates=slopes[:, MOMENTS][:, chosen],
-        octaves=octaves,
-        log_moments=bootstrapped(resampled[:, MOMENTS][:, chosen] / np.log(2), units),
-        fitted=(octaves >= first) & (octaves <= last),
-        levels=fitting.levels_of(study, first, last),
-        critical_order=critical_order(np.median(shares.max(axis=1), axis=0)),
-        bend=fitting.bend(resampled[:, 0, rows] / np.log(2), units),
-        too_smooth=bool(slopes[0, 0] > vanishing_moments(name) - 0.1),
-        rounded=first < clear,
-        sources=sources,
-        by_image=by_image[:, MOMENTS][:, chosen],
-        left_out=[source for source, used in zip(everything, usable, strict=True) if not used],
-    )
-    cumulant_curves = bootstrapped(resampled[:, CUMULANTS], units)
-    return Multifractal(result, regular, arguments[1], slopes, cumulant_curves, by_image[:, CUMULANTS], flat[usable])
-
-
-def _fit_octaves(study: Study, available: int, short_side: float, flat_share: float, clear: int) -> tuple[int, int]:
-    """From 8 pixels, or 4 in a small image, to 1/16 of the shorter side. Leaders of side 2 are always biased."""
-    last = min(max(fitting.sixteenth(short_side), 4), available)
-    if study.settings.levels is None and last < 4:
-        flat = f", once flat areas ({flat_share:.0%}) are left out" if flat_share else ""
-        raise ScaleinvError(f"too few scales: leaders need about 128×128 pixels with none masked or NaN{flat}")
-    return fitting.fit_octaves(study, available, fitting.raised((min(3, last - 2), last), clear, available))
+    return float(stdtr(max(c2.units - 1, 1), (c2.value + margin) / c2.error)) if c2.error > 0 else np.nan

@@ -1,148 +1,170 @@
-"""The multiscaling exponents τ_p of a set, from its coefficients: ⟨|α|^p⟩ ∝ l^τp (Eq. 2–4, 8)."""
+"""The multiscaling exponents τ_p of a set, ⟨|α|^p⟩ ∝ l^τp (Eq. 2–4, 8), and the checks on them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from scaleinv.analyses import fitting
-from scaleinv.analyses.fitting import Scaling
-from scaleinv.analyses.wavelet import DEFAULT_TAU_WAVELET, analysing_wavelet
+from scaleinv.analyses.estimators import Estimator, dyadic_leaders, grid_free_estimator
+from scaleinv.analyses.fitting import Fit, fit
+from scaleinv.analyses.instrument import Break, usual_break
+from scaleinv.analyses.scales import levels_of, scales_text
+from scaleinv.analyses.wavelet import STANDARD_FILTER, analysing_wavelet, is_filter_wavelet
 from scaleinv.errors import ScaleinvError
-from scaleinv.maths.arrays import Array, slope
-from scaleinv.maths.contrast import ROUNDING
+from scaleinv.figure import number
+from scaleinv.maths.arrays import Array
 from scaleinv.maths.dwt import vanishing_moments
-from scaleinv.maths.family import Family
-from scaleinv.maths.moments import OCTAVES, ORDERS, absolute_moments
-from scaleinv.maths.resampling import bootstrapped, draws
+from scaleinv.maths.exponents import dyadic
+from scaleinv.maths.exponents.ladder import COEFFICIENTS, CUMULANTS, LEADERS, ORDERS
+from scaleinv.maths.resampling import Estimate
 from scaleinv.maths.synthetic import Recipe
-from scaleinv.memo import MISSING
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
-FIRST_ORDER, SECOND_ORDER = (int(np.searchsorted(ORDERS, order)) for order in (1, 2))
 DOMINANT_SHARE = 0.25
-ROUNDING_SHARE = 0.03
+# A power law's slope may wander by this much from one octave to the next.
+BEND_LIMIT = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class SetMoments:
-    sources: list[Source]
-    means: Array  # ⟨|α|^p⟩ as [image, octave − 1, order]; NaN where an image has no coefficient
-    counts: Array  # [image, octave − 1]
-    largest: Array
-    short_side: float
-    clear_octave: int  # the finest at which rounding to grey levels matters little in the median image
+class Scaling:
+    fit: Fit
+    rows: Array  # of the chosen orders, among the fit's curves
+    levels: tuple[int, int]
+    broken: Break | None
+    break_text: str
 
     @property
-    def depth(self) -> int:
-        """How many octaves the median image has."""
-        return int(np.median(np.count_nonzero(self.counts, axis=1)))
+    def orders(self) -> Array:
+        return self.fit.estimator.statistic.orders[self.rows]
 
-    def largest_shares(self, images: Array, rows: slice) -> Array:
-        """What the largest coefficient adds to each mean, as [image, octave, order]."""
-        return (
-            np.exp(np.log(np.maximum(self.largest[images, rows, None], 1e-20)) * ORDERS)
-            / self.counts[images, rows, None]
-        )
+    @property
+    def replicates(self) -> Array:
+        """τ_p for each bootstrap draw."""
+        return self.fit.slopes[:, self.rows]
+
+    @cached_property
+    def tau(self) -> Estimate:
+        return self.fit.estimate(self.replicates)
+
+    @property
+    def by_image(self) -> Array:
+        return self.fit.by_image[:, self.rows]
+
+    @property
+    def sources(self) -> list[Source]:
+        return [one.source for one in self.fit.images]
+
+    @property
+    def images(self) -> int:
+        return sum(source not in self.fit.left_out for source in self.sources)
+
+    @cached_property
+    def critical_order(self) -> float | None:
+        """Past it, one coefficient carries over a quarter of a moment at a rung that matters to the fit."""
+        fit = self.fit
+        if fit.estimator.pooled and fit.estimator.statistic is COEFFICIENTS:
+            used = [one.ladder for one in fit.images if one.source not in fit.left_out]
+            moments = np.exp([ladder.curves.T[fit.weights > 0] for ladder in used])
+            shares = (moments * [ladder.shares[fit.weights > 0] for ladder in used] / moments.sum(axis=0)).max((0, 1))
+        else:
+            own = [one.ladder.shares[one.weights > one.weights.max() / 20].max(axis=0) for one in fit.images]
+            shares = np.median(own, axis=0)
+        dominated = np.flatnonzero(shares[1:] > DOMINANT_SHARE)
+        return float(ORDERS[dominated[0]]) if len(dominated) else None
+
+    @cached_property
+    def bend(self) -> Estimate:
+        """The deviation of the slopes over single octaves, so its interval stops at 0."""
+        fit = self.fit
+        curves, logs = fit.curves[:, self._first_order, fit.weights > 0], np.log(fit.scales[fit.weights > 0])
+        lag = 2 if fit.estimator.grid_free else 1
+        estimate = fit.estimate(((curves[:, lag:] - curves[:, :-lag]) / (logs[lag:] - logs[:-lag])).std(axis=-1))
+        return replace(estimate, ends=(np.maximum(estimate.low, 0), estimate.high))
+
+    @property
+    def bent(self) -> bool:
+        # An image too small for an interval bends by chance, so it is allowed twice as much.
+        return bool((self.bend.low if np.isfinite(self.bend.low) else self.bend.value / 2) > BEND_LIMIT)
+
+    @property
+    def power_law(self) -> bool:
+        return not (self.bent or self.broken)
+
+    @property
+    def fault(self) -> str:
+        """What puts the exponents themselves in doubt."""
+        fit = self.fit
+        if np.mean([one.scales[0] < one.measurement.finest_clear for one in fit.images]) > 0.5:
+            return "Too few grey levels: rounding lowers the exponents at the finest fitted scale."
+        if self.broken and (self.broken.hump or self.broken.scale < 0.9 * fit.fitted[1]):
+            return self.break_text
+        if self.bent:
+            return f"No power law: the slope varies by {self.bend.value:.2f} over the fitted scales."
+        if fit.slopes[0, self._first_order] > fit.estimator.smoothest - 0.1:
+            return "Too smooth for this wavelet, which caps the exponents: choose one with more vanishing moments."
+        return ""
+
+    @property
+    def warning(self) -> str:
+        return self.fault or self.break_text
+
+    @property
+    def _first_order(self) -> int:
+        return CUMULANTS.start if self.fit.estimator.statistic is LEADERS else COEFFICIENTS.row(1)
 
 
-def set_moments(study: Study, wavelet: Family | str) -> SetMoments:
-    def gather() -> SetMoments:
-        sources, (sums, largest, sides, steps) = _stacked(study, wavelet)
-        counts = sums[..., 0].copy()
-        means = sums / np.where(counts > 0, counts, np.nan)[..., None]
-        # As for N, a few small or mostly masked images do not decide the range for the rest.
-        side = float(np.quantile(sides, 0.25, method="lower"))
-        # Rounding is white noise of variance step²/12, and a coefficient averages side² pixels of it.
-        noise = steps[:, None] ** 2 / 12 / 4.0 ** np.arange(1, OCTAVES + 1)
-        noisy = (noise > ROUNDING_SHARE * means[..., SECOND_ORDER]) & (means[..., FIRST_ORDER] >= ROUNDING)
-        return SetMoments(list(sources), means, counts, largest, side, 1 + int(np.median(noisy.sum(axis=1))))
-
-    return study.remember(("moments", wavelet), gather)
+def coefficient_estimator(study: Study, wavelet: str | None = None) -> Estimator:
+    """With the named wavelet, or the study's. Block wavelets are the paper's way, which pools moments."""
+    name, average = wavelet or study.settings.wavelet, study.settings.average
+    if name is None:
+        return grid_free_estimator(study.settings)
+    task, filtered = (dyadic.coefficients, analysing_wavelet(study, name)), is_filter_wavelet(name)
+    pooled = average == "pooled" if average else not filtered
+    return Estimator(name, COEFFICIENTS, task, pooled, vanishing_moments(name) if filtered else 1)
 
 
-def _stacked(study: Study, wavelet: Family | str) -> tuple[list[Source], list[Array]]:
-    """The images' summaries as arrays. Those of the last whole pass are kept, so unticking only picks rows."""
-    key = ("stacked moments", study.preparation, wavelet)
-    if (kept := study.memo.get(key)) is not MISSING:
-        places, stacks = kept
-        found = [places.get(source.identity) for source in study.sources]
-        used = [(source, row) for source, row in zip(study.sources, found, strict=True) if isinstance(row, int)]
-        if used and None not in found:
-            study.skipped.update({s: why for s, why in zip(study.sources, found, strict=True) if isinstance(why, str)})
-            return [source for source, _ in used], [stack[[row for _, row in used]] for stack in stacks]
-    sources, parts = zip(*study.each("Moments", absolute_moments, wavelet), strict=True)
-    stacks = [
-        np.array(column) for column in zip(*((p.sums[0], p.largest, p.side, p.grey_step) for p in parts), strict=True)
-    ]
-    places = {source.identity: why for source, why in study.skipped.items()}
-    study.memo.put(key, (places | {source.identity: row for row, source in enumerate(sources)}, stacks))
-    return list(sources), stacks
-
-
-def default_octaves(available: int, short_side: float) -> tuple[int, int]:
-    """From 4 pixels to 1/16 of the shorter side, widened to three levels."""
-    coarsest = fitting.sixteenth(short_side)
-    last = min(max(coarsest, min(coarsest + 1, 4), 3), available)
-    return min(2, last - 2), last
-
-
-def critical_order(shares: Array) -> float | None:
-    """The last order before the largest coefficient's share, given by order, passes a quarter."""
-    dominated = np.flatnonzero(shares[1:] > DOMINANT_SHARE)
-    return float(ORDERS[dominated[0]]) if len(dominated) else None
-
-
-def scaling(study: Study, wavelet: str | None = None, intervals: bool = True) -> Scaling:
-    """τ_p with the named wavelet, or the study's. Each image has the same weight. Orders below 0 are left out."""
-    name = wavelet or study.settings.wavelet or DEFAULT_TAU_WAVELET
-    analysing = analysing_wavelet(study, name)
-    chosen = fitting.chosen_orders(study, ORDERS)
-    if not chosen.any():
-        raise ScaleinvError("negative orders need leaders (--estimator leaders): coefficients are often near zero")
-    moments = set_moments(study, analysing)
-    available = moments.depth
-    default = fitting.raised(default_octaves(available, moments.short_side), moments.clear_octave, available)
-    first, last = fitting.fit_octaves(study, available, default)
-    rows = slice(first - 1, last)
-    usable: Array = np.asarray((moments.means[:, rows, FIRST_ORDER] >= ROUNDING).all(axis=1))
-    if not usable.any():
-        raise ScaleinvError("the coefficients vanish at a fitted level, so there is no power law")
-    sources = [source for source, used in zip(moments.sources, usable, strict=True) if used]
-    depth = int(moments.counts[usable].all(axis=0).sum())
-    means = moments.means[usable, :depth]
-
-    parts, units = means, float(len(sources))
-    if not intervals:
-        parts, units = means.sum(axis=0, keepdims=True), 1
-    elif len(sources) == 1:
-        [(_, summary)] = study.of(sources).each("Moments", absolute_moments, analysing, fitting.CELLS)
-        parts = summary.sums[summary.sums[:, first - 1, 0] > 0, :depth]
-        units = fitting.effective_units(parts[:, last - 1, 0])
-    with np.errstate(all="ignore"):
-        totals = np.tensordot(draws(len(parts), study.settings.seed), parts, 1)
-        logs = np.log2(np.where(totals > 0, totals / totals[..., :1], np.nan)).swapaxes(1, 2)
-    octaves = np.arange(1, depth + 1)
-    taus = slope(octaves[rows], logs[..., rows])
-    shares = moments.largest_shares(usable, rows).max(axis=0) / means[:, rows].sum(axis=0)
-    return Scaling(
-        wavelet=name,
-        estimator="coefficients",
-        orders=ORDERS[chosen],
-        tau=bootstrapped(taus[:, chosen], units),
-        replicates=taus[:, chosen],
-        octaves=octaves,
-        log_moments=bootstrapped(logs[:, chosen], units),
-        fitted=(octaves >= first) & (octaves <= last),
-        levels=fitting.levels_of(study, first, last),
-        critical_order=critical_order(shares.max(axis=0)),
-        bend=fitting.bend(logs[:, FIRST_ORDER, rows], units),
-        too_smooth=bool(taus[0, FIRST_ORDER] > (vanishing_moments(name) if isinstance(analysing, str) else 1) - 0.1),
-        rounded=first < moments.clear_octave,
-        sources=sources,
-        by_image=slope(octaves[rows], np.log2(means[:, rows][..., chosen]).swapaxes(1, 2)),
-        left_out=[source for source, used in zip(moments.sources, usable, strict=True) if not used],
+def leader_estimator(study: Study) -> Estimator:
+    """Leaders on a grid need an orthogonal wavelet, which a learnt one is not."""
+    settings, name = study.settings, study.settings.wavelet
+    if name is None:
+        return grid_free_estimator(settings, LEADERS)
+    name = name if name == "haar" or is_filter_wavelet(name) else STANDARD_FILTER
+    return Estimator(
+        name, LEADERS, dyadic_leaders(settings, name), settings.average == "pooled", vanishing_moments(name)
     )
+
+
+def scaling_by(study: Study, estimator: Estimator) -> Scaling:
+    low, high = study.settings.orders
+    rows = np.flatnonzero((low <= estimator.statistic.orders) & (estimator.statistic.orders <= high))
+    if not len(rows):
+        raise ScaleinvError("negative orders need leaders (--estimator leaders): coefficients are often near zero")
+    found = fit(study, estimator)
+    broken = usual_break(found, anywhere=not (study.settings.levels or study.settings.scales))
+    return Scaling(found, rows, levels_of(study, found.fitted), broken, _break_text(study, broken) if broken else "")
+
+
+def scaling(study: Study, wavelet: str | None = None) -> Scaling:
+    """τ_p of the coefficients. Orders below 0 are left out."""
+    return scaling_by(study, coefficient_estimator(study, wavelet))
+
+
+def exponents(study: Study) -> Scaling:
+    """τ_p by the study's estimator."""
+    return scaling_by(study, leader_estimator(study)) if study.settings.estimator == "leaders" else scaling(study)
+
+
+def fractal_dimension(hurst: Estimate) -> Estimate | None:
+    """Of the image as a surface."""
+    return Estimate(3 - hurst.value, hurst.error, hurst.units) if 0 < hurst.value < 1 else None
+
+
+def _break_text(study: Study, broken: Break) -> str:
+    sides = {"below": broken.fine.value, "above": broken.coarse.value}
+    slopes = " and ".join(f"{number(value, 2)} {side} it" for side, value in sides.items() if np.isfinite(value))
+    kind = "No power law: there is a hump" if broken.hump else "The slope breaks"
+    return f"{kind} at {scales_text(study, broken.scale)}{f'; H is {slopes}' if slopes else ''}."
 
 
 def exact_tau(study: Study, orders: Array) -> Array | None:

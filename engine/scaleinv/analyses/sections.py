@@ -8,13 +8,15 @@ from typing import Any
 from scaleinv.analyses.cascade import cascade
 from scaleinv.analyses.claims import claims
 from scaleinv.analyses.contest import contest
-from scaleinv.analyses.fitting import Scaling
 from scaleinv.analyses.groups import comparisons, curve_probability, group_studies, image_table
 from scaleinv.analyses.independence import fitted, measured_sources, remaining_information
 from scaleinv.analyses.information import information
-from scaleinv.analyses.multifractal import exponents, multifractal
+from scaleinv.analyses.instrument import allowance, allowed_text
+from scaleinv.analyses.multifractal import multifractal
 from scaleinv.analyses.reconstruction import singular_manifold
-from scaleinv.analyses.spectrum import amplitude_slope, predicted_spectrum, spectrum
+from scaleinv.analyses.scales import scale_unit
+from scaleinv.analyses.scaling import Scaling, exponents, fractal_dimension
+from scaleinv.analyses.spectrum import amplitude_slope, predicted_spectrum, spectrum, window_spectrum
 from scaleinv.analyses.stability import probe
 from scaleinv.analyses.synthesis import compared_exponents, drawn
 from scaleinv.analyses.wavelet import alignment_control, block_family, learn
@@ -46,14 +48,43 @@ def _wavelet(study: Study) -> dict[str, Any]:
 
 def _fit(result: Scaling) -> dict[str, Any]:
     return {
-        "wavelet": result.wavelet,
-        "estimator": result.estimator,
+        "wavelet": result.fit.estimator.wavelet,
+        "estimator": result.fit.estimator.statistic.name,
+        "average": "pooled" if result.fit.estimator.pooled else "images",
+        "scales_px": result.fit.fitted,
         "levels": result.levels,
         "bend": result.bend.as_dict(),
         "power_law": result.power_law,
         "warning": result.warning,
         "images": result.images,
-        "left_out": [source.path for source in result.left_out],
+        "left_out": [source.path for source in result.fit.left_out],
+    }
+
+
+def _hurst(study: Study) -> dict[str, Any]:
+    result = exponents(study.varied(orders=(1, 2)))
+    hurst, allowed, broken, (pixel, unit) = result.fit.hurst, allowance(result.fit), result.broken, scale_unit(study)
+    dimension = fractal_dimension(hurst)
+    return {
+        **hurst.as_dict(),
+        "dimension": dimension and dimension.value,
+        "dimension_low": dimension and dimension.low,
+        "dimension_high": dimension and dimension.high,
+        "reason": "" if dimension else "only a surface with H between 0 and 1 has a fractal dimension",
+        "blur": allowed.blur,
+        "noise": allowed.noise,
+        "allowed_for": allowed_text(study, result.fit),
+        "left_out_shares": allowed.left_out,
+        "break": broken
+        and {
+            "scale": pixel * broken.scale,
+            "hump": broken.hump,
+            "fine": broken.fine.as_dict(),
+            "coarse": broken.coarse.as_dict(),
+        },
+        "scales": [pixel * scale for scale in result.fit.fitted],
+        "unit": unit,
+        **_fit(result),
     }
 
 
@@ -75,10 +106,13 @@ def _log_cumulants(study: Study) -> dict[str, Any]:
         **_named(("c1", "c2", "c3"), result.cumulants),
         "multifractal": result.is_multifractal,
         "probability": result.probability,
-        "h_min": result.regularity.minimal,
-        "integration": result.regularity.integration,
-        "flat_share": result.flat_shares.mean(),
+        "verdict": result.verdict,
+        "margin": result.margin,
+        "h_min": result.minimal_regularity,
+        "integration": result.integration,
+        "flat_share": result.flat_share,
         **_fit(result.scaling),
+        "warning": result.warning,
     }
 
 
@@ -92,6 +126,7 @@ def _models(study: Study) -> dict[str, Any]:
     return {
         "log_normal": _named(("c1", "c2"), result.log_normal),
         "log_poisson": result.log_poisson and _named(("gamma", "beta", "d_infinity"), result.log_poisson),
+        "reason": "" if result.log_poisson else "the log-Poisson model is fitted only to a multifractal",
     }
 
 
@@ -103,6 +138,7 @@ def _per_image(study: Study) -> list[dict[str, Any]]:
             "group": source.group,
             **{name: v[row] for name, v in table.values.items()},
             "outlier": far,
+            "reason": table.reasons[row],
         }
         for row, (source, far) in enumerate(zip(table.sources, table.outliers, strict=True))
     ]
@@ -127,15 +163,17 @@ def _spectrum(study: Study) -> dict[str, Any]:
         "misfit_db": result.misfit.value,
         "frequency": result.frequencies,
         "power": 10**result.log_power.value,
+        "corrected_power": 10 ** (result.corrected or result.log_power).value,
         "fitted": result.fitted,
         "images": result.images,
     }
 
 
 def _prediction(study: Study) -> dict[str, Any]:
-    shape, exponent = predicted_spectrum(study)
+    measured = spectrum(study)
+    shape, exponent = predicted_spectrum(study, measured.frequencies)
     psi_slope = amplitude_slope(block_family(study).mother.values)
-    return {"power": spectrum(study).matched(shape), "exponent": exponent, "wavelet_slope": psi_slope}
+    return {"power": measured.matched(shape), "exponent": exponent, "wavelet_slope": psi_slope}
 
 
 def _cascade(study: Study) -> dict[str, Any]:
@@ -210,7 +248,9 @@ def _stability(study: Study) -> dict[str, Any]:
 def _synthesis(study: Study) -> dict[str, Any]:
     made = drawn(study)
     taus = {name: _curve(result) for name, result in compared_exponents(study).items()}
-    spectra = {name: spectrum(one).exponent.as_dict() for name, one in (("real", study), ("drawn", made.study(study)))}
+    spectra = {
+        name: window_spectrum(one).exponent.as_dict() for name, one in (("real", study), ("drawn", made.study(study)))
+    }
     return {"mu": made.mu, "sigma": made.sigma, "tau": taus, "spectrum": spectra}
 
 
@@ -239,6 +279,7 @@ def _claims(study: Study) -> dict[str, Any]:
 
 SECTIONS: dict[str, Callable[[Study], Any]] = {
     "wavelet": _wavelet,
+    "hurst": _hurst,
     "tau": _tau,
     "log_cumulants": _log_cumulants,
     "singularity_spectrum": _singularity_spectrum,

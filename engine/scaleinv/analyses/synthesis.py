@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scaleinv.analyses.cascade import cascade
-from scaleinv.analyses.fitting import Scaling
-from scaleinv.analyses.scaling import scaling
+from scaleinv.analyses.scaling import Scaling, scaling
 from scaleinv.analyses.wavelet import block_family
 from scaleinv.files.in_memory import ArrayImage
 from scaleinv.maths.arrays import Array
@@ -31,7 +30,7 @@ class Drawn:
         sources = [
             Source(f"drawn {k}", shape=shape, made_from=ArrayImage(image)) for k, image in enumerate(self.images)
         ]
-        alike = Settings(size=real.size, orders=settings.orders, seed=settings.seed)
+        alike = Settings(size=real.size, orders=settings.orders, seed=settings.seed, average="pooled", as_recorded=True)
         return replace(real, sources=sources, settings=alike, skipped={})
 
 
@@ -59,6 +58,6 @@ def drawn(study: Study) -> Drawn:
 
 
 def compared_exponents(study: Study) -> dict[str, Scaling]:
-    """Both by db3 and over the same levels: those that suit the drawn images, which are a single window."""
+    """Both pooled, by db3 and over the same levels: those that suit the drawn images, which are a single window."""
     new = scaling(drawn(study).study(study), "db3")
-    return {"real": scaling(study.varied(levels=new.levels), "db3"), "drawn": new}
+    return {"real": scaling(study.varied(levels=new.levels, scales=None, average="pooled"), "db3"), "drawn": new}

@@ -7,17 +7,17 @@ from time import monotonic
 import numpy as np
 
 from scaleinv import files
+from scaleinv.analyses.estimators import cells_for, grid_free_estimator
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.maths import dwt, learning
 from scaleinv.maths.arrays import Array, shrink, unit
 from scaleinv.maths.family import Family, Mother, haar
-from scaleinv.maths.moments import absolute_moments
 from scaleinv.maths.resampling import Estimate, jackknifed
 from scaleinv.memo import MISSING
 from scaleinv.sources import Source
 from scaleinv.study import Study
 
-DEFAULT_TAU_WAVELET = "db3"
+STANDARD_FILTER = "db3"
 PREVIEW_SECONDS = 0.1
 FOLDS = 8
 
@@ -27,7 +27,7 @@ class MeanContrast:
     values: Array
     images: int
     chance: float | None = None  # the sign-flip probability; None while images are still coming in
-    left_out: tuple[Source, ...] = ()  # readable, but with a masked pixel in every window
+    left_out: tuple[Source, ...] = ()  # readable, but with no window that is free of masked pixels
     folds: tuple[Array, ...] = ()  # the sums of interleaved parts of the set
 
 
@@ -93,9 +93,11 @@ def _mean_contrast(study: Study, preview_key: Hashable) -> MeanContrast:
     what = "Learning from scrambled copies" if study.settings.scramble else "Learning Ψ"
     folds: list[Array] = []
     summaries: list[Array] = []
-    total, left_out, shown = np.zeros((study.size, study.size)), [], 0.0
+    total, shown = np.zeros((study.size, study.size)), 0.0
+    left_out = [source for source in study.sources if study.too_small(source)]
     # τ_p is nearly always wanted too, and costs less than reading the images again.
-    also = [] if study.settings.scramble else [(absolute_moments, DEFAULT_TAU_WAVELET)]
+    wanted = not study.settings.scramble and study.settings.wavelet is None
+    also = [(*grid_free_estimator(study.settings).task, cells_for(study))] if wanted else []
     arguments = (study.size, study.settings.align)
     for source, part in study.each(what, learning.contribution, *arguments, bulky=True, also=also):
         if part is None:

@@ -2,16 +2,24 @@
 
 from contextlib import suppress
 
-from scaleinv.analyses.fitting import CELLS
-from scaleinv.analyses.multifractal import exponents, multifractal
+from scaleinv.analyses.estimators import CELLS
+from scaleinv.analyses.instrument import allowed_text
+from scaleinv.analyses.multifractal import multifractal
+from scaleinv.analyses.scaling import exponents
 from scaleinv.analyses.wavelet import block_wavelet_name
 from scaleinv.citations import LEADERS, PAPER, VAN_HATEREN
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.resampling import REPLICATES
 from scaleinv.study import Study
 from scaleinv.version import VERSION
+from scaleinv.views.fits import fit_text
 from scaleinv.views.parts import counted, wavelet_label
-from scaleinv.views.tau import fit_text
+
+GRID_FREE = (
+    "H = τ₂/2 was fitted to each image's power spectrum, in quarter-octave rings and after removing tilt and bow, as "
+    "a power law seen through blur and white noise; the other orders were measured relative to it."
+)
+AVERAGES = ("The set's exponents are the mean of its images'.", "The images' moments were pooled before the fit.")
 
 
 def methods(study: Study) -> tuple[str, list[str]]:
@@ -36,22 +44,30 @@ def methods(study: Study) -> tuple[str, list[str]]:
         f"The wavelet Ψ was learnt from the mean window{', after aligning signs,' * settings.align} with "
         f"⟨|η|⟩ = {settings.eta:g}. Ratios and reconstructions use the {wavelet_label(block_wavelet_name(study))} "
         f"wavelet in {counted(settings.orientations, 'orientation')}.",
+        GRID_FREE if tau.fit.estimator.grid_free else "",
         f"The exponents τₚ are slopes of the moments against scale ({fit_text(study, tau)}), leaving out "
-        "coefficients that touch a border or a masked pixel.",
+        "coefficients that touch a border or a masked pixel; gaps up to 4 pixels wide were first filled.",
+        AVERAGES[tau.fit.estimator.pooled] if tau.images > 1 else "",
+        allowed_text(study, tau.fit),
         tau.warning,
     ]
     references = [PAPER]
     with suppress(ScaleinvError):
         leaders = multifractal(study)
+        kind = "plain leaders" if settings.leaders == "plain" else f"{settings.leaders}-leaders"
+        how = f"with fractional integration of order up to {leaders.integration:g}"
+        if leaders.scaling.fit.estimator.grid_free:
+            how = "each taken over four curvatures at its own scale"
         sentences.append(
-            f"Log-cumulants come from {settings.leaders}{' ' if settings.leaders == 'plain' else '-'}leaders (Wendt et "
-            f"al. 2009; {fit_text(study, leaders.scaling)}) with fractional integration of order "
-            f"{leaders.regularity.integration:g}, leaving out flat areas ({leaders.flat_shares.mean():.1%})."
+            f"Log-cumulants come from {kind} (Wendt et al. 2009; {fit_text(study, leaders.scaling)}), {how}, "
+            f"leaving out flat areas ({leaders.flat_share:.1%})."
         )
         references.append(LEADERS)
     sentences.append(
         f"Intervals are 95%, from {REPLICATES} bootstrap resamples of the {resampled} (seed {settings.seed})."
     )
+    if tau.fit.estimator.grid_free:
+        sentences.append("That of H includes the uncertainty of the spectral model.")
     if any(source.path.lower().endswith((".iml", ".imc")) for source in tau.sources):
         references.append(VAN_HATEREN)
     return " ".join(filter(None, sentences)), references

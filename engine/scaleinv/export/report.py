@@ -9,7 +9,7 @@ from typing import Any
 
 import jinja2
 
-from scaleinv.analyses.multifractal import exponents
+from scaleinv.analyses.scaling import exponents
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.drawing import render
 from scaleinv.export.methods import methods
@@ -25,6 +25,7 @@ from scaleinv.views.view import Focus
 # (view, what it is in the paper, changes of focus)
 SECTIONS: tuple[tuple[str, str, dict[str, Any]], ...] = (
     ("claims", "", {}),
+    ("hurst", "", {"only_selected": False}),
     ("tau", "Fig. 1", {}),
     ("wavelet", "Fig. 2", {}),
     ("network", "Fig. 3", {}),

@@ -73,15 +73,25 @@ def energy(image: Array) -> float:
 
 
 def slope(x: Array, y: Array, weights: Array | float = 1.0) -> Array:
-    """The least-squares slope of y against x, along the last axis of y."""
-    return y @ slope_weights(x, weights)
+    """The least-squares slope of y against x, along the last axis."""
+    return np.vecdot(y, slope_weights(x, weights))
 
 
 def slope_weights(x: Array, weights: Array | float = 1.0) -> Array:
     """What each y adds to that slope."""
-    weights = np.broadcast_to(weights, x.shape)
-    centred = weights * (x - (weights @ x) / weights.sum())
-    return centred / (centred @ x)
+    x, weights = np.broadcast_arrays(x, weights)
+    centred = x - (np.vecdot(weights, x) / weights.sum(axis=-1))[..., None]
+    return weights * centred / np.vecdot(weights, centred**2)[..., None]
+
+
+def any_within(marks: Array, side: int) -> Array:
+    """Whether a square holds a mark, at every position where it fits, using one byte a pixel."""
+    covered = 1
+    while covered < side:
+        step = min(covered, side - covered)
+        marks = marks[:-step] | marks[step:]
+        marks, covered = marks[:, :-step] | marks[:, step:], covered + step
+    return marks
 
 
 def box_sums(values: Array, height: int, width: int) -> Array:

@@ -1,6 +1,7 @@
 """From luminance to contrast, and back."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +18,16 @@ ROUNDING = 5e-7
 
 
 @dataclass(frozen=True, eq=False)
+class Origin:
+    """How a field came from its image."""
+
+    left_out: Mapping[str, float] = field(default_factory=dict)  # the share of the pixels, by cause
+    colour_map: str = ""  # from which the values were read back
+    filled: float = 0.0  # the share of the scene that stands in for narrow gaps
+    extent: list[tuple[int, int]] | None = None  # of the scene before they were filled
+
+
+@dataclass(frozen=True, eq=False)
 class Field:
     """An image's contrast. Masked pixels hold 0, because the compiled kernels assume no NaN."""
 
@@ -25,14 +36,12 @@ class Field:
     offset: float = 0.0
     gain: float = 1.0
     log_floor: float | None = None
+    origin: Origin = field(default_factory=Origin)
 
     @cached_property
     def extent(self) -> list[tuple[int, int]]:
         """The first and past-the-last row, and column, that have an unmasked pixel."""
-        if self.mask is None:
-            return [(0, length) for length in self.values.shape]
-        used = (np.flatnonzero(~self.mask.all(axis=axis)) for axis in (1, 0))
-        return [(int(places[0]), int(places[-1]) + 1) if len(places) else (0, 0) for places in used]
+        return [(0, length) for length in self.values.shape] if self.mask is None else unmarked_extent(self.mask)
 
     @cached_property
     def energy(self) -> float:
@@ -52,12 +61,17 @@ class Field:
         return restored if self.log_floor is None else np.exp(restored) - self.log_floor
 
 
+def unmarked_extent(marks: Array) -> list[tuple[int, int]]:
+    used = (np.flatnonzero(~marks.all(axis=axis)) for axis in (1, 0))
+    return [(int(places[0]), int(places[-1]) + 1) if len(places) else (0, 0) for places in used]
+
+
 def centre_window(luminance: Array, size: int) -> Array:
-    """The largest centred power-of-two square, block-averaged to size×size."""
+    """The largest centred power-of-two square, block-averaged to size×size if it is larger."""
     side = floor_power_of_two(min(luminance.shape))
     top, left = (luminance.shape[0] - side) // 2, (luminance.shape[1] - side) // 2
     square = luminance[top : top + side, left : left + side]
-    return blocks(square, side // size).mean(axis=(1, 3), dtype=np.float64)
+    return blocks(square, max(side // size, 1)).mean(axis=(1, 3), dtype=np.float64)
 
 
 def grey_step(values: Array, fewest_levels: int = 2) -> float:

@@ -170,17 +170,38 @@ def smoothed(image: Array) -> Array:
 def curvatures(image: Array, margin: int) -> tuple[Array, Array]:
     """The Laplacian and the squared norm of the Hessian, at least `margin` ≥ 1 from the borders."""
     shape = (image.shape[0] - 2 * margin, image.shape[1] - 2 * margin)
-    laplacian, energy, eighth = np.empty(shape, image.dtype), np.empty(shape, image.dtype), image.dtype.type(1 / 8)
+    laplacian, energy = np.empty(shape, image.dtype), np.empty(shape, image.dtype)
     for y in range(shape[0]):
         above, here = image[y + margin - 1, margin - 1 :], image[y + margin, margin - 1 :]
         below, sums, squares = image[y + margin + 1, margin - 1 :], laplacian[y], energy[y]
         for x in range(shape[1]):
             centre = here[x + 1]
-            across, down = (here[x] - centre) + (here[x + 2] - centre), (above[x + 1] - centre) + (below[x + 1] - centre)
-            twist = (above[x] - above[x + 2]) - (below[x] - below[x + 2])
+            across, down = (
+                (here[x] - centre) + (here[x + 2] - centre),
+                (above[x + 1] - centre) + (below[x + 1] - centre),
+            )
+            # One cell's twist weakens at high frequencies just as the second differences do.
+            twist = (centre - here[x + 2]) - (below[x + 1] - below[x + 2])
             sums[x] = across + down
-            squares[x] = across * across + down * down + eighth * twist * twist
+            squares[x] = across * across + down * down + (twist + twist) * twist
     return laplacian, energy
+
+
+@with_nan
+def relax(image: Array, places: Array) -> None:
+    """Move each of these pixels, counted along the rows, to the mean of its neighbours that are not NaN."""
+    rows, columns = image.shape
+    for sweep in range(60):
+        for place in places:
+            y, x = divmod(place, columns)
+            total, count = 0.0, 0
+            for row, column in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+                if 0 <= row < rows and 0 <= column < columns and not np.isnan(image[row, column]):
+                    total, count = total + image[row, column], count + 1
+            if count:
+                # Overshooting the mean converges sooner.
+                excess = 0.0 if np.isnan(image[y, x]) or sweep > 50 else 0.3 * (total / count - image[y, x])
+                image[y, x] = total / count + excess
 
 
 @kernel
@@ -215,9 +236,15 @@ def power_sums(values: Array) -> tuple[tuple[float, ...], float]:
 
 
 @kernel
-def leader_sums(values: Array, logs: Array, out: Array) -> None:
-    """Add Σ ln^k L for k = 0 … 3, then Σ L^q and Σ L^q ln L for q = −4 … −1, −½, 0, ½, 1 … 12."""
+def leader_sums(values: Array, logs: Array, others: Array, out: Array) -> None:
+    """Add Σ ln^k L for k = 0 … 3; Σ L^q and Σ L^q ln L for q = −4 … −1, −½, 0, ½, 1 … 12; Σ others^k, k = 1, 2."""
     orders = 19
+    total = squares = 0.0
+    for index in range(len(others)):
+        total += np.float64(others[index])
+        squares += np.float64(others[index]) ** 2
+    out[-2] += total
+    out[-1] += squares
     for start in range(0, len(values), 1024):
         size, log = values[start : start + 1024].astype(np.float64), logs[start : start + 1024].astype(np.float64)
         first = second = third = 0.0

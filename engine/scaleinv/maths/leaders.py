@@ -10,14 +10,10 @@ from scaleinv.maths.arrays import Array, blocks, halve
 from scaleinv.maths.codes import enlarged
 from scaleinv.maths.contrast import ROUNDING, Field
 from scaleinv.maths.dwt import decompose, under
-from scaleinv.maths.moments import ORDERS, cell_slices
+from scaleinv.maths.exponents.ladder import LEADER_SUMS, RUNGS
+from scaleinv.maths.moments import cell_slices
 
-LEADER_ORDERS = np.array([-4, -3, -2, -1, -0.5, *ORDERS])
-OCTAVES = 12
 FLAT_SIDE = 16
-# Along the last axis of the sums: Σ ln^k L for k = 0 … 3, then Σ L^q, then Σ L^q ln L.
-POWERS = slice(4, 4 + len(LEADER_ORDERS))
-WEIGHTED_LOGS = slice(POWERS.stop, POWERS.stop + len(LEADER_ORDERS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +25,6 @@ class Leaders:
 
 @dataclass(frozen=True, eq=False)
 class LeaderSums:
-    """Borders and masks eat more of the image at each coarser level. Comparing two levels over different
-    areas would bias c2 by a fifth at 512², so each level is also summed over just the next one's area.
-    """
-
     sums: Array  # [cell, octave − 1, own area | the next level's area, sum]
     flat_share: float
     side: float  # the shorter side of the part that is neither masked nor flat
@@ -87,16 +79,17 @@ def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cel
     if flat is not None:
         flat_share = float(flat.sum() / (flat.size if field.mask is None else np.sum(~field.mask)))
         field = Field(field.values, flat if field.mask is None else flat | field.mask)
-    sums = np.zeros((cells * cells, OCTAVES, 2, WEIGHTED_LOGS.stop))
+    sums = np.zeros((cells * cells, RUNGS, 2, LEADER_SUMS))
 
     def add(row: int, area: int, values: Array, grid: Leaders, factor: int = 1) -> None:
         for cell, spans in enumerate(cell_slices(field, cells, grid.centre, grid.side)):
             part = values[tuple(slice(s.start and s.start * factor, s.stop and s.stop * factor) for s in spans)]
             part = part[~np.isnan(part)]
-            kernels.leader_sums(part, np.log(part), sums[cell, row, area])
+            logs = np.log(part)
+            kernels.leader_sums(part, logs, logs, sums[cell, row, area])
 
     levels = pairwise(leaders(field, wavelet, norm, integration))
-    for row, (fine, coarse) in zip(range(OCTAVES - 1), levels, strict=False):
+    for row, (fine, coarse) in zip(range(RUNGS - 1), levels, strict=False):
         shared = fine.values[under(coarse.centre, coarse.side, coarse.values.shape, fine.centre)]
         if field.mask is not None:
             shared = np.where(enlarged(np.isnan(coarse.values)), np.nan, shared)
@@ -104,21 +97,3 @@ def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cel
         add(row + 1, 0, coarse.values, coarse)
     sums[:, 0, 0] = sums[:, 0, 1]
     return LeaderSums(sums, flat_share, field.short_side)
-
-
-def scale_curves(sums: Array) -> Array:
-    """From sums [..., octave, area, sum] to curves [..., curve, octave] that are straight for a power law.
-
-    The curves are the three cumulants of ln L, then ln⟨L^q⟩, then ⟨L^q ln L⟩/⟨L^q⟩. Each step between two
-    levels is measured over the area that both cover.
-    """
-    with np.errstate(all="ignore"):
-        means = sums / np.where(sums[..., :1] >= 4, sums[..., :1], np.nan)
-        first, second, third = (means[..., k : k + 1] for k in (1, 2, 3))
-        cumulants = [first, second - first**2, third - 3 * first * second + 2 * first**3]
-        powers = means[..., POWERS]
-        values = np.concatenate([*cumulants, np.log(powers), means[..., WEIGHTED_LOGS] / powers], axis=-1)
-    steps = values[..., 1:, 0, :] - values[..., :-1, 1, :]
-    curves = np.cumsum(np.concatenate([values[..., :1, 0, :], steps], axis=-2), axis=-2).swapaxes(-1, -2)
-    curves[..., 3 + np.searchsorted(LEADER_ORDERS, 0), :] *= 0  # ln⟨L⁰⟩, which is only rounding error
-    return curves

@@ -9,13 +9,9 @@ import numpy as np
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.contrast import Field, grey_step
 from scaleinv.maths.dwt import decompose
+from scaleinv.maths.exponents.ladder import ORDERS, RUNGS
 from scaleinv.maths.family import Family
 from scaleinv.maths.transform import project_field
-
-ORDERS = np.array([0, 0.5, *range(1, 13)])
-# Block sides 2, 4, … 2^14 cover the largest image that can be opened.
-OCTAVES = 14
-THINNEST_PADDING = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +40,8 @@ def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> Mom
     """Summed apart over each of cells×cells parts of the image, which a bootstrap can then resample."""
     from scaleinv.maths import kernels
 
-    field = without_padding(field)
-    sums, largest = np.zeros((cells * cells, OCTAVES, len(ORDERS))), np.zeros(OCTAVES)
-    for row, (alpha, centre) in zip(range(OCTAVES), _with_first_centres(field, wavelet), strict=False):
+    sums, largest = np.zeros((cells * cells, RUNGS, len(ORDERS))), np.zeros(RUNGS)
+    for row, (alpha, centre) in zip(range(RUNGS), _with_first_centres(field, wavelet), strict=False):
         for cell, (down, across) in enumerate(cell_slices(field, cells, centre, 2 << row)):
             part = alpha[:, down, across]
             values = part.ravel() if field.mask is None else part[~np.isnan(part)]
@@ -55,21 +50,6 @@ def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> Mom
     # With very few levels an image is a drawing, and not a rounded measurement.
     step = grey_step(field.values if field.mask is None else field.values[::3][~field.mask[::3]], fewest_levels=8)
     return MomentSums(sums, largest, field.short_side, step)
-
-
-def without_padding(field: Field) -> Field:
-    """With a frame or bars of one value masked: their border with the picture is not one of its edges."""
-    values, bars = field.values, []
-    for lines in (values, values[::-1], values.T, values.T[::-1]):
-        bars.append(next((k for k, line in enumerate(lines) if (line != lines[0, 0]).any()), len(lines)))
-    top, bottom, left, right = (bar if bar >= THINNEST_PADDING else 0 for bar in bars)
-    picture = np.s_[top : len(values) - bottom, left : values.shape[1] - right]
-    # What is left of a step or a bar on a plain ground is no picture; there the edge is the subject.
-    if not top + bottom + left + right or min(values[picture].shape) < 32 or np.ptp(values[picture]) == 0:
-        return field
-    mask = np.ones(values.shape, bool)
-    mask[picture] = False if field.mask is None else field.mask[picture]
-    return Field(values, mask)
 
 
 def cell_slices(field: Field, cells: int, first_centre: float, step: int) -> Iterator[tuple[slice, ...]]:

@@ -52,6 +52,13 @@ def draws(units: int, seed: int) -> Array:
     return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(np.float64)
 
 
+def normal_draws(units: float, seed: int) -> Array:
+    """To add to replicates, after row 0, so that `bootstrapped` reads a normal interval of standard error 1."""
+    scores = np.random.default_rng([seed, 1]).standard_normal(REPLICATES)
+    scores = np.r_[0, scores - scores.mean()]
+    return scores * Estimate(0, 1, np.inf).margin / bootstrapped(scores, max(units, 2)).margin
+
+
 def bootstrapped(replicates: Array, units: float) -> Estimate:
     """From a statistic's values for each row of `draws`."""
     if units < 2:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array, shrink
+from scaleinv.maths.arrays import Array, any_within, shrink
 from scaleinv.maths.contrast import Field
 from scaleinv.maths.family import Family
 
@@ -40,7 +40,7 @@ def clean_corners(field: Field, size: int) -> list[tuple[int, int]]:
     if field.mask is None:
         tops, lefts = (range(length % size // 2, length - size + 1, size) for length in (rows, columns))
         return [(top, left) for top in tops for left in lefts]
-    free = ~_any_within(_any_within(field.mask, size).T, size).T
+    free = ~any_within(field.mask, size)
     corners = []
     for top, row in enumerate(free):
         while row.any():
@@ -48,15 +48,6 @@ def clean_corners(field: Field, size: int) -> list[tuple[int, int]]:
             corners.append((top, left))
             free[top : top + size, max(left - size + 1, 0) : left + size] = False
     return corners
-
-
-def _any_within(mask: Array, length: int) -> Array:
-    """Whether each run of `length` rows holds a masked pixel, at one byte a pixel."""
-    covered = 1
-    while covered < length:
-        step = min(covered, length - covered)
-        mask, covered = mask[:-step] | mask[step:], covered + step
-    return mask
 
 
 def middle_window(field: Field, size: int) -> Array | None:

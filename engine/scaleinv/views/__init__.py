@@ -7,6 +7,7 @@ from scaleinv.views.view import View
 
 KEYS = (
     "wavelet",
+    "hurst",
     "tau",
     "reconstruction",
     "multifractal",

@@ -3,10 +3,10 @@
 from math import isfinite
 
 from scaleinv.analyses.multifractal import multifractal
+from scaleinv.analyses.scaling import fractal_dimension
 from scaleinv.figure import Figure, Table, number
-from scaleinv.maths.resampling import Estimate
 from scaleinv.study import Study
-from scaleinv.views.multifractal import analysed, verdict
+from scaleinv.views.fits import analysed
 from scaleinv.views.view import Focus, Show, View
 
 
@@ -14,7 +14,10 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     study, _ = analysed(study, focus)
     result = multifractal(study)
     scaling = result.scaling
-    named: dict[str, Estimate] = {name: result.cumulants[k] for k, name in enumerate(("c₁", "c₂", "c₃"))}
+    named = {"H": scaling.fit.hurst}
+    if dimension := fractal_dimension(scaling.fit.hurst):
+        named["fractal dimension"] = dimension
+    named |= {name: result.cumulants[k] for k, name in enumerate(("c₁", "c₂", "c₃"))}
     named |= {f"log-normal {name}": result.log_normal[k] for k, name in enumerate(("c₁", "c₂"))}
     if result.log_poisson:
         named |= {f"log-Poisson {name}": result.log_poisson[k] for k, name in enumerate(("γ", "β", "D∞"))}
@@ -25,10 +28,10 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     ]
     kind = "Plain leaders" if study.settings.leaders == "plain" else f"{study.settings.leaders}-leaders"
     test = f" Test probability {result.probability:.2g}." if isfinite(result.probability) else ""
+    integrated = f", integrated by γ = {result.integration:g}" if isfinite(result.integration) else ""
     note = (
-        f"{verdict(result)}{test} {kind}, integrated by γ = "
-        f"{result.regularity.integration:g} for a minimal regularity of {number(result.regularity.minimal, 2)}. "
-        f"Flat areas left out: {result.flat_shares.mean():.1%}."
+        f"{result.verdict}{test} {kind}{integrated}; minimal regularity {number(result.minimal_regularity, 2)}. "
+        f"Flat areas left out: {result.flat_share:.1%}."
     )
     return Figure([Table("", ["Quantity", "Value", "95% low", "95% high"], rows)], note)
 

@@ -1,7 +1,6 @@
 """Each group's singularity spectrum, power spectrum and learnt wavelet."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,18 +18,14 @@ from scaleinv.views.view import Focus, Show, View
 
 
 def draw(study: Study, focus: Focus, show: Show) -> Figure:
-    names = list(group_studies(study))
+    parts = group_studies(study)
     notes: list[str] = []
 
-    def overlay(what: str, curve: Callable[[Study, str, int], Curve], leaders: bool = False) -> list[Curve]:
-        curves, parts = [], {}
-        with suppress(ScaleinvError):
-            parts = group_studies(study, leaders)
-        for series, name in enumerate(names):
+    def overlay(what: str, curve: Callable[[Study, str, int], Curve]) -> list[Curve]:
+        curves = []
+        for series, (name, part) in enumerate(parts.items()):
             try:
-                if name not in parts:
-                    raise ScaleinvError("too few clear scales")
-                curves.append(curve(parts[name], name, series))
+                curves.append(curve(part, name, series))
             except ScaleinvError as error:
                 notes.append(f"No {what} for {name}: {error}.")
         return curves
@@ -41,7 +36,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         return Curve(np.arange(learnt.psi.size), learnt.psi.values.mean(axis=1), name, series, style)
 
     panes = [
-        spectrum_plot(overlay("D(h)", lambda part, *marks: spectrum_curve(multifractal(part), *marks), leaders=True)),
+        spectrum_plot(overlay("D(h)", lambda part, *marks: spectrum_curve(multifractal(part), *marks))),
         power_plot(overlay("spectrum", lambda part, *marks: power_curve(spectrum(part), *marks)), []),
         Plot("Wavelet", Axis("row (pixels)"), Axis("Ψ, mean along the row"), overlay("wavelet", profile)),
     ]

@@ -3,11 +3,11 @@
 from math import isfinite
 
 from scaleinv.analyses.groups import MEASURES, comparisons
-from scaleinv.analyses.multifractal import exponents
+from scaleinv.analyses.scaling import exponents
 from scaleinv.figure import Figure, Table
 from scaleinv.study import Study
+from scaleinv.views.fits import fit_text
 from scaleinv.views.parts import interval
-from scaleinv.views.tau import fit_text
 from scaleinv.views.view import Focus, Show, View
 
 
@@ -23,8 +23,8 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         for measure, result in results.items()
     ]
     note = (
-        f"Means of the images' own values (τ: {fit_text(study, exponents(study))}); the coefficient curves pool "
-        "moments instead. Probabilities are from dealing the groups at random, not corrected for the five tests."
+        f"Means of the images' own values ({fit_text(study, exponents(study))}). "
+        "Probabilities are from dealing the groups at random, not corrected for the number of tests."
     )
     numbers = [
         [MEASURES[measure], name, *mean.as_dict().values(), result.probability]

@@ -1,11 +1,12 @@
 """τ_p for each group, with its band."""
 
 from scaleinv.analyses.groups import curve_probability, group_studies
-from scaleinv.analyses.multifractal import exponents
+from scaleinv.analyses.scaling import exponents
 from scaleinv.figure import Figure
 from scaleinv.study import Study
+from scaleinv.views.fits import fit_text
 from scaleinv.views.parts import banded
-from scaleinv.views.tau import fit_text, tau_plot
+from scaleinv.views.tau import tau_plot
 from scaleinv.views.view import Focus, Show, View
 
 

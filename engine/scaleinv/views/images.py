@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from scaleinv.analyses.groups import MEASURES, image_table
-from scaleinv.analyses.multifractal import exponents, multifractal
 from scaleinv.figure import Axis, Curve, Figure, Pane, Plot, Table
 from scaleinv.study import Study
 from scaleinv.views.parts import counted
-from scaleinv.views.tau import fit_text
 from scaleinv.views.view import Focus, Show, View
 
 
@@ -19,10 +17,10 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     selected = sources.index(focus.image) if focus.image in sources else None
     columns = np.column_stack(list(table.values.values())).tolist()
     rows = [
-        [source.name, source.group, *values, "yes" if far else ""]
-        for source, values, far in zip(sources, columns, outliers, strict=True)
+        [source.name, source.group, *values, "yes" if far else "", reason]
+        for source, values, far, reason in zip(sources, columns, outliers, table.reasons, strict=True)
     ]
-    header = ["Image", "Group", *MEASURES.values(), "Outlier"]
+    header = ["Image", "Group", *MEASURES.values(), "Outlier", "Why blank"]
     panes: list[Pane] = [Table("", header, rows, on_click=lambda row: {"image": sources[row]}, selected=selected)]
     c1, c2 = table.values["c1"], table.values["c2"]
     if not np.isfinite(c1).any():
@@ -38,12 +36,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         for at, label, series, style in sets
     ]
     panes.append(Plot("", Axis("c₁"), Axis("c₂"), curves, on_pick=lambda at, k: {"image": sources[sets[at][0][k]]}))
-    note = (
-        f"{counted(len(sources))}, {counted(int(outliers.sum()), 'outlier')}, all on the set's scales (τ: "
-        f"{fit_text(study, exponents(study))}; c: {fit_text(study, multifractal(study).scaling)})."
-        + " A blank means that too little of the image is clear."
-        * bool(np.isnan(columns).any())
-    )
+    note = f"{counted(len(sources))}, each measured alone; {counted(int(outliers.sum()), 'outlier')}."
     return Figure(panes, note, ["aaaaaaabbb"])
 
 

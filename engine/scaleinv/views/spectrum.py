@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from scaleinv.analyses.spectrum import Spectrum, amplitude_slope, predicted_spectrum, spectrum
+from scaleinv.analyses.spectrum import Spectrum, amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
 from scaleinv.analyses.wavelet import block_family
 from scaleinv.errors import ScaleinvError
 from scaleinv.figure import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
-from scaleinv.maths.spectra import amplitude_by_ring
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.spectra import amplitude_by_ring, rings
 from scaleinv.study import Study
 from scaleinv.views.parts import block_label, counted, interval
 from scaleinv.views.view import Focus, Show, View
@@ -16,17 +17,21 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     result = spectrum(study)
     f = result.frequencies
     curves = [
-        power_curve(result, "measured", 0),
+        power_curve(result, "recorded", 0),
         Curve(f, result.matched(f**-result.exponent.value), "fit", None, "dashed"),
     ]
     note = (
         f"The spectral exponent is {interval(result.exponent, 2)}, so δ = {number(2 - result.exponent.value, 2)} "
         f"({counted(result.images)})."
     )
-    measured = Figure([_power(result, curves), _plane(result, study.size)], note, ["aaabbb..."])
-    show(measured)
+    if result.corrected:
+        curves.insert(1, Curve(f, 10**result.corrected.value, "corrected", 3, "points"))
+    measured = Figure([_power(result, curves)], note)
     try:
-        shape, exponent = predicted_spectrum(study)
+        plane = _plane(spectrum_plane(study), study.size)
+        measured = Figure([_power(result, curves), plane], note, ["aaabbb..."])
+        show(measured)
+        shape, exponent = predicted_spectrum(study, f)
     except ScaleinvError as error:
         return Figure(measured.panes, f"{note} No prediction: {error}.")
     curves = [
@@ -36,7 +41,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     ]
     psi = block_family(study).mother.values
     note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)}"
-    panes: list[Pane] = [_power(result, curves), _plane(result, study.size), wavelet_spectrum(study)]
+    panes: list[Pane] = [_power(result, curves), plane, wavelet_spectrum(study)]
     return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"])
 
 
@@ -54,15 +59,15 @@ def _power(result: Spectrum, curves: list[Curve]) -> Plot:
     return power_plot(curves, [Span(fitted[0], fitted[-1], "fit range")])
 
 
-def _plane(result: Spectrum, size: int) -> Picture:
-    logs = np.log10(np.maximum(result.plane, result.plane.max() * 1e-20))[::-1]
+def _plane(plane: Array, size: int) -> Picture:
+    logs = np.log10(np.maximum(plane, plane.max() * 1e-20))[::-1]
     low, high = -0.5 - 0.5 / size, 0.5 - 0.5 / size  # each frequency lies at the centre of its cell
     axes = Axis("f across (cycles/pixel)", limits=(low, high)), Axis("f up (cycles/pixel)", limits=(-high, -low))
     return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
 
 
 def wavelet_spectrum(study: Study) -> Plot:
-    result = spectrum(study)
+    result = rings(study.size)
     amplitude = amplitude_by_ring(block_family(study).mother.values)
     amplitude = np.where(amplitude > 1e-12, amplitude, np.nan)
     cycles = result.frequencies * study.size

@@ -1,12 +1,13 @@
 """Images drawn from the fitted cascade, with their exponents and spectrum beside the real ones."""
 
-from scaleinv.analyses.spectrum import spectrum
+from scaleinv.analyses.spectrum import window_spectrum
 from scaleinv.analyses.synthesis import COUNT, compared_exponents, drawn
 from scaleinv.figure import Figure, Pane, Picture, display_limits, number
 from scaleinv.study import Study
+from scaleinv.views.fits import fit_text
 from scaleinv.views.parts import banded, interval
 from scaleinv.views.spectrum import power_curve, power_plot
-from scaleinv.views.tau import fit_text, tau_plot
+from scaleinv.views.tau import tau_plot
 from scaleinv.views.view import Focus, Show, View
 
 
@@ -14,7 +15,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     made = drawn(study)
     studies = {"real": study, "drawn": made.study(study)}
     taus = compared_exponents(study)
-    spectra = {name: spectrum(one) for name, one in studies.items()}
+    spectra = {name: window_spectrum(one) for name, one in studies.items()}
     panes: list[Pane] = [
         Picture(f"Draw {k + 1}", image, display_limits(image), "contrast") for k, image in enumerate(made.images[:2])
     ]

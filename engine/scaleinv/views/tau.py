@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from scaleinv.analyses.fitting import Scaling, scale_unit
-from scaleinv.analyses.multifractal import exponents
-from scaleinv.analyses.scaling import exact_tau, scaling
+from scaleinv.analyses.instrument import allowed_text
+from scaleinv.analyses.scaling import Scaling, exact_tau, exponents, scaling
 from scaleinv.errors import ScaleinvError
-from scaleinv.figure import Axis, Changes, Curve, Figure, Plot, Span, tick_text
-from scaleinv.maths.arrays import octave_of
+from scaleinv.figure import Axis, Curve, Figure, Plot, Span, tick_text
+from scaleinv.maths.exponents.ladder import LEADERS
 from scaleinv.study import Study
+from scaleinv.views.fits import fit_text, fitted_line, headline, scale_axis
 from scaleinv.views.parts import banded, counted, interval, wavelet_label
 from scaleinv.views.view import Focus, Show, View, showing_if_slow
 
@@ -24,19 +24,13 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
     overlays: list[Scaling] = []
     missing = ""
     for name in wanted:
-        if wanted[name] and (name, "coefficients") != (main.wavelet, main.estimator):
+        if wanted[name] and (name, "coefficients") != (main.fit.estimator.wavelet, study.settings.estimator):
             patient = showing_if_slow(study, show, partial(_figure, study, main, overlays, missing))
             try:
-                overlays.append(scaling(patient, name, intervals=False))
+                overlays.append(scaling(patient, name))
             except ScaleinvError:
                 missing += f" The {wavelet_label(name)} wavelet cannot measure these images."
     return _figure(study, main, overlays, missing)
-
-
-def fit_text(study: Study, result: Scaling) -> str:
-    pixel, unit = scale_unit(study)
-    low, high = (tick_text(pixel * 2.0**octave) for octave in result.octaves[result.fitted][[0, -1]])
-    return f"{wavelet_label(result.wavelet)} {result.estimator}, {low}–{high} {unit}"
 
 
 def tau_plot(result: Scaling, curves: list[Curve]) -> Plot:
@@ -45,31 +39,20 @@ def tau_plot(result: Scaling, curves: list[Curve]) -> Plot:
     spans = (
         [Span(max(result.critical_order or 0, result.orders[0]), last, "past the critical order")] if dominated else []
     )
-    return Plot("", Axis("order p"), Axis(f"τₚ of the {result.estimator}"), curves, spans)
-
-
-def scale_axis(study: Study, result: Scaling) -> tuple[Axis, Span]:
-    """The axis of scales, and the fit range on it, which can be dragged."""
-    pixel, unit = scale_unit(study)
-    finest, coarsest, depth = int(result.octaves[0]), int(result.octaves[-1]), octave_of(study.size)
-    fitted = result.octaves[result.fitted]
-
-    def on_drag(low: float, high: float) -> Changes:
-        first = int(np.clip(np.ceil(np.log2(low / pixel)), finest, coarsest - 2))
-        last = int(np.clip(np.floor(np.log2(high / pixel)), first + 2, coarsest))
-        return {"levels": (depth - last, depth - first)}
-
-    axis = Axis(f"scale ({unit})", log=True, ticks=list(pixel * 2.0**result.octaves))
-    return axis, Span(pixel * 2 ** (fitted[0] - 0.4), pixel * 2 ** (fitted[-1] + 0.4), "fit range", on_drag)
+    return Plot("", Axis("order p"), Axis(f"τₚ of the {result.fit.estimator.statistic.name}"), curves, spans)
 
 
 def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) -> Figure:
     orders, tau = main.orders, main.tau.value
     anchor = int(np.argmin(np.abs(orders - 1.1)))
-    leaders = main.estimator == "leaders"
-    label = wavelet_label(main.wavelet) + " leaders" * leaders
-    curves = [banded(orders, main.tau, label, 0 if leaders else SERIES.get(main.wavelet, 0))]
-    curves += [Curve(o.orders, o.tau.value, wavelet_label(o.wavelet), SERIES[o.wavelet], "joined") for o in overlays]
+    name, leaders = main.fit.estimator.wavelet, main.fit.estimator.statistic is LEADERS
+    label = "measured" if main.fit.estimator.grid_free else wavelet_label(name) + (" leaders" if leaders else "")
+    curves = [banded(orders, main.tau, label, 0 if leaders else SERIES.get(name, 0))]
+    for other in overlays:
+        name = other.fit.estimator.wavelet
+        curves.append(
+            Curve(other.orders, other.tau.value, f"{wavelet_label(name)}, uncorrected", SERIES[name], "joined")
+        )
     if orders[anchor]:
         ends = np.array([min(orders[0], 0), max(orders[-1], 0)])
         curves.append(Curve(ends, ends * tau[anchor] / orders[anchor], "single fractal", None, "dashed"))
@@ -82,30 +65,30 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
     if study.settings.orders[0] < 0 and not leaders:
         missing += " Negative orders need leaders."
     note = (
-        f"{main.warning} {', '.join(quoted)} (95%; {fit_text(study, main)}, {counted(main.images)}). "
-        f"The gradient's exponents are τₚ − p.{missing}"
+        f"{main.warning} {headline(main.fit.hurst)}; {', '.join(quoted)} (95%; {fit_text(study, main)}, "
+        f"{counted(main.images)}). {allowed_text(study, main.fit)}{missing}"
     )
     return Figure([tau_plot(main, curves), _moments(study, main)], note.strip())
 
 
 def _moments(study: Study, result: Scaling) -> Plot:
-    axis, span = scale_axis(study, result)
-    sides, fitted = np.array(axis.ticks), result.octaves[result.fitted]
+    fit = result.fit
+    axis, span, sides = scale_axis(study, fit)
     drawn = np.flatnonzero(result.orders)
     curves = []
     for series, place in enumerate(drawn[:: -(-len(drawn) // MOST_ORDERS_DRAWN) or 1]):
-        order, logs = result.orders[place], result.log_moments.value[place]
-        line = logs[result.fitted].mean() + result.tau.value[place] * (fitted - fitted.mean())
+        order, row = result.orders[place], result.rows[place]
         # The p-th root keeps the orders from crossing; a single fractal's lines are then parallel.
-        curves.append(Curve(sides, 2 ** (logs / order), f"p = {tick_text(order)}", series, "points"))
-        curves.append(Curve(sides[result.fitted], 2 ** (line / order), "", series, name=f"fit, p = {order:g}"))
-    quantity = "⟨Lᵖ⟩" if result.estimator == "leaders" else "⟨|α|ᵖ⟩"
+        curves.append(Curve(sides, np.exp(fit.curves[0, row] / order), f"p = {tick_text(order)}", series, "points"))
+        line = np.exp(fitted_line(fit, row) / order)
+        curves.append(Curve(sides[fit.weights > 0], line, "", series, name=f"fit, p = {order:g}"))
+    quantity = "⟨Lᵖ⟩" if fit.estimator.statistic is LEADERS else "⟨|α|ᵖ⟩"
     return Plot("", axis, Axis(f"p-th root of {quantity}", log=True), curves, [span])
 
 
 VIEW = View(
     "Multiscaling exponents",
-    "How moments grow with scale. A single fractal has a straight τₚ.",
+    "How moments grow with scale. A single fractal has a straight τₚ. The gradient has τₚ − p.",
     draw,
     ("overlay_learnt", "overlay_haar"),
 )

@@ -9,7 +9,7 @@ from scaleinv.views.view import Focus, Show, View, current_image
 
 
 def draw(study: Study, focus: Focus, show: Show) -> Figure:
-    plain, white = study.varied(whiten=False), study.varied(whiten=True)
+    plain, white = (study.varied(whiten=whiten, average="pooled") for whiten in (False, True))
     before, after = scaling(plain, "db3"), scaling(white, "db3")
     shifted = Estimate(after.tau.value + after.orders, after.tau.error, after.tau.units)
     curves = [banded(before.orders, before.tau, "original"), banded(after.orders, shifted, "whitened, plus p", 1)]

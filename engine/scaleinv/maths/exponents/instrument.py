@@ -77,8 +77,12 @@ class Accounts:
         for corner, top, wander in product(corners[corners > 2.5 * f.min()], tops[::2], (0, 2, 3)):
             if top >= 2 * corner:
                 rows.append((blurs[-1], noises[-1], False, top, wander, corner, BREAK_COST))
-        blur, noise, aliased, top, wander, corner, cost = map(np.array, zip(*rows, strict=True))
-        free = np.ones((len(rows), len(PARAMETERS)), bool)
+        return cls._of(f, known, *map(np.array, zip(*rows, strict=True)))
+
+    @classmethod
+    def _of(cls, f: Array, known: Known, *columns: Array) -> "Accounts":
+        blur, noise, aliased, top, wander, corner, cost = columns
+        free = np.ones((len(cost), len(PARAMETERS)), bool)
         free[:, BLUR], free[:, SHAPE], free[:, NOISE] = blur & (known.blur is None), blur, noise
         free[:, BEND], free[:, ALIASES], free[:, TOP] = corner > 0, aliased, not known.perfect
         cost = cost + (top < 0.5) * CUT_COST + (wander > 0) * WANDER_COST + RING_COST * (f > top[:, None]).sum(axis=1)
@@ -180,6 +184,9 @@ class Fits:
                 old[better] = new[better]
             stride = np.where(better[:, None], np.minimum(2 * stride, 1), stride / 4)
         covariance = np.linalg.inv(curvature + prior)
+        # The variance that the slope would have if the instrument were known.
+        scene = np.ix_(range(len(free)), *[(LEVEL, SLOPE, BEND)] * 2)
+        self.chance = np.linalg.inv((curvature + prior)[scene])[:, 1, 1]
         # Blur and noise cannot be negative, which halves their priors and cuts their posteriors.
         scores = parameters / np.sqrt(np.abs(np.diagonal(covariance, axis1=1, axis2=2)))
         positive = (free * (np.log(2) + log_ndtr(scores)))[:, [BLUR, NOISE]].sum(axis=1)

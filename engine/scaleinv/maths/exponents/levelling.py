@@ -1,14 +1,58 @@
 """Taking off what a stage or a scanner adds to a surface: tilt, bow and an offset for each line."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
+
 import numpy as np
 
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.contrast import Field
 
+LARGEST_TILE = 2048
 FITTED_PIXELS = 20_000
 # Offsets show as steps that the two halves of a line share, by at least this rank correlation.
 LEAST_AGREEMENT = 0.3
 # Steps with more of their power than this at one wavelength are stripes of the scene.
 STRIPE_SHARE = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    corner: tuple[int, ...]  # within the scene's bounding box
+    values: Array
+    levelled: Array
+    mask: Array | None
+    area: int
+    offsets: tuple[bool, bool]  # whether its rows, and its columns, had offsets of their own
+
+
+class Tiles:
+    """The scene's bounding box in equal parts, levelled one at a time so that memory does not grow with it."""
+
+    def __init__(self, field: Field, offsets: bool) -> None:
+        box = tuple(slice(*span) for span in field.origin.extent or field.extent)
+        self._values, self._mask = field.values[box], None if field.mask is None else field.mask[box]
+        self._offsets, self.shape = offsets, self._values.shape
+        cuts = (np.linspace(0, length, -(-length // LARGEST_TILE) + 1).round().astype(int) for length in self.shape)
+        self._boxes = list(product(*([slice(*ends) for ends in pairwise(axis)] for axis in cuts)))
+        self._only = list(self._made()) if len(self._boxes) == 1 else None
+
+    def __iter__(self) -> Iterator[Tile]:
+        return iter(self._only or self._made())
+
+    def _made(self) -> Iterator[Tile]:
+        for box in self._boxes:
+            values, mask = self._values[box], None if self._mask is None else self._mask[box]
+            lost = 0 if mask is None else int(np.count_nonzero(mask))
+            if lost < values.size:
+                mask = mask if lost else None
+                levelled = without_bow(values, mask)
+                rows = self._offsets and remove_line_offsets(levelled, mask)
+                columns = self._offsets and remove_line_offsets(levelled.T, None if mask is None else mask.T)
+                yield Tile(
+                    tuple(part.start for part in box), values, levelled, mask, values.size - lost, (rows, columns)
+                )
 
 
 def without_bow(values: Array, mask: Array | None) -> Array:
@@ -60,7 +104,7 @@ def _shared_and_irregular(halves: Array) -> bool:
     bends = np.diff(halves, axis=1)
     if np.mean(bends == 0) > 0.2:  # a drawing, whose ties would agree
         return False
-    agreement = np.corrcoef(bends.argsort(axis=1).argsort(axis=1))[0, 1]
+    agreement = np.asarray(np.corrcoef(bends.argsort(axis=1).argsort(axis=1)))[0, 1]
     power = np.abs(np.fft.rfft(bends.sum(axis=0))) ** 2
     striped = np.convolve(power, np.ones(3), "same").max() > STRIPE_SHARE * power.sum() and len(power) > 48
     return bool(agreement > max(LEAST_AGREEMENT, 5 / np.sqrt(bends.shape[1])) and not striped)

@@ -11,6 +11,8 @@ from scaleinv.maths.exponents.rings import Rings
 # A ring is past correcting when less than this share of it is the scene's, or the blur has left less than that.
 LEAST_SHARE, LEAST_GAIN = 0.25, 0.02
 HUMP_RINGS, HUMP_HEIGHT = 7, np.log(3)
+# A blur or a noise too slight to be told from the scene still moves H by about this much.
+UNSEEN = 0.004
 # A value with its standard error.
 Measured = tuple[float, float]
 
@@ -44,9 +46,17 @@ class Points:
     weights: Array  # their precision
     shares: Array  # of the recorded power that is the scene's
 
+    def used(self, finest: float, coarsest: float) -> Array:
+        return np.isfinite(self.corrected) & (self.scales >= finest) & (self.scales <= coarsest)
+
+    def within(self, finest: float, coarsest: float) -> tuple[float, float]:
+        """The part of this range that the usable rings cover."""
+        scales = self.scales[self.used(0, np.inf)]
+        return max(finest, float(scales.min())), min(coarsest, float(scales.max()))
+
     def hurst(self, finest: float, coarsest: float) -> Measured:
         """Over these scales alone; NaN if they hold fewer than three rings."""
-        used = np.isfinite(self.corrected) & (self.scales >= finest) & (self.scales <= coarsest)
+        used = self.used(finest, coarsest)
         if used.sum() < 3:
             return np.nan, np.nan
         line = slope_weights(np.log(self.scales[used]), self.weights[used]) / 2
@@ -61,6 +71,7 @@ class PowerLaw:
     instrument: Instrument
     wander: float  # how far ln S strays from it, beyond chance
     broken: Break | None
+    doubt: float  # the part of the error of H that comes from not knowing the instrument
 
 
 def power_law(rings: Rings, known: Known) -> PowerLaw:
@@ -75,8 +86,7 @@ def power_law(rings: Rings, known: Known) -> PowerLaw:
     odds /= odds.sum()
     wander = float(odds @ WANDERS[accounts.wander])
     points = _points(fits, odds, variances + wander**2)
-    usable = points.scales[np.isfinite(points.corrected)]
-    fitted, broken = (float(usable.min()), float(usable.max())), None
+    fitted, broken = points.within(0, np.inf), None
     if (bent := odds * accounts.free[:, BEND]).sum() > 0.5:
         scale = float(np.exp(-np.average(np.log(np.nan_to_num(accounts.corner, nan=1)), weights=bent)))
         broken = Break(scale, _hurst(fits, bent), _hurst(fits, bent, coarse=True), hump=False)
@@ -85,7 +95,9 @@ def power_law(rings: Rings, known: Known) -> PowerLaw:
         inside = points.scales[hump > 0]
         sides = points.hurst(0, inside.min() / 1.01), points.hurst(inside.max() * 1.01, np.inf)
         broken = Break(float(points.scales[hump.argmax()]), *sides, hump=True)
-    return PowerLaw(_hurst(fits, odds), fitted, points, _instrument(fits, odds), wander, broken)
+    hurst = _hurst(fits, odds)
+    doubt = float(np.sqrt(max(hurst[1] ** 2 - odds @ fits.chance / 4, 0)))
+    return PowerLaw(hurst, fitted, points, _instrument(fits, odds), wander, broken, doubt)
 
 
 def _hurst(fits: Fits, odds: Array, coarse: bool = False) -> Measured:
@@ -93,7 +105,7 @@ def _hurst(fits: Fits, odds: Array, coarse: bool = False) -> Measured:
     picked[[SLOPE, BEND]] = 0.5, 0.5 * coarse
     values, variances = fits.parameters @ picked - 1, fits.covariance @ picked @ picked
     mean = np.average(values, weights=odds)
-    return float(mean), float(np.sqrt(np.average((values - mean) ** 2 + variances, weights=odds)))
+    return float(mean), float(np.sqrt(np.average((values - mean) ** 2 + variances, weights=odds) + UNSEEN**2))
 
 
 def _instrument(fits: Fits, odds: Array) -> Instrument:

@@ -2,72 +2,73 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.ladder import RUNGS
 
 # A Mexican hat of deviation σ answers most to a wavelength of about 5σ.
 SCALE_PER_SIGMA = 5.0
-CELL_PER_SIGMA = 3.8
+# So far apart, two curvatures of a Gaussian surface are nearly independent, whatever its spectrum.
+SPACING_PER_SIGMA = 3.8
 # A coefficient is used if this share of its Gaussian lies on the scene, which is so at 2.3σ from a straight edge.
 LEAST_COVER, MARGIN = 0.99, 2.3
+NUMBERS = np.arange(RUNGS)
+VARIANCES = 2.0 ** (NUMBERS - 1)  # of each layer's Gaussian, in pixels²
+STEPS = 2 ** (np.maximum(NUMBERS - 1, 0) // 2)  # between its samples, in pixels
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
     """The arrays share one grid, and are NaN where the scene does not cover the filter."""
 
-    number: int  # its nominal scale is 4·2^(number/2) pixels
-    sigma: float  # in pixels, with the instrument's blur
-    step: int  # between samples, in pixels
+    number: int
     origin: int  # the first sample's place along both axes, in pixels
+    smooth: Array
     laplacian: Array  # the coefficient α, up to a factor
-    energy: Array  # the squared norm of the Hessian
-
-    @property
-    def cell(self) -> int:
-        """The side, in samples, of a square about as wide as the filter."""
-        return round(CELL_PER_SIGMA * self.sigma / self.step)
+    energy: Array  # the squared norm of the Hessian; NaN beside flat areas too
 
 
-def layers(values: Array, mask: Array | None, blur: float = 0.0) -> Iterator[Layer]:
+def sigmas(blur: float) -> Array:
+    """Each layer's width in pixels, with that of its stencil and of the instrument's blur."""
+    return np.sqrt(VARIANCES + STEPS**2 / 6 + blur**2)
+
+
+def spacings(blur: float) -> Array:
+    """Between the points of a leader, in pixels."""
+    return STEPS * np.rint(SPACING_PER_SIGMA * sigmas(blur) / STEPS).astype(int)
+
+
+def responses(frequencies: Array) -> Array:
+    """The share of each layer's power, [layer, ring], that log-spaced rings give when S ∝ 1/f²."""
+    passed = frequencies**4 * np.exp(-np.minimum((2 * np.pi * frequencies * sigmas(0)[:, None]) ** 2, 600))
+    return passed / passed.sum(axis=1, keepdims=True)
+
+
+def layers(values: Array, mask: Array | None, flat: Array | None) -> Iterator[Layer]:
     """From the finest up. `values` are 0 where masked."""
     from scaleinv.maths import kernels
 
-    planes = [np.ascontiguousarray(values, np.float32)] + ([] if mask is None else [(~mask).astype(np.float32)])
+    given = {"values": values, "cover": None if mask is None else ~mask, "flat": flat}
+    planes: dict[str, Array] = {
+        name: np.ascontiguousarray(plane, np.float32) for name, plane in given.items() if plane is not None
+    }
     variance, step = 0.0, 1
-    for number in count():
-        wanted = 2.0 ** (number - 1)
-        for _ in range(round(2 * (wanted - variance) / step**2)):
-            planes = [kernels.smoothed(plane) for plane in planes]
-        variance = wanted
-        if variance >= 4 * step**2:
-            planes, step = [np.ascontiguousarray(plane[::2, ::2]) for plane in planes], 2 * step
+    for number in range(RUNGS):
+        for _ in range(round(2 * (VARIANCES[number] - variance) / step**2)):
+            planes = {name: kernels.smoothed(plane) for name, plane in planes.items()}
+        if STEPS[number] > step:
+            planes = {name: np.ascontiguousarray(plane[::2, ::2]) for name, plane in planes.items()}
+        variance, step, smooth = VARIANCES[number], int(STEPS[number]), planes["values"]
         margin = int(np.ceil(MARGIN * np.sqrt(variance) / step))
-        if min(planes[0].shape) < 2 * margin + 4:
+        if min(smooth.shape) < 2 * margin + 4:
             return
-        smooth = planes[0]
         if mask is not None:
-            smooth = smooth / np.where(planes[1] >= LEAST_COVER, planes[1], np.nan)
-        sigma = float(np.sqrt(variance + step**2 / 6 + blur**2))
-        # Layers much finer than the blur would only repeat each other.
-        if 2 * variance >= blur**2:
-            yield Layer(number, sigma, step, margin * step, *kernels.curvatures(smooth, margin))
-
-
-def response(number: int, frequencies: Array) -> Array:
-    """The power that a layer passes from each ring of log-spaced frequencies, up to a factor."""
-    return frequencies**6 * np.exp(-((2 * np.pi * frequencies) ** 2) * (2.0 ** (number - 1) + 1 / 6))
-
-
-def pooled(values: Array, side: int, largest: bool = False) -> Array:
-    """The mean, or the largest, of each side×side cell."""
-    combine = np.maximum if largest else np.add
-    rows, columns = (length // side * side for length in values.shape)
-    lines = combine.reduce(values[:rows, :columns].reshape(-1, side, columns), axis=1) if columns else values[:0, :0]
-    cells = lines[:, 0::side].copy()
-    for offset in range(1, side):
-        combine(cells, lines[:, offset::side], out=cells)
-    return cells if largest else cells / side**2
+            smooth = smooth / np.where(planes["cover"] >= LEAST_COVER, planes["cover"], np.float32("nan"))
+        inner = np.s_[margin:-margin, margin:-margin]
+        laplacian, energy = kernels.curvatures(smooth, margin)
+        if flat is not None:
+            energy[planes["flat"][inner] > 1 - LEAST_COVER] = np.nan
+        yield Layer(number, margin * step, smooth[inner], laplacian, energy)
+        del laplacian, energy, smooth

@@ -3,7 +3,7 @@
 It is taken from the gradient, whose spectrum is nearly flat, so that an outline leaks little between rings.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -32,7 +32,7 @@ def breadth(shape: tuple[int, ...], mask: Array | None) -> float:
         return 2 * shape[0] * shape[1] / (shape[0] + shape[1])
     inside = np.pad(~mask, 1)
     perimeter = np.count_nonzero(inside[1:] != inside[:-1]) + np.count_nonzero(inside[:, 1:] != inside[:, :-1])
-    return 4 * np.count_nonzero(inside) / max(perimeter, 1)
+    return 4 * int(np.count_nonzero(inside)) / max(int(perimeter), 1)
 
 
 def ring_spectrum(values: Array, mask: Array | None, levelled: tuple[bool, bool] = (False, False)) -> Rings:
@@ -62,15 +62,26 @@ def ring_spectrum(values: Array, mask: Array | None, levelled: tuple[bool, bool]
     return Rings(f, sums[used] / counts[used] / f**2 / (1 - lost), modes)
 
 
-def merged(parts: list[Rings], areas: list[float]) -> Rings:
+def merged(parts: list[Rings], areas: list[int]) -> Rings:
     """The spectrum of an image from those of its tiles."""
     frequencies = np.concatenate([part.frequencies for part in parts])
     weights = np.concatenate([np.full(len(part.power), area) for part, area in zip(parts, areas, strict=True)])
     power, modes = (np.concatenate([getattr(part, name) for part in parts]) for name in ("power", "modes"))
-    ring = np.unique(_ring_of(frequencies), return_inverse=True)[1]
+    ring = np.unique(ring_of(frequencies), return_inverse=True)[1]
     total, summed = np.bincount(ring, weights), np.bincount(ring, weights * power)
     variance = np.bincount(ring, (weights * power) ** 2 / modes)
     return Rings(np.bincount(ring, weights * frequencies) / total, summed / total, summed**2 / (variance + 1e-300))
+
+
+def before_filling(rings: Rings, share: float) -> Rings:
+    """Filling that share of scattered pixels weakens the finest rings, and adds its errors as white noise."""
+    from scipy.special import j0
+
+    f = rings.frequencies
+    # A pixel less the mean of its four neighbours keeps this much of a ring.
+    missed, areas = 1 - j0(2 * np.pi * f), 2 * np.pi * f**2 * np.log(2) / PER_OCTAVE
+    noise = share * (1 - share) * (areas @ (missed**2 * rings.power) + (1 - np.pi / 4) * 2 * rings.power[0])
+    return replace(rings, power=np.maximum(rings.power - noise, rings.power / 2) / (1 - share * missed) ** 2)
 
 
 def _even_share(slopes: Array) -> float:
@@ -99,8 +110,8 @@ def _eased(ramp: Array) -> Array:
     return ramp * ramp * (3 - 2 * ramp)
 
 
-def _ring_of(frequencies: Array) -> Array:
-    return np.floor(-PER_OCTAVE * np.log2(2 * frequencies) + 1e-6)
+def ring_of(frequencies: Array) -> Array:
+    return np.floor(-PER_OCTAVE * np.log2(2 * frequencies) + 1e-6).astype(np.intp)
 
 
 @lru_cache(maxsize=2)
@@ -109,8 +120,8 @@ def _layout(shape: tuple[int, int]) -> tuple[Array, Array, Array, Array]:
     down, across = np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1])
     squares = down**2 + across**2
     squares[0, 0] = 1
-    ring = _ring_of(np.sqrt(squares))
-    ring = np.where((ring >= 0) & (ring < RINGS), ring, RINGS).astype(np.intp).ravel()
+    ring = ring_of(np.sqrt(squares))
+    ring = np.where((ring >= 0) & (ring < RINGS), ring, RINGS).ravel()
     # Columns with no mirror image in the other half of the plane count once.
     twins = np.broadcast_to(np.where((across > 0) & (across < 0.5), 2.0, 1.0), squares.shape)
     response = np.maximum(4 * (np.sin(np.pi * down) ** 2 + np.sin(np.pi * across) ** 2), 1e-30)

@@ -1,0 +1,39 @@
+"""Filling narrow gaps from their neighbours, so that a few lost pixels do not cost every wavelet that spans them."""
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array, any_within
+
+WIDEST = 4
+# Beyond this share of the scene, what is filled in would shape the exponents.
+MOST_FILLED = 0.25
+
+
+def fill_gaps(values: Array, box: tuple[slice, ...]) -> float:
+    """Replace, in place, the NaN of gaps up to four pixels wide by the smoothest surface through their rims.
+
+    Gives the share of the scene within `box` that is now filling.
+    """
+    from scaleinv.maths import kernels
+
+    missing = np.isnan(values)
+    if min(values.shape) <= WIDEST or not missing.any():
+        return 0.0
+    narrow = missing & ~_holes(missing)
+    filled = np.count_nonzero(narrow[box])
+    share = filled / max(filled + missing[box].size - np.count_nonzero(missing[box]), 1)
+    if share > MOST_FILLED:
+        return 0.0
+    kernels.relax(values, np.flatnonzero(narrow))
+    return float(share)
+
+
+def _holes(missing: Array) -> Array:
+    """The wider gaps, with their ragged fringes and any slivers between them and the frame."""
+    cores = ~any_within(~missing, WIDEST + 1)
+    if not cores.any():
+        return np.zeros_like(missing)
+    from scipy import ndimage
+
+    holes = any_within(np.pad(cores, WIDEST), WIDEST + 1)
+    return holes if np.array_equal(holes, missing) else ndimage.binary_propagation(holes, None, missing, border_value=1)
