@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -162,7 +163,7 @@ def refuse_unknown(kind: str, given: Iterable[str], known: Collection[str]) -> N
 
 def _checked(choices: Choices, /, **changes: Any) -> Choices:
     """A changed copy of a dataclass, in which each value has its field's type."""
-    from pydantic import TypeAdapter, ValidationError
+    from pydantic import ValidationError
 
     for name, value in changes.items():
         if isinstance(value, np.ndarray | np.generic):
@@ -172,11 +173,18 @@ def _checked(choices: Choices, /, **changes: Any) -> Choices:
         elif isinstance(value, int) and isinstance(getattr(choices, name), str):
             changes[name] = str(value)
     try:
-        return TypeAdapter(type(choices)).validate_python({**vars(choices), **changes})
+        return _adapter(type(choices)).validate_python({**vars(choices), **changes})
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
         raise ScaleinvError(" ".join([*map(str, first["loc"][:1]), reason])) from error
+
+
+@cache
+def _adapter(kind: type) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
 
 
 def _sources(images: Any) -> list[Source]:

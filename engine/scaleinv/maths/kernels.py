@@ -151,40 +151,81 @@ def filter_bank(image: Array, low: Array, high: Array, top: int, left: int, out:
 
 
 @kernel
-def smoothed(image: Array) -> Array:
-    """Convolved with (¼, ½, ¼) along both axes, with the borders mirrored."""
+def smooth(image: Array) -> None:
+    """Convolve in place with (¼, ½, ¼) along both axes, with the borders mirrored."""
     rows, columns = image.shape
-    out, line = np.empty_like(image), np.empty(columns + 2, image.dtype)
+    above, line = image[0].copy(), np.empty(columns + 2, image.dtype)
     left, centre, right, sixteenth = line[:-2], line[1:-1], line[2:], image.dtype.type(1 / 16)
     for y in range(rows):
-        above, here, below, target = image[max(y - 1, 0)], image[y], image[min(y + 1, rows - 1)], out[y]
+        here, below = image[y], image[min(y + 1, rows - 1)]
         for x in range(columns):
             centre[x] = (above[x] + below[x]) + (here[x] + here[x])
+        for x in range(columns):
+            above[x] = here[x]
         line[0], line[columns + 1] = line[1], line[columns]
         for x in range(columns):
-            target[x] = ((left[x] + right[x]) + (centre[x] + centre[x])) * sixteenth
-    return out
+            here[x] = ((left[x] + right[x]) + (centre[x] + centre[x])) * sixteenth
 
 
 @with_nan
-def curvatures(image: Array, margin: int) -> tuple[Array, Array]:
-    """The Laplacian and the squared norm of the Hessian, at least `margin` ≥ 1 from the borders."""
-    shape = (image.shape[0] - 2 * margin, image.shape[1] - 2 * margin)
-    laplacian, energy = np.empty(shape, image.dtype), np.empty(shape, image.dtype)
-    for y in range(shape[0]):
-        above, here = image[y + margin - 1, margin - 1 :], image[y + margin, margin - 1 :]
-        below, sums, squares = image[y + margin + 1, margin - 1 :], laplacian[y], energy[y]
-        for x in range(shape[1]):
-            centre = here[x + 1]
-            across, down = (
-                (here[x] - centre) + (here[x + 2] - centre),
-                (above[x + 1] - centre) + (below[x + 1] - centre),
-            )
+def laplacians(image: Array, top: int, bottom: int, left: int, right: int, skip: int) -> Array:
+    """Those in every `skip`-th row of this box, which must not touch the borders, that are not NaN."""
+    out, count, width = np.empty((bottom - top) * (right - left), image.dtype), 0, right - left
+    for y in range(top, bottom, skip):
+        above, here, below = image[y - 1, left:], image[y, left:], image[y + 1, left:]
+        before, after, line, gaps = image[y, left - 1 :], image[y, left + 1 :], out[count:], 0
+        for x in range(width):
+            line[x] = (before[x] - here[x]) + (after[x] - here[x]) + (above[x] - here[x]) + (below[x] - here[x])
+            gaps += line[x] != line[x]
+        if gaps:
+            for x in range(width):
+                out[count] = line[x]
+                count += out[count] == out[count]
+        else:
+            count += width
+    return out[:count]
+
+
+@with_nan
+def curvatures(image: Array, top: int, left: int, skip: int, out: Array) -> None:
+    """The squared norm of the Hessian at every `skip`-th pixel from (top, left)."""
+    for row in range(len(out)):
+        y, target = top + row * skip, out[row]
+        above, here, below = image[y - 1], image[y], image[y + 1]
+        for column in range(len(target)):
+            x, one = np.uint64(left + column * skip), np.uint64(1)
+            across = (here[x - one] - here[x]) + (here[x + one] - here[x])
+            down = (above[x] - here[x]) + (below[x] - here[x])
             # One cell's twist weakens at high frequencies just as the second differences do.
-            twist = (centre - here[x + 2]) - (below[x + 1] - below[x + 2])
-            sums[x] = across + down
-            squares[x] = across * across + down * down + (twist + twist) * twist
-    return laplacian, energy
+            twist = (here[x] - here[x + one]) - (below[x] - below[x + one])
+            target[column] = across * across + down * down + (twist + twist) * twist
+
+
+@kernel
+def tapered_steps(image: Array, taper: Array, down: int, mean: float, out: Array) -> tuple[float, float, float]:
+    """Each step down, or across, less the mean and times the lesser taper w of its two pixels. Gives Σout, Σw, Σw²."""
+    rise = weight = squares = 0.0
+    for y in range(len(out)):
+        here, there, first, second = image[y], image[y + down, 1 - down :], taper[y], taper[y + down, 1 - down :]
+        target, a, b, c = out[y], np.float32(0), np.float32(0), np.float32(0)
+        for x in range(len(target)):
+            w = min(first[x], second[x])
+            target[x] = (there[x] - here[x] - np.float32(mean)) * w
+            a, b, c = a + target[x], b + w, c + w * w
+        rise, weight, squares = rise + a, weight + b, squares + c
+    return rise, weight, squares
+
+
+@kernel
+def add_rings(spectrum: Array, rings: Array, gains: Array, sums: Array) -> None:
+    """Add each mode's power, times its gain, to its ring. `rings` and `gains` hold only the upper half."""
+    rows = len(spectrum)
+    for y in range(len(rings)):
+        upper, lower, ring, gain = spectrum[y], spectrum[-y], rings[y], gains[y]
+        twin = np.float32(0 < y < rows - y)
+        for x in range(len(ring)):
+            a, b = upper[x], lower[x]
+            sums[ring[x]] += gain[x] * (a.real**2 + a.imag**2 + twin * (b.real**2 + b.imag**2))
 
 
 @with_nan
@@ -263,6 +304,27 @@ def leader_sums(values: Array, logs: Array, others: Array, out: Array) -> None:
                 power[index] *= factor[index]
             out[4 + order] += total
             out[4 + orders + order] += weighted
+
+
+@with_nan
+def grouped_leader_sums(values: Array, logs: Array, others: Array, labels: Array, out: Array) -> None:
+    """The same into the row that each value's label names, leaving out NaN."""
+    waiting, counts = np.empty((len(out), 3, 512), values.dtype), np.zeros(len(out), np.intp)
+    for y in range(len(values)):
+        for x in range(values.shape[1]):
+            if values[y, x] == values[y, x]:
+                label = labels[y, x]
+                at = counts[label]
+                waiting[label, 0, at], waiting[label, 1, at], waiting[label, 2, at] = (
+                    values[y, x],
+                    logs[y, x],
+                    others[y, x],
+                )
+                counts[label] = (at + 1) % 512
+                if at == 511:
+                    leader_sums(waiting[label, 0], waiting[label, 1], waiting[label, 2], out[label])
+    for label, count in enumerate(counts):
+        leader_sums(waiting[label, 0, :count], waiting[label, 1, :count], waiting[label, 2, :count], out[label])
 
 
 @kernel

@@ -30,9 +30,7 @@ def coefficients(field: Field, wavelet: Family | str, cells: int = 1) -> Measure
     shares = largest_shares(moments.largest, sums)
     ladder = Ladder(moments.sums, SIDES, sums[:, 0], 1.0 * present, default, shares)
     minimal = slope(OCTAVES[plain], np.log2(moments.largest[plain])) if first > 0 and present[plain].all() else np.nan
-    return Measurement(
-        {COEFFICIENTS.name: ladder}, field.origin, finest_clear=2.0**clear, minimal=float(minimal)
-    )
+    return Measurement({COEFFICIENTS.name: ladder}, field.origin, finest_clear=2.0**clear, minimal=float(minimal))
 
 
 def leaders(field: Field, wavelet: str, norm: float, least_integration: float, cells: int = 1) -> Measurement:

@@ -28,15 +28,17 @@ PARAMETERS = np.array(
 )
 LEVEL, SLOPE, BLUR, SHAPE, NOISE, BEND, ALIASES, TOP = range(len(PARAMETERS))
 # By so much in ln S, when every ring is kept, and when something has spoilt the finer ones.
-TOP_DEVIATIONS = (0.05, 0.12)
+TOP_DEVIATIONS = (0.05, 0.2)
 TRUSTED_UP_TO = (0.5, 0.36, 0.25, 0.18, 0.125, 0.09)
 WANDERS = np.array([0, 0.04, 0.1, 0.25, 0.6])  # deviations of ln S about the model, correlated over an octave
 # The coarsest octaves hold a few objects and no statistics, so a scene wanders further there.
 COARSE_RATIO = 5
-# Costs are in log probability. Giving up on a ring costs as much as missing it by 2.4 deviations.
-RING_COST, CUT_COST, WANDER_COST, ABSENT_COST, BREAK_COST, DROWNED_COST = 3, 2, 2, 3, 12, 20
+# Costs are in log probability. Giving up on a ring costs as much as missing it by 2.1 deviations.
+RING_COST, CUT_COST, WANDER_COST, ABSENT_COST, DROWNED_COST = 2.3, 2, 2, 3, 20
+BREAK_COST, BLURRED_BREAK_COST, NOISY_BREAK_COST = 6, 8, 3
+SHARP_BEND = 1.3
 FEWEST_KEPT = 9
-STEPS = 8
+STEPS, SETTLED, HOPELESS = 12, 0.01, 30
 
 
 @dataclass(frozen=True)
@@ -74,9 +76,14 @@ class Accounts:
             if noise and not blur and top == 0.5:
                 rows.append((blur, noise, True, top, wander, np.nan, absent * ABSENT_COST))
         corners = 2.0 ** -np.arange(3, 12, 0.5)
-        for corner, top, wander in product(corners[corners > 2.5 * f.min()], tops[::2], (0, 2, 3)):
-            if top >= 2 * corner:
-                rows.append((blurs[-1], noises[-1], False, top, wander, corner, BREAK_COST))
+        for corner in corners[corners > 2.5 * f.min()]:
+            # Blur and noise can mimic half of a break, so one that needs them too must be plainer.
+            for blur, noise in product(blurs, noises):
+                cost = BREAK_COST + (blur != blurs[0]) * BLURRED_BREAK_COST + (noise != noises[0]) * NOISY_BREAK_COST
+                full = (blur, noise) == (blurs[-1], noises[-1])
+                for top, wander in product(tops[::2], (0, 2)) if full else [(0.5, 0)]:
+                    if top >= 2 * corner:
+                        rows.append((blur, noise, False, top, wander, corner, cost))
         return cls._of(f, known, *map(np.array, zip(*rows, strict=True)))
 
     @classmethod
@@ -116,12 +123,18 @@ class Fits:
         self.prediction = self.predict(self.parameters)
         # Noise that drowns the scene at every scale is only another name for a flat spectrum.
         drowned = (self.prediction.share[:, 3] < 0.5) | (self.parameters[:, SLOPE] < 0.7)
-        self.evidence = evidence - accounts.cost - DROWNED_COST * (drowned & accounts.free[:, NOISE])
+        # Photographs bend gently all the time, so a sharp bend is let off some of its cost.
+        sharp = np.clip(np.abs(self.parameters[:, BEND]) / SHARP_BEND, 0, 1) ** 4 * accounts.free[:, BLUR]
+        self.evidence = (
+            evidence - accounts.cost + BLURRED_BREAK_COST * sharp - DROWNED_COST * (drowned & accounts.free[:, NOISE])
+        )
 
-    def predict(self, parameters: Array) -> Prediction:
+    def predict(self, parameters: Array, rows: Array | slice = slice(None)) -> Prediction:
+        """For these accounts."""
+        hinge, floor, rim = self.hinge[rows], self.floor[rows], self.top[rows]
         level, slope, blur, shape, noise, bend, aliases, top = parameters.T[..., None]
         ln_f, angular = np.log(self.f / 0.1), (2 * np.pi * self.f) ** 2
-        scene = level - slope * ln_f + bend * self.hinge
+        scene = level - slope * ln_f + bend * hinge
         # B = exp(−x) for a Gaussian spot; the shape sets the next term in x.
         x = blur * angular
         tail = -1.5 * np.log1p(x / 3)
@@ -130,18 +143,18 @@ class Fits:
         # A copy of the spectrum centred at f = 1, averaged round the ring. Further ones are as good as white.
         fold = slope**2 * self.f**2 / 4
         alias = np.exp(np.clip(level - slope * np.log(10), -80, 80)) * (1 + fold + fold**2 / 2)
-        total = signal + aliases * alias + noise * self.floor
+        total = signal + aliases * alias + noise * floor
         share, folded = signal / total, aliases * alias / total
         jacobian = np.empty((*total.shape, len(PARAMETERS)))
         jacobian[..., LEVEL] = share + folded
         jacobian[..., SLOPE] = -share * ln_f - folded * np.log(10)
         jacobian[..., BLUR] = -share * angular * spread * (1 - 1.5 * shape * x / (3 + x))
         jacobian[..., SHAPE] = -share * x * spread * tail
-        jacobian[..., NOISE] = self.floor / total
-        jacobian[..., BEND] = share * self.hinge
+        jacobian[..., NOISE] = floor / total
+        jacobian[..., BEND] = share * hinge
         jacobian[..., ALIASES] = alias / total
-        jacobian[..., TOP] = self.top
-        return Prediction(scene, np.log(total) + top * self.top, share, jacobian * self.accounts.free[:, None])
+        jacobian[..., TOP] = rim
+        return Prediction(scene, np.log(total) + top * rim, share, jacobian * self.accounts.free[rows, None])
 
     def _start(self, variances: Array, known: Known) -> Array:
         free = self.accounts.free
@@ -165,24 +178,33 @@ class Fits:
         precision = np.where(free, deviations**-2.0, 1)
         prior = precision[:, None] * np.eye(len(PARAMETERS))
 
-        def state(parameters: Array) -> tuple[Array, Array, Array]:
-            now, pulls = self.predict(parameters), free * (means - parameters)
-            misses, jacobian = whiten @ (self.logs - now.recorded)[..., None], whiten @ now.jacobian
-            deviance = np.sum(misses**2, axis=(1, 2)) + np.sum(precision * pulls**2, axis=1)
-            return deviance, (jacobian.mT @ misses)[..., 0] + precision * pulls, jacobian.mT @ jacobian
+        spread = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)[self.accounts.wander]
 
-        parameters, stride = self.parameters, np.ones((len(free), 1))
-        deviance, downhill, curvature = state(parameters)
+        def state(parameters: Array, rows: Array) -> tuple[Array, Array, Array]:
+            now, pulls = self.predict(parameters, rows), free[rows] * (means - parameters)
+            both = whiten[rows] @ np.concatenate([(self.logs - now.recorded)[..., None], now.jacobian], axis=-1)
+            products = both.mT @ both
+            deviance = products[:, 0, 0] + np.sum(precision[rows] * pulls**2, axis=1)
+            return deviance, products[:, 0, 1:] + precision[rows] * pulls, products[:, 1:, 1:]
+
+        parameters, stride, rows = self.parameters, np.ones((len(free), 1)), np.arange(len(free))
+        deviance, downhill, curvature = state(parameters, rows)
         for _ in range(STEPS):
-            moving = ~((parameters <= lowest) & (downhill < 0) | (parameters >= highest) & (downhill > 0))
-            system = curvature * moving[:, None] * moving[..., None] + prior
-            step = np.linalg.solve(system, (downhill * moving)[..., None])[..., 0]
-            tried = np.where(free, np.clip(parameters + stride * step, lowest, highest), parameters)
-            outcome = state(tried)
-            better = outcome[0] < deviance
+            at, push = parameters[rows], downhill[rows]
+            moving = ~((at <= lowest) & (push < 0) | (at >= highest) & (push > 0))
+            system = curvature[rows] * moving[:, None] * moving[..., None] + prior[rows]
+            step = np.linalg.solve(system, (push * moving)[..., None])[..., 0]
+            # An account is left once it has settled, or can no longer come near the best.
+            gain, score = np.vecdot(step, push * moving), deviance / 2 + spread + self.accounts.cost
+            going = (gain > SETTLED) & (score[rows] - gain < score.min() + HOPELESS)
+            if not len(rows := rows[going]):
+                break
+            tried = np.where(free[rows], np.clip(at[going] + stride[rows] * step[going], lowest, highest), at[going])
+            outcome = state(tried, rows)
+            better = outcome[0] < deviance[rows]
             for old, new in zip((parameters, deviance, downhill, curvature), (tried, *outcome), strict=True):
-                old[better] = new[better]
-            stride = np.where(better[:, None], np.minimum(2 * stride, 1), stride / 4)
+                old[rows[better]] = new[better]
+            stride[rows] = np.where(better[:, None], np.minimum(2 * stride[rows], 1), stride[rows] / 4)
         covariance = np.linalg.inv(curvature + prior)
         # The variance that the slope would have if the instrument were known.
         scene = np.ix_(range(len(free)), *[(LEVEL, SLOPE, BEND)] * 2)
@@ -191,7 +213,6 @@ class Fits:
         scores = parameters / np.sqrt(np.abs(np.diagonal(covariance, axis1=1, axis2=2)))
         positive = (free * (np.log(2) + log_ndtr(scores)))[:, [BLUR, NOISE]].sum(axis=1)
         occam = np.linalg.slogdet(covariance)[1] + np.log(precision).sum(axis=1)
-        spread = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)[self.accounts.wander]
         return covariance * free[:, None] * free[..., None], (occam - deviance) / 2 + positive - spread
 
 

@@ -69,7 +69,8 @@ class Ladder:
     def curves_of(self, sums: Array) -> Array:
         with np.errstate(all="ignore"):
             curves = _leader_curves(sums) if self.sums.ndim == 4 else np.log(sums / sums[..., :1]).swapaxes(-1, -2)
-        return np.where(np.isfinite(curves), curves, np.nan) + self.correction
+        curves[np.isinf(curves)] = np.nan
+        return curves + self.correction
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,14 +91,16 @@ def _leader_curves(sums: Array) -> Array:
 
     That would bias c2 by a fifth at 512², so each step between two rungs is measured over the area that both cover.
     """
-    means = sums / np.where(sums[..., :1] >= 4, sums[..., :1], np.nan)
-    first, second, third, toneless, toneless_square = (means[..., k, None] for k in (1, 2, 3, -2, -1))
-    cumulants = [first, second - first**2, third - 3 * first * second + 2 * first**3, toneless_square - toneless**2]
-    powers = means[..., POWERS]
-    values = np.concatenate([np.log(powers), means[..., WEIGHTED_LOGS] / powers, *cumulants], axis=-1)
-    own, shared = values[..., 0, :], values[..., 1, :]
-    steps = np.concatenate([own[..., :1, :], own[..., 1:, :] - np.nan_to_num(shared[..., :-1, :])], axis=-2)
-    curves = np.where(np.isnan(own), np.nan, np.nancumsum(steps, axis=-2)).swapaxes(-1, -2)
+    sums = np.ascontiguousarray(np.moveaxis(sums, (-2, -1), (0, 1)))  # so that each operation runs along long rows
+    count = np.where(sums[:, 0] >= 4, sums[:, 0], np.nan)
+    first, second, third, toneless, toneless_square = (sums[:, k] / count for k in (1, 2, 3, -2, -1))
+    cumulants = [first, second - first**2, third - first * (3 * second - 2 * first**2), toneless_square - toneless**2]
+    moments = np.log(sums[:, POWERS] / count[:, None])
+    own, shared = np.hstack([moments, sums[:, WEIGHTED_LOGS] / sums[:, POWERS], np.stack(cumulants, axis=1)])
+    # What a rung loses when it is cut down to the next one's area is made up in all the coarser ones.
+    losses = own - shared
+    losses[np.isnan(losses)] = 0
+    curves = np.moveaxis(own + np.cumsum(losses, axis=-1) - losses, 0, -2)
     curves[..., LEADERS.row(0), :] *= 0  # ln⟨L⁰⟩, which is only rounding error
     return curves
 

@@ -11,8 +11,8 @@ from scaleinv.maths.contrast import Field
 
 LARGEST_TILE = 2048
 FITTED_PIXELS = 20_000
-# Offsets show as steps that the two halves of a line share, by at least this rank correlation.
-LEAST_AGREEMENT = 0.3
+# Offsets show as steps that the two ends of a line share, by at least this rank correlation.
+LEAST_AGREEMENT = 0.4
 # Steps with more of their power than this at one wavelength are stripes of the scene.
 STRIPE_SHARE = 0.4
 
@@ -79,12 +79,13 @@ def remove_line_offsets(values: Array, mask: Array | None) -> bool:
     rows, columns = values.shape
     if min(rows, columns) < 16:
         return False
-    sample = np.s_[:, _spread(columns, columns / 128)]
+    sample = np.ix_(_middle(rows, 384), _spread(columns, columns / 96))
     steps, used = _steps(values[sample], None if mask is None else mask[sample])
-    left = np.cumsum(used, axis=1) <= used.sum(axis=1, keepdims=True) / 2
-    halves = np.array([(steps * part).sum(axis=1) / np.maximum(part.sum(axis=1), 1) for part in (left, used & ~left)])
-    halves = halves[:, used.sum(axis=1) >= 16]
-    if halves.shape[1] < 16 or not _shared_and_irregular(halves):
+    along = (np.cumsum(used, axis=1) - 0.5) / np.maximum(used.sum(axis=1, keepdims=True), 1)
+    parts = (used & (along < 1 / 3), used & (along > 2 / 3))
+    ends = np.array([(steps * part).sum(axis=1) / np.maximum(part.sum(axis=1), 1) for part in parts])
+    ends = ends[:, used.sum(axis=1) >= 16]
+    if ends.shape[1] < 16 or not _shared_and_irregular(ends):
         return False
     steps, used = _steps(values, mask)
     offsets = np.cumsum(steps.sum(axis=1, dtype=np.float64) / np.maximum(used.sum(axis=1), 1))
@@ -100,14 +101,19 @@ def _steps(values: Array, mask: Array | None) -> tuple[Array, Array]:
     return steps * used, used
 
 
-def _shared_and_irregular(halves: Array) -> bool:
-    bends = np.diff(halves, axis=1)
+def _shared_and_irregular(ends: Array) -> bool:
+    bends = np.diff(ends, axis=1)
     if np.mean(bends == 0) > 0.2:  # a drawing, whose ties would agree
         return False
     agreement = np.asarray(np.corrcoef(bends.argsort(axis=1).argsort(axis=1)))[0, 1]
     power = np.abs(np.fft.rfft(bends.sum(axis=0))) ** 2
     striped = np.convolve(power, np.ones(3), "same").max() > STRIPE_SHARE * power.sum() and len(power) > 48
     return bool(agreement > max(LEAST_AGREEMENT, 5 / np.sqrt(bends.shape[1])) and not striped)
+
+
+def _middle(length: int, about: int) -> Array:
+    margin = max(length - about, 0) // 2
+    return np.arange(margin, length - margin)
 
 
 def _spread(length: int, step: float) -> Array:

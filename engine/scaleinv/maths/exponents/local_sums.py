@@ -17,6 +17,7 @@ from scaleinv.maths.leaders import flat_areas
 
 # Leaders overlap their neighbours, so a large tile loses little when they are thinned to about this many.
 MOST_LEADERS, WIDEST_STRIDE = 100_000, 4
+STRIP = 384
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,6 @@ class LocalSums:
                     found.append(leaders)
                     if layer.number == clear:
                         tone = Tone.fitted(leaders.brightness, leaders.logs)
-            del layer
         for leaders, coarser in zip_longest(found, found[1:]):
             self._add_leaders(tile, leaders, coarser, tone)
         self.tone = max(self.tone, tone, key=lambda one: one.high - one.low if one.logs.any() else 0)
@@ -71,47 +71,63 @@ class LocalSums:
     def _add_coefficients(self, tile: Tile, layer: Layer) -> None:
         from scaleinv.maths import kernels
 
-        number = layer.number
-        down, across = (layer.origin + STEPS[number] * np.arange(length) for length in layer.laplacian.shape)
-        for cell, box in self._cells(tile, (down, across)):
-            part = layer.laplacian[box]
-            sums, largest = kernels.power_sums(part.ravel() if tile.mask is None else part[~np.isnan(part)])
-            self.coefficients[cell, number] += sums
-            self.largest[number] = max(self.largest[number], largest)
+        number, margin = layer.number, layer.margin
+        skip = 2 if number and layer.smooth.size > 4 * MOST_LEADERS else 1  # neighbouring rows are nearly alike
+        down, across = (STEPS[number] * np.arange(margin, length - margin) for length in layer.smooth.shape)
+        for cell, (rows, columns) in self._cells(tile, (down, across)):
+            top, bottom, left, right = (margin + end for span in (rows, columns) for end in (span.start, span.stop))
+            for start in range(top, bottom, STRIP):
+                values = kernels.laplacians(layer.smooth, start, min(start + STRIP, bottom), left, right, skip)
+                sums, largest = kernels.power_sums(values)
+                self.coefficients[cell, number] += skip * np.array(sums)
+                self.largest[number] = max(self.largest[number], largest)
 
     def _leaders(self, tile: Tile, layer: Layer) -> _Leaders | None:
         """The norm of the curvatures at the corners of a square, on a lattice that all layers share."""
+        from scaleinv.maths import kernels
+
         step, norm = int(STEPS[layer.number]), self.norm
-        stride = max(min(floor_power_of_two(2 * np.sqrt(tile.levelled.size / MOST_LEADERS)), WIDEST_STRIDE), step)
-        spacing, skip = self.spacings[layer.number] // step, stride // step
-        centre = layer.origin + spacing // 2 * step
-        start = -centre % stride // step
-        if min(layer.energy.shape) <= start + spacing + skip:
+        thinning = min(floor_power_of_two(2 * np.sqrt(tile.levelled.size / MOST_LEADERS)), WIDEST_STRIDE)
+        stride = max(thinning * min(step, 2), step * min(thinning, 2))
+        spacing, skip = int(self.spacings[layer.number]) // step, stride // step
+        start = layer.margin + -(layer.margin + spacing // 2) % skip
+        down, across = (np.arange(start, length - layer.margin - spacing, skip) for length in layer.smooth.shape)
+        if min(len(down), len(across)) < 2:
             return None
-        ends = np.s_[start:-spacing:skip], np.s_[start + spacing :: skip]
-        corners = list(product(ends, ends))
-        energies = np.maximum([layer.energy[corner] for corner in corners], np.float32(self.floors[layer.number]))
+
+        def lattice(top: int, left: int, apart: int) -> tuple[slice, slice]:
+            return np.s_[top : top + apart * len(down) : apart, left : left + apart * len(across) : apart]
+
+        energies = np.empty((4, len(down), len(across)), np.float32)
+        places = (step * (down + spacing // 2), step * (across + spacing // 2))
+        centres = lattice(places[0][0], places[1][0], stride)
+        brightness = tile.values[centres] - tile.levelled[centres]
+        for energy, (top, left) in zip(energies, product((start, start + spacing), repeat=2), strict=True):
+            kernels.curvatures(layer.smooth, top, left, skip, energy)
+            brightness += layer.smooth[lattice(top, left, skip)] / 4
+            if layer.flat is not None:
+                energy[layer.flat[lattice(top, left, skip)]] = np.nan
+        np.maximum(energies, np.float32(self.floors[layer.number]), out=energies)
         sizes = np.sqrt(energies.max(axis=0)) if np.isinf(norm) else np.sum(energies ** (norm / 2), 0) ** (1 / norm)
         sizes[sizes < 5 * ROUNDING] = np.nan
-        down, across = (centre + start * step + stride * np.arange(length) for length in sizes.shape)
-        box = np.s_[down[0] : down[-1] + 1 : stride, across[0] : across[-1] + 1 : stride]
-        brightness = sum(layer.smooth[corner] for corner in corners) / 4 + (tile.values[box] - tile.levelled[box])
-        return _Leaders(layer.number, (down, across), stride, sizes, np.log(sizes), brightness)
+        return _Leaders(layer.number, places, stride, sizes, np.log(sizes), brightness)
 
     def _add_leaders(self, tile: Tile, leaders: _Leaders, coarser: _Leaders | None, tone: Tone) -> None:
         from scaleinv.maths import kernels
 
         present = ~np.isnan(leaders.logs)
         shared = present & coarser.covers(leaders.places) if coarser else present
-        rim, toneless = present & ~shared, leaders.logs - tone.at(leaders.brightness)
+        toneless = leaders.logs - tone.at(leaders.brightness)
         self.areas[leaders.number] += np.count_nonzero(present) * leaders.stride**2
+        labels = np.empty(present.shape, np.uint8)
         for cell, box in self._cells(tile, leaders.places):
-            sums = np.zeros((2, LEADER_SUMS))
-            for area, chosen in enumerate((rim[box], shared[box])):
-                sizes, logs, others = (part[box][chosen] for part in (leaders.sizes, leaders.logs, toneless))
-                kernels.leader_sums(sizes, logs, others, sums[area])
-            sums[0] += sums[1]
-            self.leaders[cell, leaders.number] += sums * leaders.stride**2
+            labels[box] = 2 * cell
+        sums = np.zeros((len(self.leaders), 2, LEADER_SUMS))
+        kernels.grouped_leader_sums(
+            leaders.sizes, leaders.logs, toneless, labels + shared, sums.reshape(-1, LEADER_SUMS)
+        )
+        sums[:, 0] += sums[:, 1]
+        self.leaders[:, leaders.number] += sums * leaders.stride**2
 
     def _cells(self, tile: Tile, places: tuple[Array, Array]) -> Iterator[tuple[int, tuple[slice, ...]]]:
         cuts = (

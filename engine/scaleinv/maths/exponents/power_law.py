@@ -146,7 +146,7 @@ def _hump(f: Array, logs: Array, variances: Array) -> Array:
 
     clear = slice(max(int(np.sum(f < 0.15)), 6))
     level = logs - np.log(f) * np.median(np.diff(logs[clear]) / np.diff(np.log(f[clear])))
-    heights = level - ndimage.grey_opening(level, HUMP_RINGS, mode="nearest")
+    heights = level - ndimage.grey_opening(np.pad(level, HUMP_RINGS, "edge"), HUMP_RINGS)[HUMP_RINGS:-HUMP_RINGS]
     # The side lobes of a blur are peaks too, but far under the power law.
     tall = (heights > HUMP_HEIGHT + 3 * np.sqrt(variances)) & (level > np.median(level[clear]))
     runs = ndimage.label(heights > 0.2)[0]

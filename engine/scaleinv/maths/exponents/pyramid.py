@@ -21,13 +21,12 @@ STEPS = 2 ** (np.maximum(NUMBERS - 1, 0) // 2)  # between its samples, in pixels
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """The arrays share one grid, and are NaN where the scene does not cover the filter."""
+    """Its arrays last only until the next layer is made."""
 
     number: int
-    origin: int  # the first sample's place along both axes, in pixels
-    smooth: Array
-    laplacian: Array  # the coefficient α, up to a factor
-    energy: Array  # the squared norm of the Hessian; NaN beside flat areas too
+    margin: int  # how many samples at each border are not to be used
+    smooth: Array  # NaN where the scene does not cover the filter
+    flat: Array | None  # where it takes in a flat area
 
 
 def sigmas(blur: float) -> Array:
@@ -52,12 +51,13 @@ def layers(values: Array, mask: Array | None, flat: Array | None) -> Iterator[La
 
     given = {"values": values, "cover": None if mask is None else ~mask, "flat": flat}
     planes: dict[str, Array] = {
-        name: np.ascontiguousarray(plane, np.float32) for name, plane in given.items() if plane is not None
+        name: np.array(plane, np.float32, order="C") for name, plane in given.items() if plane is not None
     }
     variance, step = 0.0, 1
     for number in range(RUNGS):
         for _ in range(round(2 * (VARIANCES[number] - variance) / step**2)):
-            planes = {name: kernels.smoothed(plane) for name, plane in planes.items()}
+            for plane in planes.values():
+                kernels.smooth(plane)
         if STEPS[number] > step:
             planes = {name: np.ascontiguousarray(plane[::2, ::2]) for name, plane in planes.items()}
         variance, step, smooth = VARIANCES[number], int(STEPS[number]), planes["values"]
@@ -66,9 +66,4 @@ def layers(values: Array, mask: Array | None, flat: Array | None) -> Iterator[La
             return
         if mask is not None:
             smooth = smooth / np.where(planes["cover"] >= LEAST_COVER, planes["cover"], np.float32("nan"))
-        inner = np.s_[margin:-margin, margin:-margin]
-        laplacian, energy = kernels.curvatures(smooth, margin)
-        if flat is not None:
-            energy[planes["flat"][inner] > 1 - LEAST_COVER] = np.nan
-        yield Layer(number, margin * step, smooth[inner], laplacian, energy)
-        del laplacian, energy, smooth
+        yield Layer(number, margin, smooth, None if flat is None else planes["flat"] > 1 - LEAST_COVER)

@@ -3,18 +3,21 @@
 It is taken from the gradient, whose spectrum is nearly flat, so that an outline leaks little between rings.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array, blocks
+from scaleinv.maths.arrays import Array, any_within
 
 PER_OCTAVE = 4
 RINGS = 12 * PER_OCTAVE
 FEWEST_CYCLES = 2.5
 # The taper's width, as a share of area over perimeter: a tenth of a square's side or a disc's diameter.
 TAPER = 0.4
+BLOCKS_IN_A_STRIP = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,27 +42,28 @@ def ring_spectrum(values: Array, mask: Array | None, levelled: tuple[bool, bool]
     """`levelled` says whether the rows, and the columns, have lost their means, whose power is then restored."""
     from scipy import fft
 
-    taper = _taper(values.shape, mask)
+    from scaleinv.maths import kernels
+
+    if min(values.shape) < 8:
+        return Rings(*np.zeros((3, 0)))
+    taper = _Taper(values.shape, mask)
     shape = (fft.next_fast_len(len(values), real=True), fft.next_fast_len(values.shape[1], real=True))
-    ring, scale, counts, frequencies = _layout(shape)
-    power, energy = np.zeros(scale.shape, np.float32), []
-    for later, earlier in ((np.s_[1:], np.s_[:-1]), (np.s_[:, 1:], np.s_[:, :-1])):
-        weights = np.minimum(taper[later], taper[earlier])
-        if not (total := weights.sum(dtype=np.float64)):
+    rings, gains, counts, frequencies = _layout(shape)
+    power, even_areas = np.zeros(RINGS), []
+    for axis in (0, 1):
+        found = _gradient_spectrum(values, taper, axis, shape)
+        if found is None:
             return Rings(*np.zeros((3, 0)))
-        slopes = values[later] - values[earlier]
-        slopes -= np.vecdot(slopes, weights).sum(dtype=np.float64) / total
-        slopes *= weights
-        power += np.abs(fft.rfft2(slopes, shape)) ** 2 / np.vecdot(weights, weights).sum()
-        energy.append(_even_share(slopes) * slopes.size)
-    sums = np.bincount(ring, (power * scale).ravel(), RINGS + 1)[:RINGS]
-    area = float(taper.sum(dtype=np.float64))
-    used = (counts > 0) & (frequencies * min(np.sqrt(area) / 0.9, *values.shape) >= FEWEST_CYCLES)
-    f = frequencies[used]
-    lines = (np.mean(np.square(taper.sum(axis=axis))) / np.mean(taper.sum(axis=axis)) for axis in (1, 0))
-    lost = sum(1 / (np.pi * f * length) for length, done in zip(lines, levelled, strict=True) if done)
-    modes = counts[used] / 2 * np.mean(energy) / (shape[0] * shape[1])
-    return Rings(f, sums[used] / counts[used] / f**2 / (1 - lost), modes)
+        sums = np.zeros(RINGS + 1)
+        kernels.add_rings(found[0], rings, gains, sums)
+        power += sums[:RINGS] / found[1]
+        even_areas.append(found[2] * values.size)
+        del found
+    used = (counts > 0) & (frequencies * min(np.sqrt(taper.lines[0].sum()) / 0.9, *values.shape) >= FEWEST_CYCLES)
+    f, lengths = frequencies[used], (np.mean(sums**2) / np.mean(sums) for sums in taper.lines)
+    lost = sum(1 / (np.pi * f * length) for length, done in zip(lengths, levelled, strict=True) if done)
+    modes = counts[used] / 2 * np.mean(even_areas) / (shape[0] * shape[1])
+    return Rings(f, power[used] / counts[used] / f**2 / (1 - lost), modes)
 
 
 def merged(parts: list[Rings], areas: list[int]) -> Rings:
@@ -84,26 +88,61 @@ def before_filling(rings: Rings, share: float) -> Rings:
     return replace(rings, power=np.maximum(rings.power - noise, rings.power / 2) / (1 - share * missed) ** 2)
 
 
-def _even_share(slopes: Array) -> float:
-    """The share of the area that the energy would fill if it were even. Only so much of it counts as data."""
-    side = int(np.clip(min(slopes.shape) // 8, 1, 16))
-    top, left = (length % side // 2 for length in slopes.shape)
-    parts = blocks(slopes[top:, left:], side)
-    energy = np.einsum("iyjx,iyjx->ij", parts, parts).astype(np.float64)
-    return float(energy.mean() ** 2 / max(np.mean(energy**2), 1e-300))
+class _Taper:
+    """Weights that fall smoothly to 0 at the outline, given a few rows at a time."""
+
+    def __init__(self, shape: tuple[int, ...], mask: Array | None) -> None:
+        width, self._whole = max(TAPER * breadth(shape, mask) / 4, 2), None
+        if mask is None:
+            ends = (np.minimum(np.arange(length), np.arange(length)[::-1]) + 0.5 for length in shape)
+            self._down, self._across = (_eased(np.minimum(end / width, 1).astype(np.float32)) for end in ends)
+            self.lines = self._down * self._across.sum(), self._across * self._down.sum()
+            return
+        from scipy import ndimage
+
+        size = int(width) | 1
+        core = ~any_within(np.pad(mask, size // 2, constant_values=True), size)
+        self._whole = _eased(ndimage.uniform_filter(core, size, np.float32, "constant")) * ~mask
+        self.lines = self._whole.sum(axis=1), self._whole.sum(axis=0)
+
+    def __getitem__(self, rows: slice) -> Array:
+        return self._down[rows, None] * self._across if self._whole is None else self._whole[rows]
 
 
-def _taper(shape: tuple[int, ...], mask: Array | None) -> Array:
-    width = max(TAPER * breadth(shape, mask) / 4, 2)
-    if mask is None:
-        ends = (np.minimum(np.arange(length), np.arange(length)[::-1]) + 0.5 for length in shape)
-        down, across = (_eased(np.minimum(end / width, 1).astype(np.float32)) for end in ends)
-        return np.outer(down, across)
-    from scipy import ndimage
+def _gradient_spectrum(
+    values: Array, taper: _Taper, axis: int, shape: tuple[int, int]
+) -> tuple[Array, float, float] | None:
+    """Of the tapered steps along an axis; the sum of the taper's squares; and the share of the area that counts.
 
-    size = int(width) | 1
-    core = ndimage.minimum_filter(~mask, size, mode="constant")
-    return _eased(ndimage.uniform_filter(core.astype(np.float32), size, mode="constant")) * ~mask
+    That is the share that the energy would fill if it were even.
+    """
+    from scipy import fft
+
+    from scaleinv.maths import kernels
+
+    side = int(np.clip(min(values.shape) // 8, 1, 16))
+    # An odd number of blocks has the same cuts from either end.
+    lengths = (values.shape[0] - (axis == 0), values.shape[1] - (axis == 1))
+    down, across = (np.linspace(0, length, (length // side - 1 | 1) + 1).round().astype(int) for length in lengths)
+
+    def strips(mean: float) -> Iterator[tuple[Array, Array, tuple[float, ...]]]:
+        for block in range(0, len(down) - 1, BLOCKS_IN_A_STRIP):
+            cuts = down[block : block + BLOCKS_IN_A_STRIP + 1]
+            rows, steps = slice(cuts[0], cuts[-1] + 1), np.empty((cuts[-1] - cuts[0], lengths[1]), np.float32)
+            yield cuts, steps, kernels.tapered_steps(values[rows], taper[rows], 1 - axis, mean, steps)
+
+    rise, weight, squares = np.sum([totals for *_, totals in strips(0.0)], axis=0)
+    if not squares:
+        return None
+    spectrum, lines = np.empty((shape[0], shape[1] // 2 + 1), np.complex64), []
+    spectrum[lengths[0] :] = 0
+    for cuts, steps, _ in strips(rise / weight):
+        spectrum[cuts[0] : cuts[-1]] = fft.rfft(steps, shape[1])
+        np.square(steps, out=steps)
+        lines += [steps[start:end].sum(axis=0) / (end - start) for start, end in pairwise(cuts - cuts[0])]
+    energy = np.add.reduceat(lines, across[:-1], axis=1) / np.diff(across)
+    even = energy.mean() ** 2 / max(np.mean(energy**2), 1e-300)
+    return fft.fft(spectrum, axis=0, overwrite_x=True), float(squares), float(even)
 
 
 def _eased(ramp: Array) -> Array:
@@ -116,17 +155,18 @@ def ring_of(frequencies: Array) -> Array:
 
 @lru_cache(maxsize=2)
 def _layout(shape: tuple[int, int]) -> tuple[Array, Array, Array, Array]:
-    """Each mode's ring, and the factor from its gradient's power to f² S; each ring's modes and frequency."""
-    down, across = np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1])
+    """For a quarter plane, each mode's ring and the factor from its gradient's power to f² S.
+
+    Then each ring's number of modes, and its frequency.
+    """
+    down, across = np.fft.rfftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1])
     squares = down**2 + across**2
     squares[0, 0] = 1
-    ring = ring_of(np.sqrt(squares))
-    ring = np.where((ring >= 0) & (ring < RINGS), ring, RINGS).ravel()
-    # Columns with no mirror image in the other half of the plane count once.
-    twins = np.broadcast_to(np.where((across > 0) & (across < 0.5), 2.0, 1.0), squares.shape)
-    response = np.maximum(4 * (np.sin(np.pi * down) ** 2 + np.sin(np.pi * across) ** 2), 1e-30)
-    counts = np.bincount(ring, twins.ravel(), RINGS + 1)[:RINGS]
-    logs = np.bincount(ring, (twins * np.log(squares) / 2).ravel(), RINGS + 1)[:RINGS]
-    scale = twins * squares / response
-    scale[0, 0] = 0
-    return ring, scale.astype(np.float32), counts, np.exp(logs / np.maximum(counts, 1))
+    rings = ring_of(np.sqrt(squares))
+    rings = np.where((rings >= 0) & (rings < RINGS), rings, RINGS).astype(np.uint8)
+    # Rows and columns with no mirror image count once.
+    rows, columns = (np.where((f > 0) & (f < 0.5), 2.0, 1.0) for f in (down, across))
+    response = np.maximum(4 * (np.sin(np.pi * down) ** 2 + np.sin(np.pi * across) ** 2), 1e-20)
+    counts = np.bincount(rings.ravel(), (rows * columns).ravel(), RINGS + 1)[:RINGS]
+    logs = np.bincount(rings.ravel(), (rows * columns * np.log(squares) / 2).ravel(), RINGS + 1)[:RINGS]
+    return rings, (columns * squares / response).astype(np.float32), counts, np.exp(logs / np.maximum(counts, 1))

@@ -37,7 +37,7 @@ class Tone:
 
     def at(self, brightness: Array) -> Array:
         places = (brightness - np.float32(self.low)) * np.float32((TABLE - 1) / (self.high - self.low))
-        return self.logs.take(np.nan_to_num(places + 0.5).astype(np.intp), mode="clip")
+        return self.logs.take(np.fmax(places + 0.5, 0).astype(np.intp), mode="clip")
 
     def undone(self, values: Array) -> Array:
         """Through the curve that makes contrast the same at every brightness."""
