@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QSizePolicy,
     QSlider,
     QSpinBox,
     QToolButton,
@@ -50,7 +51,11 @@ class Control:
     def labelled(self, session: Session, origin: str) -> QWidget:
         """The control with its label at its left, for a panel's tool row."""
         widget = self.widget(session, origin)
-        return widget if isinstance(self, Toggle) or not self.label else row(QLabel(self.label), widget)
+        if isinstance(self, Toggle) or not self.label:
+            return widget
+        holder = row(QLabel(self.label), widget)
+        holder.setSizePolicy(widget.sizePolicy())
+        return holder
 
     def _build(self, session: Session, change: Change) -> tuple[QWidget, Update]:
         raise NotImplementedError
@@ -193,7 +198,9 @@ class ScaleRange(Control):
             line.setFixedWidth(line.fontMetrics().horizontalAdvance("0.00000"))
             line.setAccessibleName(f"{self.label} {end}")
             line.editingFinished.connect(partial(entered, line))
-        return row(lines[0], QLabel("to"), lines[1], unit), update
+        holder = row(lines[0], QLabel("to"), lines[1], unit)
+        holder.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        return holder, update
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import threading
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider, QWidget
 
 
 class Driver:
@@ -48,6 +48,15 @@ class Driver:
         box = self.control(name)
         assert isinstance(box, QComboBox) and box.findText(text) >= 0
         box.setCurrentIndex(box.findText(text))
+
+    def enter(self, name, *texts):
+        control = self.control(name)
+        lines = control.findChildren(QLineEdit) or [control]
+        for line, text in zip(lines, texts, strict=True):
+            line.selectAll()
+            QTest.keyClick(line, Qt.Key.Key_Delete)
+            QTest.keyClicks(line, text)
+        QTest.keyClick(line, Qt.Key.Key_Return)
 
     def click(self, target):
         button = target if isinstance(target, QAbstractButton) else self.control(target)

@@ -23,6 +23,7 @@ from scaleinv.scene import Scene
 from scaleinv.settings import SIZES, Settings
 
 LARGEST_DEFAULT_SIZE = 512
+SMALLEST_MEASURED = 32  # the side that exponents need
 SAMPLE_NAMES = (
     "camera.png",
     "astronaut.png",
@@ -114,12 +115,20 @@ class Preparation:
     reads_colour_maps: bool
     finds_clutter: bool
 
+    def too_small(self, source: Source) -> str:
+        """Why no window fits in an image that can be read, or nothing."""
+        (rows, columns), size = source.shape, self.size
+        fits = source.problem or min(rows, columns) >= size
+        return "" if fits else f"at {columns}×{rows} it is smaller than the {size}×{size} window"
+
     def scene(self, source: Source) -> Scene:
         values, colour_map = source.values(self.channel, self.srgb, self.reads_colour_maps)
         searched = self.finds_clutter and not isinstance(source.made_from, Recipe)
         return Scene(values, find_clutter(values) if searched else None, colour_map)
 
     def field(self, source: Source) -> Field:
+        if (why := self.too_small(source)) and min(source.shape) < SMALLEST_MEASURED:
+            raise ImageError(f"{why}, and too small for exponents")
         scene = self.scene(source)
         luminance, origin = scene.only(source.region.inside(scene.values.shape) if source.region else None)
         shape = luminance.shape

@@ -15,7 +15,7 @@ from scaleinv.maths.contrast import Field
 from scaleinv.maths.family import Mother
 from scaleinv.memo import MISSING, Memo
 from scaleinv.settings import Settings
-from scaleinv.sources import ImageSet, Preparation, Source, input_files
+from scaleinv.sources import SMALLEST_MEASURED, ImageSet, Preparation, Source, input_files
 from scaleinv.summaries import Skipped, Task, summarise_source
 
 T = TypeVar("T")
@@ -112,10 +112,8 @@ class Study:
             raise ScaleinvError(f"{source.name}: {error}") from error
 
     def too_small(self, source: Source) -> str:
-        """Why no window fits in an image that can be read, or nothing."""
-        (rows, columns), size = source.shape, self.size
-        fits = source.problem or min(rows, columns) >= size
-        return "" if fits else f"at {columns}×{rows} it is smaller than the {size}×{size} window"
+        """Why an image has exponents but no windows, or nothing."""
+        return self.preparation.too_small(source) if min(source.shape) >= SMALLEST_MEASURED else ""
 
     def first_field(self) -> tuple[Source, Field]:
         """The first image that can be used."""

@@ -25,8 +25,8 @@ def folder(tmp_path):
 @pytest.fixture
 def reads(monkeypatch):
     """The name of each image whose pixels are read."""
-    names, luminance = [], Source.luminance
-    monkeypatch.setattr(Source, "luminance", lambda self, *how: names.append(self.name) or luminance(self, *how))
+    names, values = [], Source.values
+    monkeypatch.setattr(Source, "values", lambda self, *how: names.append(self.name) or values(self, *how))
     return names
 
 

@@ -71,7 +71,7 @@ def test_every_flat_parent_is_counted_as_zero(tmp_path, wavelet):
     images = [np.random.default_rng(seed).normal(20, 3, (256, 256)).astype(np.float32) for seed in range(6)]
     for index, image in enumerate(images):
         image[:16, :16] = 255 - 9 * index
-    study = study_of(tmp_path, images, wavelet=wavelet)
+    study = study_of(tmp_path, images, wavelet=wavelet, keep_clutter=True)
     assert cascade(study).zero_parents == pytest.approx(1 / 256, rel=0.05)
     by_level = information(study)
     assert [by_level[j].zero_parents / by_level[j].pairs for j in (7, 6, 5)] == pytest.approx([1 / 256] * 3, rel=0.05)
@@ -131,7 +131,7 @@ def test_correlation_against_distance_follows_a_moving_average(tmp_path):
 
 def test_an_ensemble_weighs_images_equally_and_leaves_out_nan(tmp_path):
     images = np.random.default_rng(9).random((70, 16, 16))
-    images[::3, 0, 0] = np.nan
+    images[::3, :5, :5] = np.nan
     merged = ensemble(study_of(tmp_path, images), "", lambda field: {"row": field.with_nan()[0]})
     assert_allclose(merged.mean("row"), np.nanmean([plain.contrast(image)[0] for image in images], axis=0), atol=1e-6)
 

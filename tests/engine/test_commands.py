@@ -73,7 +73,7 @@ def test_unusable_files_are_named_and_change_no_number(images, capsys):
 def test_masked_images_give_strict_json_and_no_stale_wavelet(images):
     assert run("analyze set --out out --only tau") == 0
     for image in images:
-        image[1, 30] = np.nan
+        image[:6, 30:36] = np.nan
     plain.save(Path("set"), images)
     assert run("analyze set --out out --only tau") == 0
     assert np.isfinite(results()["tau"]["value"]).all()
@@ -87,7 +87,7 @@ def test_masked_images_give_strict_json_and_no_stale_wavelet(images):
         ("analyze absent --out out", "absent"),
         ("analyze set --out set/image000.npy", "folder"),
         ("analyze set --out out --size 100", "power of two"),
-        ("analyze set --out out --size 128", "smaller than"),
+        ("analyze set --out out --size 128 --only wavelet", "smaller than"),
         ("analyze set --out out --levels 3:4", "too few scales"),
         ("analyze set --out out --levels 3:9 --only tau", "out of range"),
         ("analyze set --out out --levels three", "A:B"),

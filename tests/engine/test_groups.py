@@ -5,7 +5,7 @@ from scipy import stats
 
 import plain
 from scaleinv.analyses.groups import comparisons, curve_probability, group_studies, image_table
-from scaleinv.analyses.multifractal import multifractal
+from scaleinv.analyses.scaling import exponents
 from scaleinv.maths.resampling import bootstrapped, draws, permutation_probability
 from scaleinv.sources import open_paths
 from scaleinv.study import Study
@@ -33,10 +33,12 @@ def test_groups_that_are_alike_are_not(tmp_path):
     assert min(curve_probability(study), *(result.probability for result in comparisons(study).values())) > 0.01
 
 
-def test_groups_share_their_levels_and_integration(tmp_path):
-    study = grouped(tmp_path, noise=[-1] * 3, smooth=[0.8] * 3)
-    results = [multifractal(part) for part in (study, *group_studies(study, leaders=True).values())]
-    assert len({(result.scaling.levels, result.regularity.integration) for result in results}) == 1
+def test_pooled_groups_share_their_levels(tmp_path):
+    rng = np.random.default_rng(1)
+    for name, side in (("large", 512), ("small", 256)):
+        plain.save(tmp_path / name, [plain.brownian((side, side), 0.5, rng) for _ in range(2)])
+    study = Study(open_paths([tmp_path])).varied(wavelet="haar")
+    assert len({exponents(part).levels for part in (study, *group_studies(study).values())}) == 1
 
 
 def test_the_odd_image_is_an_outlier_and_one_group_has_no_test(tmp_path):

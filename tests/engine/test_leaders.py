@@ -50,7 +50,7 @@ def test_leaders_follow_their_definition(wavelet, norm, integration, hole):
 
 def test_exponents_are_weighted_slopes_of_steps_over_shared_areas(tmp_path):
     image = plain.brownian((128, 160), 0.5, np.random.default_rng(2))
-    image[20:23, 30] = np.nan
+    image[20:25, 28:33] = np.nan
     orders, levels = np.array([-2, -1, -0.5, 0, 0.5, 1, 2, 3]), plain_leaders(plain.contrast(image), "db2", 2, 1, 4)
 
     def statistics(values):

@@ -131,6 +131,6 @@ def test_an_image_and_its_negative_give_no_wavelet(tmp_path):
 
 def test_a_mask_in_every_window_is_refused(tmp_path):
     image = np.random.default_rng(7).standard_normal((40, 40))
-    image[20, 20] = np.nan
+    image[18:23, 18:23] = np.nan
     with pytest.raises(ScaleinvError, match="masked"):
         learn(Study(plain.sources(tmp_path, [image])))

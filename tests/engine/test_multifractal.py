@@ -5,8 +5,9 @@ from scipy import ndimage
 
 import plain
 from scaleinv import views
-from scaleinv.analyses.multifractal import exponents, multifractal
-from scaleinv.analyses.scaling import scaling
+from scaleinv.analyses.groups import image_table
+from scaleinv.analyses.multifractal import multifractal
+from scaleinv.analyses.scaling import exponents, scaling
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths import models
 from scaleinv.maths.synthetic import Recipe
@@ -59,10 +60,11 @@ def test_log_normal_fields_give_their_cumulants_and_parabola(study):
 
 @pytest.mark.parametrize("kind", ["2", "1", "4", "plain"])
 @pytest.mark.parametrize("hurst", [0.7, -0.5, -1])
-def test_smooth_and_rough_fields_give_their_exponent(study, hurst, kind):
+@pytest.mark.parametrize("wavelet", [None, "db3"])
+def test_smooth_and_rough_fields_give_their_exponent(study, hurst, kind, wavelet):
     """H = −1 is white noise, which has no leaders until it is integrated."""
-    result = multifractal(study(surfaces(hurst, 8), leaders=kind, orders=(-2, 2)))
-    assert result.regularity.minimal + result.regularity.integration > 0
+    result = multifractal(study(surfaces(hurst, 8), leaders=kind, orders=(-2, 2), wavelet=wavelet))
+    assert wavelet is None or result.minimal_regularity + result.integration > 0
     # At this size the fit starts at side 4, where leaders with h + γ = 1 read 0.035 high for want of finer levels.
     assert result.cumulants.value[0] == pytest.approx(hurst, abs=0.05)
     assert_allclose(result.scaling.tau.value, hurst * result.scaling.orders, atol=0.1)
@@ -70,18 +72,14 @@ def test_smooth_and_rough_fields_give_their_exponent(study, hurst, kind):
 
 
 def test_one_rough_image_is_measured_rightly_among_smooth_ones(study):
-    assert multifractal(study(surfaces(0.8, 7) + surfaces(-1, 1))).by_image[-1, 0] == pytest.approx(-1, abs=0.06)
+    table = image_table(study(surfaces(0.8, 7) + surfaces(-1, 1), wavelet="db3"))
+    assert table.values["c1"][-1] == pytest.approx(-1, abs=0.06)
 
 
-def test_two_levels_of_small_noise_are_too_few(study):
-    noise = [np.random.default_rng(3).standard_normal((64, 64))]
-    for settings in ({"levels": (3, 4)}, {}):
-        with pytest.raises(ScaleinvError, match="too few scales"):
-            multifractal(study(noise, **settings))
-
-
-def test_one_small_image_gets_no_verdict(study):
-    note = views.view("estimates").figure(study(surfaces(0.5, 1, 128))).note
+def test_a_named_wavelet_has_too_few_levels_in_a_small_image(study):
+    with pytest.raises(ScaleinvError, match="too few scales"):
+        multifractal(study(surfaces(0.5, 1, 64), wavelet="db3"))
+    note = views.view("estimates").figure(study(surfaces(0.5, 1, 128), wavelet="db3")).note
     assert note.startswith("Too little data") and "nan" not in note
 
 
@@ -93,10 +91,13 @@ def test_order_zero_has_exponent_zero(study, estimator, lowest):
     assert result.tau.value[result.orders == 0] == 0 and not result.warning
 
 
-def test_padding_is_left_out_and_reported(study):
+def test_padding_that_is_kept_is_still_flat_to_leaders(study):
     [image] = surfaces(0.5, 1)
-    bare, padded = (multifractal(study([one], orders=(-4, 4))) for one in (image, np.pad(image, 128)))
-    assert (bare.flat_shares[0], padded.flat_shares[0]) == (0, 0.75)
+    bare, padded = (
+        multifractal(study([one], orders=(-4, 4), wavelet="db3", keep_clutter=True))
+        for one in (image, np.pad(image, 128))
+    )
+    assert (bare.flat_share, padded.flat_share) == (0, 0.75)
     assert_allclose(padded.scaling.tau.value, bare.scaling.tau.value, atol=1e-4)
     assert_allclose(padded.cumulants.margin, bare.cumulants.margin, atol=1e-4)
 
@@ -105,17 +106,17 @@ def test_a_clipped_sky_does_not_distort_negative_orders(study):
     images = surfaces(0.5, 8)
     for image in images:
         image[:64] = image.max()
-    result = multifractal(study(images, orders=(-4, -1)))
-    assert_allclose(result.flat_shares, 0.25)
+    result = multifractal(study(images, orders=(-4, -1), keep_clutter=True))
+    assert result.flat_share == pytest.approx(0.25)
     assert_allclose(result.scaling.tau.value / result.scaling.orders, 0.5, atol=0.04)
 
 
 @pytest.mark.parametrize("estimator", ["coefficients", "leaders"])
 def test_one_preferred_scale_is_no_power_law(study, estimator):
     noise = np.random.default_rng(4).standard_normal((256, 256))
-    for image in (ndimage.gaussian_filter(noise, 3), np.sin(np.arange(256) / 2) + 0.1 * noise):
+    for image in (ndimage.gaussian_filter(noise, 8), np.sin(np.arange(256) / 2) + 0.1 * noise):
         made = study([image], estimator=estimator)
-        assert "No power law" in exponents(made).warning
+        assert exponents(made).warning and not exponents(made).power_law
         assert not multifractal(made).is_multifractal
 
 
@@ -133,7 +134,9 @@ def test_the_models_return_their_own_parameters():
 
 
 def test_a_log_poisson_cascade_gives_its_parameters():
-    result = multifractal(Study(synthetic_sources(Recipe("log-poisson", 512, basis="db3"), 16)))
+    result = multifractal(
+        Study(synthetic_sources(Recipe("log-poisson", 512, basis="db3"), 16), Settings(wavelet="db3"))
+    )
     assert (np.abs(result.log_poisson.value - [0, 0.5, 1]) < [0.1, 0.1, 0.3]).all()
     assert result.cumulants.value[1] == pytest.approx(-(np.log(0.5) ** 2), rel=0.2)
 
@@ -161,9 +164,9 @@ def test_the_critical_order_is_the_last_that_no_one_coefficient_rules(study):
 
 @pytest.mark.parametrize(("window", "pixel"), [("tiles", 0.25), ("centre", 0.5)])
 def test_a_pixel_size_changes_the_scales_and_not_the_exponents(study, window, pixel):
-    bare = study(surfaces(0.5, 2), window=window, size=128)
+    bare = study(surfaces(0.5, 2), window=window, size=128, levels=(3, 5))
     before, after = (views.view("multifractal").figure(s) for s in (bare, bare.varied(pixel_size=0.25, unit="km")))
     assert (before.panes[2].x.label, after.panes[2].x.label) == ("scale (pixels)", "scale (km)")
     assert_allclose(after.panes[2].curves[0].x, pixel * before.panes[2].curves[0].x)
     assert_allclose(after.panes[0].curves[0].y, before.panes[0].curves[0].y)
-    assert f"{4 * pixel:g}–{16 * pixel:g} km" in after.note
+    assert f"–{15 * pixel:.2g} km" in after.note

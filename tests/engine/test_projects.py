@@ -90,8 +90,9 @@ def test_everything_round_trips(home):
     sources[0] = replace(sources[0], group="mine", region=Region.polygon([(0.5, 0), (60, 3), (30, 61.25)]))
     sources[1] = replace(sources[1], region=Region.mask(str(home / "mask.npy")))
     text = json.loads(FORMAT_1)["settings"] | {"estimator": "leaders", "wavelet": home / "psi.npy"}
-    settings = Settings(**text | dict.fromkeys(["srgb", "whiten", "scramble"], True))
-    assert all(getattr(settings, one.name) != one.default for one in fields(Settings))
+    text |= {"average": "pooled", "blur": 0.7, "sensor_noise": 0.1, "scales": (0.5, 8), "levels": None}
+    settings = Settings(**text | dict.fromkeys(["srgb", "whiten", "scramble", "as_recorded", "keep_clutter"], True))
+    assert [one.name for one in fields(Settings) if getattr(settings, one.name) == one.default] == ["levels"]
     focus = Focus(sources[-3], 2, "projection", True, True, 0.1, 0.9, place=(0, 1), corners=((1, 2),))
     document = Document(tuple(sources), frozenset({0, 3}), settings, focus, Mother(rng.random((32, 32))))
     save_project(home / "all.scaleinv", Project(document, {"workspace": "Code"}))
@@ -162,7 +163,7 @@ def test_a_kill_in_mid_save_leaves_the_old_file(saved):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"format": 1', '"format": 2', "newer Scaleinv"),
+        ('"format": 1', '"format": 99', "newer Scaleinv"),
         ('"scaleinv"', '"other"', "not a Scaleinv project"),
         ('"layout"', "", "damaged"),
         ('"images"', '"pictures"', "damaged at images"),

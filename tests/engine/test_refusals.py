@@ -18,7 +18,7 @@ def test_rounding_noise_is_not_fitted(tmp_path):
 
 def test_an_image_that_a_result_cannot_use_is_named(tmp_path):
     images = np.random.default_rng(0).normal(size=(4, 256, 256))
-    images[3, ::12, ::12] = np.nan
+    images[3, np.arange(256) % 12 < 6] = np.nan
     for number, image in enumerate(images):
         np.save(tmp_path / f"{number}.npy", image)
     content = results(Study(open_paths([tmp_path])), ["wavelet", "tau"])

@@ -55,7 +55,7 @@ def test_brownian_surfaces_give_their_hurst_exponent(tmp_path, hurst):
 def test_exponents_with_the_learnt_wavelet_equal_a_loop(tmp_path, n):
     rng = np.random.default_rng(4)
     images = [plain.brownian(shape, 0.4, rng) for shape in [(32, 32), (45, 71), (67, 39)]]
-    images[1][3, 60] = np.nan
+    images[1][:5, 58:63] = np.nan
     contrasts = [plain.contrast(image) for image in images]
     psi = plain.wavelet(np.mean([plain.mean_window(c, 32) for c in contrasts], axis=0))
     tau = tau_of(tmp_path, images, size=32, wavelet="learnt", orientations=n, levels=(1, 4))
@@ -66,17 +66,16 @@ def test_exponents_with_the_learnt_wavelet_equal_a_loop(tmp_path, n):
     ("shape", "sides"),
     [((1024, 1100), [4, 8, 16, 32, 64]), ((700, 300), [4, 8, 16]), ((128, 128), [4, 8, 16])],
 )
-def test_the_default_fit_runs_from_four_pixels_to_a_sixteenth_of_the_side(tmp_path, shape, sides):
-    result = scaling(Study(plain.sources(tmp_path, [np.random.default_rng(5).random(shape, np.float32)])))
-    assert result.wavelet == "db3"
-    assert list(2 ** result.octaves[result.fitted]) == sides
+def test_a_named_wavelet_is_fitted_from_four_pixels_to_a_sixteenth_of_the_side(tmp_path, shape, sides):
+    result = scaling(Study(plain.sources(tmp_path, [np.random.default_rng(5).random(shape, np.float32)])), "db3")
+    assert list(result.fit.scales[result.fit.weights > 0]) == sides
 
 
 def test_a_two_level_fit_has_too_few_scales(tmp_path):
     with pytest.raises(ScaleinvError, match="too few scales"):
         Settings(levels=(3, 4))
     with pytest.raises(ScaleinvError, match="too few scales"):
-        tau_of(tmp_path, [np.random.default_rng(6).random((24, 24))])
+        tau_of(tmp_path, [np.random.default_rng(6).random((20, 20))])
 
 
 def eight_bit_set():
@@ -136,11 +135,16 @@ def rounded_surfaces(deviation):
     return [np.rint(128 + deviation * (one - one.mean()) / one.std()).astype(np.uint8) for one in surfaces]
 
 
-def test_the_default_range_stays_above_rounding_noise():
-    results = scaleinv.Analysis(rounded_surfaces(12)).results("tau", "log_cumulants")
+@pytest.mark.parametrize("wavelet", [None, "db3"])
+def test_rounding_to_grey_levels_does_not_lower_the_exponents(wavelet):
+    results = scaleinv.Analysis(rounded_surfaces(12), wavelet=wavelet).results("tau", "log_cumulants")
     assert results["tau"]["value"][1] == pytest.approx(0.8, abs=0.06)
     assert results["log_cumulants"]["c1"]["value"] == pytest.approx(0.8, abs=0.08)
-    assert "grey levels" in scaleinv.Analysis(rounded_surfaces(12), levels=(4, 7)).results("tau")["tau"]["warning"]
+
+
+def test_a_range_that_rounding_shapes_says_so():
+    analysis = scaleinv.Analysis(rounded_surfaces(12), wavelet="db3", levels=(4, 7))
+    assert "grey levels" in analysis.results("tau")["tau"]["warning"]
 
 
 def test_a_mixture_of_single_fractals_is_not_called_multifractal():

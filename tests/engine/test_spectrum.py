@@ -33,9 +33,10 @@ def test_scrambling_keeps_the_exponent_and_whitening_takes_two_from_it():
     assert spectrum(study.varied(whiten=True)).exponent.value == pytest.approx(1.6, abs=0.1)
 
 
-def test_white_noise_has_power_one_everywhere():
-    result = spectrum(Study(synthetic_sources(Recipe("noise", 256), 4), Settings(size=32)))
-    assert_allclose(10 ** result.log_power.value[result.fitted], 1, atol=0.1)
+@pytest.mark.parametrize("wavelet", [None, "haar"])
+def test_white_noise_has_power_one_everywhere(wavelet):
+    result = spectrum(Study(synthetic_sources(Recipe("noise", 256), 4), Settings(size=32, wavelet=wavelet)))
+    assert_allclose(10 ** result.log_power.value[result.frequencies > 0.07], 1, atol=0.1)
 
 
 @pytest.mark.parametrize(("across", "up"), [(0.25, 0.125), (-0.125, 0.3125), (0.25, 0)])
@@ -66,7 +67,8 @@ def test_eq_12_predicts_the_spectrum_of_a_true_cascade(tmp_path):
 
     images = [plain.cascade(plain.detectors(plain.haar(128), 2), multipliers) for _ in range(32)]
     study = Study(plain.sources(tmp_path, images), Settings(wavelet="haar"))
-    measured, (shape, exponent) = spectrum(study), predicted_spectrum(study)
+    measured = spectrum(study)
+    shape, exponent = predicted_spectrum(study, measured.frequencies)
     assert exponent == pytest.approx(2 - np.log2(0.75**2 + 0.3**2 / 12), abs=0.02)
     gaps = 10 * (np.log10(measured.matched(shape)) - measured.log_power.value)
     assert gaps[measured.fitted].std() < 0.7  # dB; the taper blurs the lowest rings

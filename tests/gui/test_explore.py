@@ -41,9 +41,9 @@ def test_window_shows_the_reference_values(app, shared_data, contrast, overlap, 
         "contrast": contrast,
         "window": "Centre",
         "wavelet": "Learnt",
-        "levels": "2–64 px, j 8–3",
     }.items():
         app.choose(name, text)
+    app.enter("scales", "2", "64")
     app.click("align")
     assert app.figure("tau").panes[0].curves[0].y == pytest.approx(tau, abs=0.005)
     assert f"∫ΨH = {overlap:.3f}" in app.window.panel("wavelet").note.text()
@@ -79,7 +79,7 @@ def test_unticking_an_image_relearns_the_wavelet(opened, photos, tmp_path):
 
 def test_dragging_the_fit_range_and_a_cut(opened):
     opened.choose("wavelet", "Haar")
-    opened.choose("levels", "4–16 px, j 5–3")
+    opened.enter("scales", "4", "16")
     opened.settle()
     moments = opened.window.panel("tau").canvas.panes[1]
     height = moments.box.viewRect().center().y()

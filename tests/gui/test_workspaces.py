@@ -83,7 +83,7 @@ def test_clicking_corners_draws_a_polygon_on_all_images(surfaces):
     [region] = {source.region for source in app.session.study.sources}
     assert np.array(region.corners) == pytest.approx(np.array(corners), abs=4)
     # By the shoelace formula, the polygon covers 61% of the image.
-    assert int(app.figure("region").note.split("%")[0]) == pytest.approx(61, abs=3)
+    assert int(app.figure("region").note.split("%")[0].split()[-1]) == pytest.approx(61, abs=3)
 
 
 def test_selected_images_become_a_group_with_its_own_curve(surfaces):
@@ -113,17 +113,41 @@ def test_the_image_table_sorts_and_selects_in_the_browser(surfaces):
 
 
 def test_a_panel_fills_its_workspace_and_goes_back(surfaces):
-    surfaces.figure("estimates")
+    surfaces.figure("region")
     panels = surfaces.window.tabs.currentWidget().panels
-    panel, before = panels["estimates"], panels["estimates"].size()
+    panel, before = panels["region"], panels["region"].size()
     surfaces.click(panel.enlarge)
     surfaces.settle()
-    assert [key for key in panels if panels[key].isVisible()] == ["estimates"]
+    assert [key for key in panels if panels[key].isVisible()] == ["region"]
     assert panel.height() > before.height() and panel.width() > before.width()
     surfaces.click(panel.enlarge)
     surfaces.settle()
-    assert all(one.isVisible() and one.figure for one in panels.values())
+    assert all(panels[key].isVisible() and panels[key].figure for key in ("hurst", "region", "multifractal"))
     assert panel.size() == before
+
+
+def test_clutter_is_shown_and_one_click_restores_it(app, tmp_path):
+    image = 100 * plain.contrast(plain.brownian((200, 200), 0.5, np.random.default_rng(1)))
+    image[60:90, 60:100] = -9999
+    app.open(*plain.save(tmp_path / "lake", [image]))
+    figure = app.figure("region")
+    assert np.isnan(figure.panes[0].values).sum() == 1200 and "no-data values (3.0%)" in figure.note
+    assert "H = 0.5" in app.figure("hurst").note or "H = 0.4" in app.figure("hurst").note
+    app.click("keep_clutter")
+    assert not np.isnan(app.figure("region").panes[0].values).any()
+    assert "Left out" not in app.figure("hurst").note
+
+
+def test_a_fit_range_keeps_its_pixels_when_a_unit_is_given(surfaces):
+    surfaces.figure("hurst")
+    surfaces.enter("scales", "4", "32")
+    before = surfaces.figure("hurst").note
+    surfaces.enter("pixel_size", "0,5")
+    assert surfaces.figure("hurst").note == before.replace("4–32 pixels", "2–16 mm") != before
+    surfaces.enter("scales", "9", "10")
+    assert surfaces.session.document.settings.scales == (2, 16)
+    surfaces.enter("scales", "", "")
+    assert surfaces.session.document.settings.scales is None
 
 
 def test_cancelling_the_synthetic_dialog_brings_the_set_back(opened):

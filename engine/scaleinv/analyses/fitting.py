@@ -32,6 +32,11 @@ class ImageFit:
     hurst: float = np.nan  # from the spectrum, if the estimator has one
     error: float = np.nan
 
+    @property
+    def rounded(self) -> bool:
+        """Whether rounding to grey levels shapes its finest fitted rung."""
+        return self.scales[0] < self.measurement.finest_clear
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -50,13 +55,20 @@ class Fit:
         return bootstrapped(replicates, self.units)
 
     @property
+    def rungs(self) -> Scales:
+        fitted = self.scales[self.weights > 0]
+        return float(fitted[0]), float(fitted[-1])
+
+    @property
     def hurst(self) -> Estimate:
         return self.estimate(self.slopes[:, self.estimator.statistic.row(2)] / 2)
 
 
 def fit(study: Study, estimator: Estimator) -> Fit:
     chosen, seed = chosen_scales(study), study.settings.seed
-    return study.remember(("fit", estimator, chosen, seed), lambda: _fit(study, estimator, chosen, seed))
+    return study.remember(
+        ("fit", estimator, chosen, study.settings.levels, seed), lambda: _fit(study, estimator, chosen, seed)
+    )
 
 
 def own_hursts(study: Study, estimator: Estimator) -> dict[Source, Estimate]:
@@ -73,6 +85,10 @@ def own_hursts(study: Study, estimator: Estimator) -> dict[Source, Estimate]:
 
 
 def _fit(study: Study, estimator: Estimator, chosen: Scales | None, seed: int) -> Fit:
+    if (levels := study.settings.levels) and levels[1] > study.finest_level:
+        raise ScaleinvError(
+            f"level {levels[1]} is out of range: with N = {study.size} the finest is {study.finest_level}"
+        )
     images, left_out = [], {}
     for source, measurement in estimator.measurements(study, cells_for(study)):
         if isinstance(outcome := _image_fit(study, source, measurement, estimator, chosen), str):
@@ -155,14 +171,19 @@ def _of_set(images: list[ImageFit], estimator: Estimator, left_out: dict[Source,
     by_image = _slopes(estimator, scales, curves, weights, np.array([one.hurst for one in images]))
     usual_scales, usual_weights = np.exp(np.log(scales).mean(axis=0)), _usual_weights(weights)
     if estimator.pooled:
-        whole = np.asarray(present[:, usual_weights > 0].all(axis=1))
-        left_out |= {one.source: f"{TOO_FEW} to pool" for one, used in zip(images, whole, strict=True) if not used}
-        units, ends = int(whole.sum()), usual_scales[usual_weights > 0][[0, -1]]
-        mean_curves = _pooled(curves[whole], draws(units, seed) / units, estimator)
-        slopes = _slopes(estimator, usual_scales, mean_curves, usual_weights, np.array(np.nan))
+        used, why = np.asarray(present[:, usual_weights > 0].all(axis=1)), f"{TOO_FEW} to be pooled"
     else:
-        units, ends = len(images), np.quantile([one.scales for one in images], 0.5, axis=0, method="nearest")
-        mean_curves, slopes = _mean_steps(curves, present, draws(units, seed)), draws(units, seed) @ by_image / units
+        used, why = np.array([not one.rounded for one in images]), "too few grey levels to count in the mean"
+        used |= not used.any()
+    left_out |= {one.source: why for one, counted in zip(images, used, strict=True) if not counted}
+    units, picks = int(used.sum()), draws(int(used.sum()), seed)
+    if estimator.pooled:
+        mean_curves = _pooled(curves[used], picks / units, estimator)
+        slopes = _slopes(estimator, usual_scales, mean_curves, usual_weights, np.array(np.nan))
+        ends = usual_scales[usual_weights > 0][[0, -1]]
+    else:
+        mean_curves, slopes = _mean_steps(curves[used], present[used], picks), picks @ by_image[used] / units
+        ends = np.quantile(np.array([one.scales for one in images])[used], 0.5, axis=0, method="nearest")
     if doubts := [one.measurement.law.doubt for one in images if one.measurement.law]:
         slopes += np.outer(SHARED_DOUBT * np.mean(doubts) * normal_draws(units, seed), estimator.statistic.degrees)
     fitted = (float(ends[0]), float(ends[1]))

@@ -61,7 +61,7 @@ def allowed_text(study: Study, fit: Fit) -> str:
         found.noise and f"noise of {'about ' if settings.sensor_noise is None else ''}{100 * found.noise:.2g}%",
         found.spoilt_below and f"spoilt detail under {found.spoilt_below:.2g} px",
         *found.others,
-        *(f"the colour map {name}" for name in found.colour_maps[:3]),
+        *(f"false colour ({name})" for name in found.colour_maps[:3]),
     ]
     sentences = [f"Allowed for {_listed(words)}."] if (words := [one for one in allowed if one]) else []
     if not fit.estimator.grid_free:

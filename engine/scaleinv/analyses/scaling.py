@@ -95,13 +95,13 @@ class Scaling:
     def fault(self) -> str:
         """What puts the exponents themselves in doubt."""
         fit = self.fit
-        if np.mean([one.scales[0] < one.measurement.finest_clear for one in fit.images]) > 0.5:
+        if np.mean([one.rounded for one in fit.images if one.source not in fit.left_out]) > 0.5:
             return "Too few grey levels: rounding lowers the exponents at the finest fitted scale."
         if self.broken and (self.broken.hump or self.broken.scale < 0.9 * fit.fitted[1]):
             return self.break_text
         if self.bent:
             return f"No power law: the slope varies by {self.bend.value:.2f} over the fitted scales."
-        if fit.slopes[0, self._first_order] > fit.estimator.smoothest - 0.1:
+        if min(fit.slopes[0, self._first_order], fit.hurst.value) > fit.estimator.smoothest - 0.1:
             return "Too smooth for this wavelet, which caps the exponents: choose one with more vanishing moments."
         return ""
 

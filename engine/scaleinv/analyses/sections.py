@@ -51,7 +51,7 @@ def _fit(result: Scaling) -> dict[str, Any]:
         "wavelet": result.fit.estimator.wavelet,
         "estimator": result.fit.estimator.statistic.name,
         "average": "pooled" if result.fit.estimator.pooled else "images",
-        "scales_px": result.fit.fitted,
+        "moment_scales_px": result.fit.rungs,
         "levels": result.levels,
         "bend": result.bend.as_dict(),
         "power_law": result.power_law,

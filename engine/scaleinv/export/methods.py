@@ -59,7 +59,7 @@ def methods(study: Study) -> tuple[str, list[str]]:
         if leaders.scaling.fit.estimator.grid_free:
             how = "each taken over four curvatures at its own scale"
         sentences.append(
-            f"Log-cumulants come from {kind} (Wendt et al. 2009; {fit_text(study, leaders.scaling)}), {how}, "
+            f"Log-cumulants come from {kind} (Wendt et al. 2009; {fit_text(study, leaders.scaling, rungs=True)}), {how}, "
             f"leaving out flat areas ({leaders.flat_share:.1%})."
         )
         references.append(LEADERS)

@@ -23,12 +23,17 @@ def analysed(study: Study, focus: Focus) -> tuple[Study, str]:
 
 def headline(hurst: Estimate) -> str:
     dimension = fractal_dimension(hurst)
-    words = f"fractal dimension {interval(dimension)}" if dimension else "no fractal dimension (it needs 0 < H < 1)"
+    words = (
+        f"fractal dimension {interval(dimension)}"
+        if dimension
+        else f"too {'rough' if hurst.value < 1 else 'smooth'} for a fractal dimension"
+    )
     return f"H = {interval(hurst)}, {words}"
 
 
-def fit_text(study: Study, result: Scaling) -> str:
-    estimator, scales = result.fit.estimator, scales_text(study, *result.fit.fitted)
+def fit_text(study: Study, result: Scaling, rungs: bool = False) -> str:
+    """With the scales that gave H, or those of the rungs, which gave the rest."""
+    estimator, scales = result.fit.estimator, scales_text(study, *(result.fit.rungs if rungs else result.fit.fitted))
     pooled = "pooled " if estimator.pooled and result.images > 1 else ""
     if estimator.grid_free:
         return f"{pooled}{scales}"
@@ -55,7 +60,7 @@ def scale_axis(study: Study, fit: Fit, reach: Array | None = None) -> tuple[Axis
 
     octaves = np.arange(np.ceil(np.log2(finest) - 0.2), np.log2(coarsest) + 0.2)
     axis = Axis(f"scale ({unit})", log=True, ticks=list(pixel * 2.0**octaves))
-    low, high = fit.fitted if reach is not None else fit.scales[fit.weights > 0][[0, -1]]
+    low, high = fit.fitted if reach is not None else fit.rungs
     rim = 1.32 if not fit.estimator.grid_free else 1.08 if reach is None else 1.0
     return axis, Span(pixel * low / rim, pixel * high * rim, "fit range", on_drag), pixel * fit.scales
 

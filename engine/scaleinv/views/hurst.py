@@ -36,7 +36,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         used = (scales >= finest / 1.05) & (scales <= 1.05 * coarsest) & ~np.isnan(best.value)
         ends, flat = np.array([finest, coarsest]), np.ones(2)
         if used.any():
-            level = np.average((best.value - hurst.value * np.log(scales))[used], weights=1 / scales[used])
+            level = np.median((best.value - hurst.value * np.log(scales))[used])
             points.append(Curve(pixel * ends, np.exp(level) * ends**hurst.value, label, series))
             slopes.append(
                 Curve(pixel * ends, hurst.value * flat, label, series, "line", hurst.low * flat, hurst.high * flat)

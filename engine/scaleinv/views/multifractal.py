@@ -50,7 +50,7 @@ def draw(study: Study, focus: Focus, show: Show) -> Figure:
         panes.append(Plot(title, axis, Axis(quantity), [banded(sides, curve, "measured", style="points"), fit], [span]))
     note = (
         f"{result.verdict} c₁ = {interval(result.cumulants[0])}, c₂ = {interval(result.cumulants[1])} "
-        f"(95%; {fit_text(study, scaling)}, {name or counted(scaling.images)})."
+        f"(95%; {fit_text(study, scaling, rungs=True)}, {name or counted(scaling.images)})."
     )
     return Figure(panes, note)
 

@@ -29,7 +29,7 @@ from scaleinv.maths.exponents.rings import before_filling, merged, ring_spectrum
 
 FEWEST_RINGS = 10
 # In independent values: a rung needs the first to exist, and the second to be fitted by default.
-FEWEST_VALUES, ENOUGH_VALUES = 4, 40
+FEWEST_VALUES, ENOUGH_VALUES = 4, 150
 # With fewer, a cascade could pass for a tone curve.
 VALUES_FOR_A_TONE = 2000
 # Noise makes a layer Gaussian, which no correction of its size undoes.
@@ -102,14 +102,14 @@ def _only_tone(leaders: Ladder) -> bool:
     if leaders.default.sum() < 3 or leaders.values[leaders.default].max() < VALUES_FOR_A_TONE:
         return False
     slopes, error = leaders.slopes(), C2_ERROR / np.sqrt(leaders.values[leaders.default].max())
-    return bool(slopes[BEYOND_TONE] - 2 * error > slopes[CUMULANTS][1] / 4 < -error)
+    return bool(abs(slopes[BEYOND_TONE]) + 2 * error < -slopes[CUMULANTS][1] / 4)
 
 
 def _ladders(sums: LocalSums, law: PowerLaw, scales: Array, wanted: Array, noise: Array) -> tuple[Ladder, Ladder]:
     totals, amplitudes = sums.coefficients.sum(axis=0), _amplitudes(law, scales)
     # Each peak spans several samples.
     shares = largest_shares(sums.largest, totals) * np.maximum((sums.spacings / STEPS / 2) ** 2, 1)[:, None]
-    wanted = wanted & ~_floored(sums, noise)
+    wanted = wanted & ~_floored(sums, noise, law.wander)
 
     def ladder(statistic: Statistic, summed: Array, areas: Array, bias: Array | float = 0.0) -> Ladder:
         values = areas / sums.spacings**2
@@ -134,7 +134,7 @@ def _at_least_three(wanted: Array, ample: Array, present: Array) -> Array:
     return (wanted & ample | np.isin(NUMBERS, nearest)) & present
 
 
-def _floored(sums: LocalSums, noise: Array) -> Array:
+def _floored(sums: LocalSums, noise: Array, wander: float) -> Array:
     """The rungs at which noise fills an intermittent scene's quiet places enough to move c2 by more than chance."""
     own = sums.leaders[:, :, 0].sum(axis=0)
     means = own / np.maximum(own[:, :1], 1)
@@ -142,7 +142,7 @@ def _floored(sums: LocalSums, noise: Array) -> Array:
     variance = np.maximum(means[:, 2] - means[:, 1] ** 2 - GAUSSIAN_VARIANCE, 0)
     moved = 2 * variance * np.minimum(noise * energy * inverse, 1)
     chance = (C2_ERROR + 2 * variance) / np.sqrt(np.maximum(sums.areas, 1)) * sums.spacings
-    return np.argmax((moved < chance) & (sums.areas > 0)) > NUMBERS
+    return np.argmax((moved < chance + 2 * wander * variance) & (sums.areas > 0)) > NUMBERS
 
 
 def _gaussian_drift(sums: LocalSums, scales: Array) -> Array:

@@ -34,9 +34,11 @@ WANDERS = np.array([0, 0.04, 0.1, 0.25, 0.6])  # deviations of ln S about the mo
 # The coarsest octaves hold a few objects and no statistics, so a scene wanders further there.
 COARSE_RATIO = 5
 # Costs are in log probability. Giving up on a ring costs as much as missing it by 2.1 deviations.
-RING_COST, CUT_COST, WANDER_COST, ABSENT_COST, DROWNED_COST = 2.3, 2, 2, 3, 20
-BREAK_COST, BLURRED_BREAK_COST, NOISY_BREAK_COST = 6, 8, 3
+RING_COST, CUT_COST, ABSENT_COST, DROWNED_COST = 2.3, 2, 3, 20
+BREAK_COST, BLURRED_BREAK_COST, NOISY_BREAK_COST = 6, 10, 2
 SHARP_BEND = 1.3
+# Of each wander, without blur and with it: what has passed through optics is a real scene, and those do wander.
+WANDER_COSTS = np.array([[0, 2, 2, 2, 2], [4, 3, 1, 1, 2]])
 FEWEST_KEPT = 9
 STEPS, SETTLED, HOPELESS = 12, 0.01, 30
 
@@ -92,7 +94,12 @@ class Accounts:
         free = np.ones((len(cost), len(PARAMETERS)), bool)
         free[:, BLUR], free[:, SHAPE], free[:, NOISE] = blur & (known.blur is None), blur, noise
         free[:, BEND], free[:, ALIASES], free[:, TOP] = corner > 0, aliased, not known.perfect
-        cost = cost + (top < 0.5) * CUT_COST + (wander > 0) * WANDER_COST + RING_COST * (f > top[:, None]).sum(axis=1)
+        cost = (
+            cost
+            + (top < 0.5) * CUT_COST
+            + WANDER_COSTS[1 * (blur & np.isnan(corner)), wander]
+            + RING_COST * (f > top[:, None]).sum(axis=1)
+        )
         return cls(free, top, wander, corner, cost)
 
 

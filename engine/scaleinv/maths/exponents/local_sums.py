@@ -17,7 +17,7 @@ from scaleinv.maths.leaders import flat_areas
 
 # Leaders overlap their neighbours, so a large tile loses little when they are thinned to about this many.
 MOST_LEADERS, WIDEST_STRIDE = 100_000, 4
-STRIP = 384
+STRIP = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,14 +53,16 @@ class LocalSums:
         self.tone = NO_TONE  # of the tile with the widest range of brightness
 
     def add(self, tile: Tile, first: int, clear: int) -> None:
-        """From layer `first` up. The tone curve is read at layer `clear`."""
+        """From layer `first` up. The tone curve is read at layer `clear`. The tile is used up."""
         found: list[_Leaders] = []
         tone, flat = NO_TONE, flat_areas(Field(tile.values, tile.mask))
         self.flat_area += 0 if flat is None else int(np.count_nonzero(flat))
+        thinning = min(floor_power_of_two(2 * np.sqrt(tile.values.size / MOST_LEADERS)), WIDEST_STRIDE)
+        bow = tile.values[::thinning, ::thinning] - tile.levelled[::thinning, ::thinning]
         for layer in pyramid.layers(tile.levelled, tile.mask, flat):
             if layer.number >= first:
                 self._add_coefficients(tile, layer)
-                if (leaders := self._leaders(tile, layer)) is not None:
+                if (leaders := self._leaders(layer, thinning, bow)) is not None:
                     found.append(leaders)
                     if layer.number == clear:
                         tone = Tone.fitted(leaders.brightness, leaders.logs)
@@ -82,12 +84,11 @@ class LocalSums:
                 self.coefficients[cell, number] += skip * np.array(sums)
                 self.largest[number] = max(self.largest[number], largest)
 
-    def _leaders(self, tile: Tile, layer: Layer) -> _Leaders | None:
+    def _leaders(self, layer: Layer, thinning: int, bow: Array) -> _Leaders | None:
         """The norm of the curvatures at the corners of a square, on a lattice that all layers share."""
         from scaleinv.maths import kernels
 
         step, norm = int(STEPS[layer.number]), self.norm
-        thinning = min(floor_power_of_two(2 * np.sqrt(tile.levelled.size / MOST_LEADERS)), WIDEST_STRIDE)
         stride = max(thinning * min(step, 2), step * min(thinning, 2))
         spacing, skip = int(self.spacings[layer.number]) // step, stride // step
         start = layer.margin + -(layer.margin + spacing // 2) % skip
@@ -100,15 +101,18 @@ class LocalSums:
 
         energies = np.empty((4, len(down), len(across)), np.float32)
         places = (step * (down + spacing // 2), step * (across + spacing // 2))
-        centres = lattice(places[0][0], places[1][0], stride)
-        brightness = tile.values[centres] - tile.levelled[centres]
+        brightness = bow[lattice(places[0][0] // thinning, places[1][0] // thinning, stride // thinning)].copy()
         for energy, (top, left) in zip(energies, product((start, start + spacing), repeat=2), strict=True):
             kernels.curvatures(layer.smooth, top, left, skip, energy)
             brightness += layer.smooth[lattice(top, left, skip)] / 4
             if layer.flat is not None:
                 energy[layer.flat[lattice(top, left, skip)]] = np.nan
         np.maximum(energies, np.float32(self.floors[layer.number]), out=energies)
-        sizes = np.sqrt(energies.max(axis=0)) if np.isinf(norm) else np.sum(energies ** (norm / 2), 0) ** (1 / norm)
+        if np.isinf(norm):
+            sizes = np.sqrt(energies.max(axis=0))
+        else:
+            energies **= norm / 2
+            sizes = energies.sum(axis=0) ** (1 / norm)
         sizes[sizes < 5 * ROUNDING] = np.nan
         return _Leaders(layer.number, places, stride, sizes, np.log(sizes), brightness)
 

@@ -10,9 +10,11 @@ from scaleinv.maths.exponents.rings import Rings
 
 # A ring is past correcting when less than this share of it is the scene's, or the blur has left less than that.
 LEAST_SHARE, LEAST_GAIN = 0.25, 0.02
+MOST_DOUBT = 1.5  # or when the accounts disagree by this much in ln S
 HUMP_RINGS, HUMP_HEIGHT = 7, np.log(3)
 # A blur or a noise too slight to be told from the scene still moves H by about this much.
 UNSEEN = 0.004
+TELLING_BLUR = 0.4  # one that is named even when it is unsure
 # A value with its standard error.
 Measured = tuple[float, float]
 
@@ -86,16 +88,15 @@ def power_law(rings: Rings, known: Known) -> PowerLaw:
     odds /= odds.sum()
     wander = float(odds @ WANDERS[accounts.wander])
     points = _points(fits, odds, variances + wander**2)
-    fitted, broken = points.within(0, np.inf), None
+    hurst, fitted, broken = _hurst(fits, odds), points.within(0, np.inf), None
     if (bent := odds * accounts.free[:, BEND]).sum() > 0.5:
         scale = float(np.exp(-np.average(np.log(np.nan_to_num(accounts.corner, nan=1)), weights=bent)))
-        broken = Break(scale, _hurst(fits, bent), _hurst(fits, bent, coarse=True), hump=False)
-        fitted = (fitted[0], scale)
+        broken = Break(scale, hurst, _hurst(fits, bent, coarse=True), hump=False)
+        fitted = (min(fitted[0], scale / 2), scale)
     elif hump.any():
         inside = points.scales[hump > 0]
         sides = points.hurst(0, inside.min() / 1.01), points.hurst(inside.max() * 1.01, np.inf)
         broken = Break(float(points.scales[hump.argmax()]), *sides, hump=True)
-    hurst = _hurst(fits, odds)
     doubt = float(np.sqrt(max(hurst[1] ** 2 - odds @ fits.chance / 4, 0)))
     return PowerLaw(hurst, fitted, points, _instrument(fits, odds), wander, broken, doubt)
 
@@ -111,9 +112,11 @@ def _hurst(fits: Fits, odds: Array, coarse: bool = False) -> Measured:
 def _instrument(fits: Fits, odds: Array) -> Instrument:
     values, spreads = fits.parameters, np.sqrt(np.abs(np.diagonal(fits.covariance, axis1=1, axis2=2)))
     clear, noise = odds @ (values > 1.5 * spreads) > 0.5, odds @ (values[:, NOISE] * fits.floor[:, 0])
+    noise = min(noise, np.exp(fits.logs.min()))  # what lies above a ring that was given up is not white
+    blur = np.sqrt(odds @ values[:, BLUR])
     aliased, cut = odds @ fits.accounts.free[:, ALIASES] > 0.5, odds @ (fits.accounts.top < 0.5) > 0.5
     return Instrument(
-        float(np.sqrt(odds @ values[:, BLUR])) if clear[BLUR] else 0.0,
+        float(blur) if clear[BLUR] or blur > TELLING_BLUR else 0.0,
         float(np.sqrt(noise)) if clear[NOISE] else 0.0,
         bool(aliased),
         float(1 / (odds @ fits.accounts.top)) if cut else 0.0,
@@ -135,6 +138,7 @@ def _points(fits: Fits, odds: Array, variances: Array) -> Points:
     covariance = np.tensordot(odds, scatter + unsure @ fits.covariance[likely] @ unsure.mT + apart @ apart.mT, 1)
     left = share * np.exp(np.clip(odds @ (recorded - scene), -50, 50))
     usable = (odds @ fits.kept[likely] > 0.5) & (share > LEAST_SHARE) & (left > LEAST_GAIN)
+    usable &= np.diag(covariance) < np.maximum(MOST_DOUBT**2, 2 * np.diag(np.tensordot(odds, scatter, 1)))
     usable[:4] = True
     weights = np.maximum(share, LEAST_SHARE) ** 2 / variances
     return Points(1 / fits.f, fits.logs, np.where(usable, corrected, np.nan), covariance, weights, share)

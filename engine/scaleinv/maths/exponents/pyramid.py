@@ -46,12 +46,12 @@ def responses(frequencies: Array) -> Array:
 
 
 def layers(values: Array, mask: Array | None, flat: Array | None) -> Iterator[Layer]:
-    """From the finest up. `values` are 0 where masked."""
+    """From the finest up. `values` are 0 where masked, and are smoothed in place."""
     from scaleinv.maths import kernels
 
     given = {"values": values, "cover": None if mask is None else ~mask, "flat": flat}
     planes: dict[str, Array] = {
-        name: np.array(plane, np.float32, order="C") for name, plane in given.items() if plane is not None
+        name: np.ascontiguousarray(plane, np.float32) for name, plane in given.items() if plane is not None
     }
     variance, step = 0.0, 1
     for number in range(RUNGS):

@@ -73,7 +73,7 @@ def merged(parts: list[Rings], areas: list[int]) -> Rings:
     power, modes = (np.concatenate([getattr(part, name) for part in parts]) for name in ("power", "modes"))
     ring = np.unique(ring_of(frequencies), return_inverse=True)[1]
     total, summed = np.bincount(ring, weights), np.bincount(ring, weights * power)
-    variance = np.bincount(ring, (weights * power) ** 2 / modes)
+    variance = np.bincount(ring, (weights * power) ** 2 / np.maximum(modes, 1e-9))
     return Rings(np.bincount(ring, weights * frequencies) / total, summed / total, summed**2 / (variance + 1e-300))
 
 
