@@ -88,6 +88,10 @@ def measured(images):
     }
 
 
+def hurst_of(image):
+    return scaleinv.Analysis(image).results("hurst")["hurst"]["value"]
+
+
 def trials(pool, count, trial, *names):
     rows = list(pool.map(partial(trial, *names), range(count), chunksize=5))
     return {key: np.array([row[key] for row in rows], float) for key in rows[0]}
@@ -181,7 +185,7 @@ def photograph_trial(paths, index):
     image = scaleinv.read_image(paths[index])
     found, scene, rng = measured(image), image[:, 2:-2], generator("photograph", index)
     spoilt = {"Blur of 1 px": f.blurred(scene, 1), "Noise of 20%": f.noisy(scene, 0.2, rng)}
-    return found | {name: measured(one)["H"] - found["H"] for name, one in spoilt.items()}
+    return found | {name: hurst_of(one) - found["H"] for name, one in spoilt.items()}
 
 
 def photographs(pool, count, folder):
@@ -209,11 +213,8 @@ def moved_trial(kind, side, folder, index):
         "Flipped": region[::-1],
         "Turned": np.rot90(region),
     }
-    before = measured(region)["H"]
-    found = {name: measured(one)["H"] - before for name, one in moves.items()}
-    return found | {
-        "Slid over the image": measured(image[down:, across:])["H"] - measured(image[:-down, :-across])["H"]
-    }
+    found = {name: hurst_of(one) - hurst_of(region) for name, one in moves.items()}
+    return found | {"Slid over the image": hurst_of(image[down:, across:]) - hurst_of(image[:-down, :-across])}
 
 
 def moved(pool, count, folder):

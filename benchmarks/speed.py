@@ -107,6 +107,16 @@ def transforms(folder):
 
     faster("τ_p, 12 orders", "`scaleinvariance`", 100, moments, fluctuations, rounds=3, repeats=3)
     faster("The same", "PyWavelets with numpy powers", 10, moments, powers)
+    surface = images[1][:SIDE, :SIDE].astype(np.float32)
+    faster(
+        "H, c1, c2 and their intervals",
+        "its `haar_fluctuation`, as it comes",
+        20,
+        lambda: scaleinv.Analysis(surface).results("hurst", "log_cumulants"),
+        lambda: scaleinvariance.haar_fluctuation(surface),
+        rounds=5,
+        repeats=3,
+    )
     least_squares(image - rebuild.window_means(image, SIDE // 2), halve(psi))
 
 

@@ -118,7 +118,7 @@ def _ladders(sums: LocalSums, law: PowerLaw, scales: Array, wanted: Array, noise
         present = (values >= FEWEST_VALUES) & ~np.isnan(recorded)
         weights = present / (1 / np.maximum(values, 1) + (WANDER_SHARE * law.wander) ** 2)
         correction = bias + statistic.degrees[:, None] * np.nan_to_num(amplitudes - recorded)
-        default = _at_least_three(wanted, present & (values >= ENOUGH_VALUES), present)
+        default = _default_rungs(wanted, present & (values >= ENOUGH_VALUES), present)
         return replace(plain, weights=weights, default=default, correction=correction)
 
     return (
@@ -127,11 +127,11 @@ def _ladders(sums: LocalSums, law: PowerLaw, scales: Array, wanted: Array, noise
     )
 
 
-def _at_least_three(wanted: Array, ample: Array, present: Array) -> Array:
-    """The wanted rungs that have ample data, made up with the nearest others, coarser ones first."""
+def _default_rungs(wanted: Array, ample: Array, present: Array) -> Array:
+    """The wanted ones that have ample data or lie within two octaves of the first, and at least three."""
     start = min(wanted.argmax() if wanted.any() else RUNGS, NUMBERS[ample].max(initial=0) - 1)
     nearest = np.argsort(np.where(present, np.abs(NUMBERS - start - 1.1), np.inf))[:3]
-    return (wanted & ample | np.isin(NUMBERS, nearest)) & present
+    return (wanted & (ample | (max(start, 0) + 4 >= NUMBERS)) | np.isin(NUMBERS, nearest)) & present
 
 
 def _floored(sums: LocalSums, noise: Array, wander: float) -> Array:
