@@ -155,7 +155,8 @@ def _of_one(image: ImageFit, estimator: Estimator, left_out: dict[Source, str], 
     counts = ladder.counts[:, rungs[-1]]
     units = float(counts.sum() ** 2 / (counts @ counts))
     units = max(units, 2) if estimator.grid_free else units
-    curves = ladder.curves_of(np.tensordot(draws(len(cells), seed), cells, 1))
+    batches = np.array_split(draws(len(cells), seed), 6)  # that stay in the processor's cache
+    curves = np.concatenate([ladder.curves_of(np.tensordot(picks, cells, 1)) for picks in batches])
     hurst = image.hurst + image.error * normal_draws(units, seed)
     slopes = _slopes(estimator, ladder.scales, curves, image.weights, hurst)
     if estimator.grid_free:  # a draw that lacks a rung still has its H

@@ -40,7 +40,7 @@ SHARP_BEND = 1.3
 # Of each wander, without blur and with it: what has passed through optics is a real scene, and those do wander.
 WANDER_COSTS = np.array([[0, 2, 2, 2, 2], [4, 3, 1, 1, 2]])
 FEWEST_KEPT = 9
-STEPS, SETTLED, HOPELESS = 12, 0.01, 30
+STEPS, SETTLED, HOPELESS = 12, 0.02, 20
 
 
 @dataclass(frozen=True)
