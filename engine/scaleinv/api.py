@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -173,7 +173,7 @@ def _checked(choices: Choices, /, **changes: Any) -> Choices:
         elif isinstance(value, int) and isinstance(getattr(choices, name), str):
             changes[name] = str(value)
     try:
-        return _adapter(type(choices)).validate_python({**vars(choices), **changes})
+        return _adapter(cast(Any, type(choices))).validate_python({**vars(choices), **changes})
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].removeprefix("Value error, ").removeprefix("Input ")

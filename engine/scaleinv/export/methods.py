@@ -58,8 +58,9 @@ def methods(study: Study) -> tuple[str, list[str]]:
         how = f"with fractional integration of order up to {leaders.integration:g}"
         if leaders.scaling.fit.estimator.grid_free:
             how = "each taken over four curvatures at its own scale"
+        scales = fit_text(study, leaders.scaling, rungs=True)
         sentences.append(
-            f"Log-cumulants come from {kind} (Wendt et al. 2009; {fit_text(study, leaders.scaling, rungs=True)}), {how}, "
+            f"Log-cumulants come from {kind} (Wendt et al. 2009; {scales}), {how}, "
             f"leaving out flat areas ({leaders.flat_share:.1%})."
         )
         references.append(LEADERS)

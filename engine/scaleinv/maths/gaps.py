@@ -20,8 +20,8 @@ def fill_gaps(values: Array, box: tuple[slice, ...]) -> float:
     if min(values.shape) <= WIDEST or not missing.any():
         return 0.0
     narrow = missing & ~_holes(missing)
-    filled = np.count_nonzero(narrow[box])
-    share = filled / max(filled + missing[box].size - np.count_nonzero(missing[box]), 1)
+    filled, lost = (int(np.count_nonzero(marks[box])) for marks in (narrow, missing))
+    share = filled / max(filled + missing[box].size - lost, 1)
     if share > MOST_FILLED:
         return 0.0
     kernels.relax(values, np.flatnonzero(narrow))

@@ -212,7 +212,7 @@ def tapered_steps(image: Array, taper: Array, down: int, mean: float, out: Array
             w = min(first[x], second[x])
             target[x] = (there[x] - here[x] - np.float32(mean)) * w
             a, b, c = a + target[x], b + w, c + w * w
-        rise, weight, squares = rise + a, weight + b, squares + c
+        rise, weight, squares = rise + float(a), weight + float(b), squares + float(c)
     return rise, weight, squares
 
 
