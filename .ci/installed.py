@@ -4,15 +4,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scaleinv.sources import sample_paths
-from scaleinv_gui import app
+from scaleinv.model.opening import example_paths
+from scaleinv_gui.app import application as app
 
 assert Path(app.__file__).is_relative_to(sys.prefix)
 command = Path(sys.executable).with_name("scaleinv")
-subprocess.run([command, "analyze", sample_paths()[0], "--out", "results", "--only", "tau"], check=True)
+subprocess.run([command, "analyze", example_paths()[0], "--out", "results", "--only", "tau"], check=True)
 
 application, window = app.start([])
-while not (window.session.document.sources and window.settled):
+while not (window.session.document.entries and window.settled):
     application.processEvents()
-assert all(panel.figure for panel in window.workspaces["Explore"].panels.values())
+assert all(panel.figure for panel in window.workspaces["Explore"].views.values())
 print("The installed window shows its results.")

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import fft, ndimage, signal
 
-from scaleinv.maths.synthetic import brownian
+from scaleinv.maths.images.synthetic import brownian
 
 
 def standard(image):

@@ -21,12 +21,12 @@ import scaleinvariance  # noqa: E402
 from scipy.sparse.linalg import LinearOperator, lsqr  # noqa: E402
 
 import scaleinv  # noqa: E402
-from scaleinv import cache  # noqa: E402
-from scaleinv.maths import dwt, rebuild, transform  # noqa: E402
+from scaleinv.compute import disk  # noqa: E402
 from scaleinv.maths.arrays import halve  # noqa: E402
-from scaleinv.maths.contrast import take_contrast  # noqa: E402
-from scaleinv.maths.family import Family, Mother  # noqa: E402
-from scaleinv.maths.moments import absolute_moments  # noqa: E402
+from scaleinv.maths.exponents.moments import absolute_moments  # noqa: E402
+from scaleinv.maths.images.contrast import take_contrast  # noqa: E402
+from scaleinv.maths.wavelets import dwt, rebuild, transform  # noqa: E402
+from scaleinv.maths.wavelets.family import Family, Mother  # noqa: E402
 
 SIDE, FILES = 1024, 1000
 
@@ -148,7 +148,7 @@ def least_squares(image, psi):
         "Least squares, converged",
         f"LSQR ({steps} steps)",
         5,
-        lambda: rebuild.rebuild(image, fresh.pop(), 2, least_squares=True),
+        lambda: rebuild.rebuild(image, rebuild.orthonormal_patterns(fresh.pop(), 2, np.float32), len(psi), 2),
         lambda: iterate(steps),
         rounds=3,
         repeats=1,
@@ -176,7 +176,7 @@ def sets(folder):
             values /= values.std()
 
     def cold(count, threads):
-        cache.clear()
+        disk.clear()
         os.sync()
         with ThreadPoolExecutor(threads) as executor:
             return seconds(lambda: scaleinv.Analysis(paths[:count], executor=executor).results("wavelet", "tau"))
@@ -216,7 +216,7 @@ def window(folder):
         within(f"n slider, {method}", 50 if method == "projection" else 100, delays[f"n {method}"])
     for name, times in in_window("refits", paths[0].parent).items():
         within(f"{name.capitalize()}, 1,000 images", 50, times)
-    cache.clear()
+    disk.clear()
     gaps = np.array(in_window("gaps", *paths[:32]))
     usual, longest = np.quantile(gaps, 0.99), gaps.max()
     measured = f"99% under {usual:.0f} ms, longest {longest:.0f} ms"

@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+from dataclasses import replace
+from functools import partial
 from time import perf_counter
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -23,8 +25,8 @@ def empty():
 
 
 def first_window():
-    from scaleinv_gui.app import start
-    from scaleinv_gui.desktop import why_no_window
+    from scaleinv_gui.app.application import start
+    from scaleinv_gui.app.desktop import why_no_window
 
     why_no_window()
     start([])[0].processEvents()
@@ -35,7 +37,7 @@ class Bench:
     def __init__(self, *paths):
         from PySide6.QtCore import Qt, QTimer
 
-        from scaleinv_gui.app import start
+        from scaleinv_gui.app.application import start
 
         self.application, self.window = start(paths)
         self.window.resize(1366, 768)
@@ -51,11 +53,11 @@ class Bench:
         while not done():
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
-    def delay(self, panel, settle=True, own_control=True, **changes):
+    def delay(self, panel, edit, settle=True, own_control=True):
         """Milliseconds from a change to its first result, painted."""
         canvas = self.window.panel(panel).canvas
         before, started = canvas.drawing, perf_counter()
-        self.session.change(origin=panel if own_control else "", **changes)
+        self.session.edit(edit, panel if own_control else "")
         self.until(lambda: canvas.drawing is not before and canvas.complete)
         self.application.processEvents()
         elapsed = 1000 * (perf_counter() - started)
@@ -65,25 +67,33 @@ class Bench:
 
 
 def sliders(*paths):
+    from scaleinv.features.reconstruction.panel import Rebuilding
+    from scaleinv.model.document import moving, setting
+
     bench, result = Bench(*paths), {}
     for method in ("projection", "least-squares"):
-        bench.delay("reconstruction", method=method, level=8, orientations=2)
+        bench.delay(
+            "reconstruction", lambda d, m=method: d.with_controls(Rebuilding(8, m)).with_settings(orientations=2)
+        )
         levels = [*range(7, -1, -1), *range(1, 9)] * 3
-        result[f"j {method}"] = [bench.delay("reconstruction", level=level) for level in levels]
+        result[f"j {method}"] = [bench.delay("reconstruction", moving(Rebuilding, level=level)) for level in levels]
         counts = [*range(3, 9), *range(7, 0, -1)]
-        result[f"n {method}"] = [bench.delay("reconstruction", orientations=n) for n in counts]
+        result[f"n {method}"] = [bench.delay("reconstruction", setting(orientations=n)) for n in counts]
     finish(result)
 
 
 def refits(*paths):
+    from scaleinv.model.document import setting
+
     bench = Bench(*paths)
     result = {
-        "fit range": [bench.delay("tau", levels=(3 + k % 3, 7 + k % 2)) for k in range(1, 13)],
+        "fit range": [bench.delay("tau", setting(levels=(3 + k % 3, 7 + k % 2))) for k in range(1, 13)],
         "range of p": [
-            bench.delay("tau", own_control=False, orders=(0.5, high)) for high in (7, 8, 9, 10, 11, 12, 5, 4, 3)
+            bench.delay("tau", setting(orders=(0.5, high)), own_control=False)
+            for high in (7, 8, 9, 10, 11, 12, 5, 4, 3)
         ],
         "ticking": [
-            bench.delay("tau", settle=False, own_control=False, unticked=frozenset(range(k))) for k in range(1, 10)
+            bench.delay("tau", partial(replace, unticked=frozenset(range(k))), False, False) for k in range(1, 10)
         ],
     }
     finish(result)
@@ -95,7 +105,7 @@ def gaps(*paths):
 
     bench = Bench(*paths)
     for workspace in bench.window.workspaces.values():
-        for spec in workspace.specs:
+        for spec in workspace.declared:
             bench.window.panel(spec.key)
             bench.application.processEvents()
             bench.until(lambda: bench.window.settled)

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
-from scaleinv_gui import recovery
-from scaleinv_gui.app import start
-from scaleinv_gui.exporting import ExportDialog
-from scaleinv_gui.theme import apply_theme
+from scaleinv_gui.app import recovery
+from scaleinv_gui.app.application import start
+from scaleinv_gui.app.theme import apply_theme
+from scaleinv_gui.dialogs.exporting import ExportDialog
 
 
 def settle(window):

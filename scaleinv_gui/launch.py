@@ -20,11 +20,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Idle BLAS threads spin, and would take the core that the window needs.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    from scaleinv_gui.desktop import why_no_window
+    from scaleinv_gui.app.desktop import why_no_window
 
     if problem := why_no_window():
         print(f"scaleinv: {problem}", file=sys.stderr)
         return 1
-    from scaleinv_gui.app import run
+    from scaleinv_gui.app.application import run
 
     return run(arguments)

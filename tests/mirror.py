@@ -20,7 +20,11 @@ def mirror(answers):
         def do_GET(self):
             kind, number = self.path[-3:], int(self.path[-9:-4])
             asked.append(number)
-            answer = answers.get(number, 404) if self.path == f"/{kind}/imk{number:05}.{kind}" else 400
+            answer = (
+                answers.get(number, 404)
+                if self.path == f"{'/imc' if kind == 'imc' else ''}/imk{number:05}.{kind}"
+                else 400
+            )
             if isinstance(answer, int):
                 return self.send_error(answer)
             self.send_response(200)

@@ -5,6 +5,8 @@ from itertools import product
 import numpy as np
 from scipy import ndimage
 
+from scaleinv.model.opening import open_paths
+
 ORDERS = np.array([0.5, 1, 2, 3, 4, 5, 6])
 
 
@@ -157,8 +159,7 @@ def save(folder, arrays):
     return paths
 
 
-def sources(folder, arrays):
-    """The arrays, saved and opened as the engine's sources."""
-    from scaleinv.sources import open_paths
+def entries(folder, arrays):
+    """The arrays, saved and opened as the entries of a set."""
 
     return open_paths(save(folder, arrays))

@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 
 import scaleinv
-from scaleinv.analyses.sections import SECTIONS
-from scaleinv.views import KEYS
+from scaleinv import features
+from scaleinv.export.results import result_keys
 from scaleinv_gui import launch
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -40,8 +40,10 @@ def photos(tmp_path, monkeypatch):
         Image.fromarray(np.interp(values, (values.min(), values.max()), (1, 255)).astype(np.uint8)).save(path)
     Path("photos/tree.png").write_bytes(Path("photos/forest/tree.png").read_bytes())
     scaleinv.Analysis("photos").save("study.scaleinv")
-    monkeypatch.setattr("scaleinv_gui.desktop.why_no_window", lambda: None)
-    monkeypatch.setattr("scaleinv_gui.app.run", lambda paths: sum(not Path(path).exists() for path in paths))
+    monkeypatch.setattr("scaleinv_gui.app.desktop.why_no_window", lambda: None)
+    monkeypatch.setattr(
+        "scaleinv_gui.app.application.run", lambda paths: sum(not Path(path).exists() for path in paths)
+    )
     with mock.patch.dict(os.environ):  # launching the window sets variables
         yield
 
@@ -83,6 +85,6 @@ def test_every_panel_result_and_option_is_named(capsys):
             launch.main([command, "--help"])
     options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out))
     assert options <= set(re.findall(r"--[a-z-]+", text_of("commands.md")))
-    assert [key for key in SECTIONS if f"| `{key}` |" not in text_of("commands.md")] == []
-    assert [key for key in KEYS if f"(`{key}`)" not in text_of("panels.md")] == []
+    assert [key for key in result_keys() if f"| `{key}` |" not in text_of("commands.md")] == []
+    assert [key for key in features.panels() if f"(`{key}`)" not in text_of("panels.md")] == []
     assert f"\nversion: {version('scaleinv')}\n" in (ROOT / "CITATION.cff").read_text("utf-8")

@@ -6,19 +6,34 @@ from typing import TYPE_CHECKING, Any
 from scaleinv.errors import ScaleinvError
 from scaleinv.version import VERSION
 
+__version__ = VERSION
+__all__ = [
+    "Analysis",
+    "Axis",
+    "Curve",
+    "Estimate",
+    "Figure",
+    "Image",
+    "Multifractal",
+    "Picture",
+    "Plot",
+    "ScaleinvError",
+    "Scaling",
+    "Settings",
+    "Table",
+    "read_image",
+    "synthetic",
+]
+
 if TYPE_CHECKING:
     from scaleinv.api import Analysis, synthetic
-    from scaleinv.files import read_image
+else:
 
-__version__ = VERSION
-__all__ = ["Analysis", "ScaleinvError", "read_image", "synthetic"]
-
-
-def __getattr__(name: str) -> Any:
-    # Loaded on first use, so that the window does not wait for what it has no need of.
-    if name not in __all__:
-        raise AttributeError(f"module 'scaleinv' has no attribute {name!r}")
-    return getattr(import_module("scaleinv.files" if name == "read_image" else "scaleinv.api"), name)
+    def __getattr__(name: str) -> Any:
+        # Loaded on first use, so that the window does not wait for what it has no need of.
+        if name not in __all__:
+            raise AttributeError(f"module 'scaleinv' has no attribute {name!r}")
+        return getattr(import_module("scaleinv.api"), name)
 
 
 def __dir__() -> list[str]:

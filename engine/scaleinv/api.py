@@ -1,48 +1,71 @@
 """The public Python interface. The command line is built on it."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
-from scaleinv.analyses.reconstruction import reconstruct, whole_field
-from scaleinv.analyses.results import results
-from scaleinv.analyses.wavelet import learn
-from scaleinv.document import FOCUS_NAMES, SETTING_NAMES, Document
-from scaleinv.errors import ScaleinvError
-from scaleinv.export.page import Page
+from scaleinv import features
+from scaleinv.compute.runner import Runner
+from scaleinv.compute.study import Study
+from scaleinv.errors import Progress, ScaleinvError
+from scaleinv.export.panel_files import export_figure
 from scaleinv.export.record import record
-from scaleinv.export.saving import save
-from scaleinv.figure import Figure
-from scaleinv.files.in_memory import array_images
+from scaleinv.export.results import results
+from scaleinv.features.exponents.scaling import Scaling, exponents
+from scaleinv.features.multifractal.analysis import Multifractal, multifractal
+from scaleinv.features.reconstruction.analysis import reconstruct
+from scaleinv.features.wavelet.learning import block_wavelet_name, learn
+from scaleinv.figures.description import Axis as Axis
+from scaleinv.figures.description import Curve as Curve
+from scaleinv.figures.description import Figure
+from scaleinv.figures.description import Picture as Picture
+from scaleinv.figures.description import Plot as Plot
+from scaleinv.figures.description import Table as Table
+from scaleinv.figures.page import Page
+from scaleinv.io import read_image as read_image
+from scaleinv.io.in_memory import array_images
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.synthetic import Recipe
-from scaleinv.project import Project, is_project, load_project, save_project
-from scaleinv.region import Region
-from scaleinv.settings import with_one_range
-from scaleinv.sources import Source, open_paths, synthetic_sources
-from scaleinv.study import Progress, Study
-from scaleinv.views import view
-from scaleinv.views.view import Focus
+from scaleinv.maths.images.synthetic import Recipe
+from scaleinv.maths.resampling import Estimate
+from scaleinv.model.document import Controls, Document
+from scaleinv.model.image import Image
+from scaleinv.model.opening import entry_of, open_paths, synthetic_entries
+from scaleinv.model.options import checked, options_of, refuse_unknown
+from scaleinv.model.project import Project, is_project, load_project, save_project
+from scaleinv.model.region import Region
+from scaleinv.model.sample import Entry, Labels, Sample
+from scaleinv.model.settings import Settings, with_one_range
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Images: TypeAlias = PathLike | Array | Source | Iterable["Images"] | Mapping[str, "Images"]
-Choices = TypeVar("Choices")
+Images: TypeAlias = PathLike | Array | Image | Iterable["Images"] | Mapping[str, "Images"]
+T = TypeVar("T")
+Arguments = ParamSpec("Arguments")
 
 
-def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Source]:
-    """Images with known exponents, to give to `Analysis`; `.luminance()` gives one as an array.
+def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Image]:
+    """Make images with known exponents, to give to `Analysis`.
 
-    `kind` is brownian (hurst), log-normal (c1, c2, basis), log-poisson (gamma, beta, dimension, basis),
-    gasket, random-gasket or noise. All take `side` and `seed`.
+    Parameters
+    ----------
+    kind : str
+        brownian (hurst), log-normal (c1, c2, basis), log-poisson (gamma, beta, dimension, basis), gasket,
+        random-gasket or noise, each with its own `parameters`. All take `side` and `seed`.
+    count : int
+        How many, from consecutive seeds.
+
+    Returns
+    -------
+    list of Image
+        `luminance()` gives one as an array.
     """
-    refuse_unknown("parameter", parameters, vars(Recipe()).keys() - {"kind"})
-    return synthetic_sources(_checked(Recipe(), kind=kind, **parameters), count)
+    refuse_unknown("parameter", parameters, sorted(vars(Recipe()).keys() - {"kind"}))
+    return [entry.image for entry in synthetic_entries(checked(Recipe(), kind=kind, **parameters), count)]
 
 
 class Png(bytes):
@@ -53,67 +76,151 @@ class Png(bytes):
         return f"<PNG of {len(self):,} bytes>"
 
 
+@dataclass(frozen=True)
+class _Arguments(Settings):
+    """Only its signature is used: it shows a type checker every setting, though each is declared once."""
+
+    images: Images
+    mask: PathLike | None = field(default=None, kw_only=True)
+    executor: Executor | None = field(default=None, kw_only=True)
+    progress: Progress = field(default=Runner.progress, kw_only=True)
+
+
+def _taking(
+    kind: Callable[Arguments, Any],
+) -> Callable[[Callable[..., None]], Callable[Concatenate[Any, Arguments], None]]:
+    return lambda method: method
+
+
+def _run(method: Callable[Concatenate["Analysis", Arguments], T]) -> Callable[Concatenate["Analysis", Arguments], T]:
+    @wraps(method)
+    def run(self: "Analysis", /, *arguments: Arguments.args, **named: Arguments.kwargs) -> T:
+        with self.runner.running():
+            return method(self, *arguments, **named)
+
+    return run
+
+
 class Analysis:
     """A set of images with its settings. Results are computed when asked for, and remembered.
 
-    `images` is a file, folder, project or array, a list of them, or a dict of them by group name.
-    `settings` are the command line's options, such as `contrast="log"` or `levels=(3, 7)`.
-    `mask` is an image file, white where to analyse. `executor` spreads the images over its workers.
+    Parameters
+    ----------
+    images : path, array, list or dict
+        A file, folder, project or array; a list of them; or a dict of them by group name.
+    mask : path, optional
+        An image file, white where to analyse.
+    executor : concurrent.futures.Executor, optional
+        Spreads the images over its workers.
+    progress : callable, optional
+        Called with ``(what, done, total)`` during long work.
+    **settings
+        The fields of `Settings`, which override a project's.
+
+    Raises
+    ------
+    ScaleinvError
+        From any method, for a wrong argument or a result that the images cannot support.
+
+    Examples
+    --------
+    >>> round(Analysis(synthetic("brownian", hurst=0.7)).hurst().value, 1)
+    0.7
     """
 
+    @_taking(_Arguments)
     def __init__(
         self,
         images: Images,
         *,
         mask: PathLike | None = None,
         executor: Executor | None = None,
-        progress: Progress = lambda what, done, total: None,
+        progress: Progress = Runner.progress,
         **settings: Any,
     ) -> None:
-        refuse_unknown("setting", settings, SETTING_NAMES)
+        refuse_unknown("setting", settings, options_of(Settings))
         only = images[0] if isinstance(images, list) and len(images) == 1 else images
         self._project_files = [os.fspath(only)] if isinstance(only, str | os.PathLike) and is_project(only) else []
         if self._project_files:
-            document = load_project(self._project_files[0]).document
+            document = load_project(self._project_files[0], features.control_types()).document
         else:
-            document = Document(_numbered(_sources(images)))
-        if not document.sources:
+            document = Document(_numbered(_entries(images)))
+        if not document.entries:
             raise ScaleinvError("no images were given")
         if mask is not None:
             if not isinstance(mask, str | os.PathLike):
                 raise ScaleinvError("mask must be an image file; to mask an array, set its unwanted pixels to NaN")
             document = _masked(document, Path(mask).absolute())
-        self._document = document = replace(document, settings=_checked(document.settings, **with_one_range(settings)))
-        self.study = Study(document.ticked, document.settings, progress, executor, saved=document.saved_wavelet)
+        self._document = replace(document, settings=checked(document.settings, **with_one_range(settings)))
+        self.study, self.runner = Study.from_document(self._document), Runner(executor, progress)
 
     @property
     def inputs(self) -> list[str]:
+        """Every file that it reads, which no export will overwrite."""
         return self._document.inputs + self._project_files
 
+    @_run
     def results(self, *keys: str) -> dict[str, Any]:
-        """The contents of results.json: every key, or only those named."""
+        """Give the contents of results.json: every key, or only those named."""
         return results(self.study, keys or None)
 
+    @_run
+    def hurst(self) -> Estimate:
+        """Measure H = τ₂/2."""
+        return exponents(self.study.varied(orders=(1, 2))).fit.hurst
+
+    @_run
+    def exponents(self) -> Scaling:
+        """Measure τ_p."""
+        return exponents(self.study)
+
+    @_run
+    def multifractal(self) -> Multifractal:
+        """Measure the log-cumulants, and test whether c2 is below 0."""
+        return multifractal(self.study)
+
+    @_run
     def wavelet(self) -> Array:
-        """The learnt Ψ, N×N."""
+        """Learn Ψ, as an N×N array."""
         return learn(self.study).psi.values.copy()
 
+    @_run
     def reconstruct(
         self, image: int = 0, level: int | None = None, method: str = "least-squares", corner: bool = False
     ) -> Array:
-        """One image rebuilt from levels up to `level`, in its own shape and units."""
-        return reconstruct(self.study, whole_field(self.study, self._image(image)), level, method, corner).luminance
+        """Rebuild one image, as the Reconstruction panel does.
 
-    def figure(self, panel: str, **shown: Any) -> Figure:
-        """What a panel shows, as plain data. `shown` sets the panel's own controls, such as `level=5`."""
-        return view(panel).figure(self.study, self._focus(shown))
+        Parameters
+        ----------
+        image : int
+            Its place in the set.
+        level : int, optional
+            The finest level to keep; by default, all.
+        method : {"least-squares", "projection"}
+        corner : bool
+            Whether to add the corner wavelet.
 
-    def plot(self, panel: str, **shown: Any) -> Png:
-        """A panel as a picture, which a notebook displays."""
-        from scaleinv.export.drawing import render
+        Returns
+        -------
+        ndarray
+            In the image's own units, unless it was whitened or scrambled, with NaN outside its region.
+        """
+        study = self.study.varied(wavelet=block_wavelet_name(self.study))
+        field = study.preparation.field(self._sample(image), np.float64)
+        return reconstruct(study, field, level, method, corner).luminance
 
-        return Png(render(self.figure(panel, **shown), ".png", Page(dpi=130, caption=True)))
+    @_run
+    def figure(self, panel: str, **controls: Any) -> Figure:
+        """Give what a panel shows, as plain data. `controls` are the panel's own, such as ``level=5``."""
+        return features.panel(panel).figure(*self._shown(panel, controls))
 
+    def plot(self, panel: str, **controls: Any) -> Png:
+        """Draw a panel as PNG bytes, which a notebook displays."""
+        from scaleinv.figures.printing.render import render
+
+        return Png(render(self.figure(panel, **controls), ".png", Page(dpi=130, caption=True)))
+
+    @_run
     def export(
         self,
         panel: str,
@@ -124,97 +231,75 @@ class Analysis:
         font_size: float = Page.font_size,
         caption: bool = False,
         array: str | None = None,
-        **shown: Any,
+        **controls: Any,
     ) -> None:
         """Save a panel: its figure (.pdf, .svg, .png, .tif), its numbers (.csv) or its arrays (.npz, .mat).
 
-        With `array`, only the array of that name is saved (.npy, .tif or .csv).
+        Parameters
+        ----------
+        width_mm : float, optional
+            By default, 85 for one plot and 180 for the rest.
+        caption : bool
+            Whether to write the panel's note under the figure.
+        array : str, optional
+            Save only the array of this name (.npy, .tif or .csv).
+        **controls
+            As for `figure`.
         """
-        page, focus = Page(width_mm, dpi, font_size, caption), self._focus(shown)
-        figure = view(panel).figure(self.study, focus)
-        save(figure, Path(path), page, record(self.study, panel, focus, figure.note), self.inputs, array)
+        page, (study, shown) = Page(width_mm, dpi, font_size, caption), self._shown(panel, controls)
+        figure = features.panel(panel).figure(study, shown)
+        export_figure(figure, Path(path), page, record(study, panel, shown, figure.note), self.inputs, array)
 
+    @_run
     def report(self, path: PathLike) -> None:
         """Write the self-contained HTML report."""
         from scaleinv.export.report import write_report
 
-        write_report(Path(path), self.study, self._document.focus, self.inputs)
+        write_report(Path(path), self.study, self._document, self.inputs)
 
     def save(self, path: PathLike) -> None:
         """Write a project that the window can open."""
         save_project(path, Project(self._document))
 
-    def _image(self, place: int) -> Source:
-        if not isinstance(place, int | np.integer) or not 0 <= place < len(self.study.sources):
-            raise ScaleinvError(f"image must be a number from 0 to {len(self.study.sources) - 1}")
-        return self.study.sources[place]
+    def _sample(self, place: int) -> Sample:
+        if not isinstance(place, int | np.integer) or not 0 <= place < len(self.study.samples):
+            raise ScaleinvError(f"image must be a number from 0 to {len(self.study.samples) - 1}")
+        return self.study.samples[place]
 
-    def _focus(self, shown: dict[str, Any]) -> Focus:
-        refuse_unknown("control", shown, FOCUS_NAMES)
-        focus = self._document.focus
-        image = self._image(shown["image"]) if "image" in shown else focus.image
-        return replace(_checked(focus, **{**shown, "image": None}), image=image)
-
-
-def refuse_unknown(kind: str, given: Iterable[str], known: Collection[str]) -> None:
-    if unknown := [name for name in given if name not in known]:
-        raise ScaleinvError(f"unknown {kind} {unknown[0]!r}; choose from {', '.join(sorted(known))}")
+    def _shown(self, key: str, given: Mapping[str, Any]) -> tuple[Study, Controls]:
+        panel = features.panel(key)
+        controls = panel.set_by_name(self.study, self._document.controls_of(panel.controls), given)
+        return replace(self.study, selected=self._sample(given["image"])) if "image" in given else self.study, controls
 
 
-def _checked(choices: Choices, /, **changes: Any) -> Choices:
-    """A changed copy of a dataclass, in which each value has its field's type."""
-    from pydantic import ValidationError
-
-    for name, value in changes.items():
-        if isinstance(value, np.ndarray | np.generic):
-            changes[name] = value = value.tolist()
-        if isinstance(value, os.PathLike):
-            changes[name] = os.fspath(value)
-        elif isinstance(value, int) and isinstance(getattr(choices, name), str):
-            changes[name] = str(value)
-    try:
-        return _adapter(cast(Any, type(choices))).validate_python({**vars(choices), **changes})
-    except ValidationError as error:
-        first = error.errors()[0]
-        reason = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        raise ScaleinvError(" ".join([*map(str, first["loc"][:1]), reason])) from error
-
-
-@cache
-def _adapter(kind: type) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
-
-
-def _sources(images: Any) -> list[Source]:
-    if isinstance(images, Source):
-        return [images]
+def _entries(images: Any) -> list[Entry]:
+    if isinstance(images, Image):
+        return [entry_of(images)]
     if isinstance(images, Mapping):
-        return [replace(source, group=str(name)) for name, part in images.items() for source in _sources(part)]
+        return [Entry(entry.sample, Labels(str(name))) for name, part in images.items() for entry in _entries(part)]
     if hasattr(images, "__array__"):
-        return [
-            Source("", shape=one.header.shape, kind=one.header.kind, made_from=one, group="arrays")
-            for one in array_images(images)
-        ]
+        arrays = array_images(images)
+        return [entry_of(Image("", shape=one.header.shape, kind=one.header.kind, made_from=one)) for one in arrays]
     if not isinstance(images, str | os.PathLike | Iterable):
         raise ScaleinvError(f"images must be paths or arrays, not {type(images).__name__}")
     items = [images] if isinstance(images, str | os.PathLike) else list(images)
     if not all(isinstance(item, str | os.PathLike) for item in items):
-        return [source for item in items for source in _sources(item)]
+        return [entry for item in items for entry in _entries(item)]
     if any(map(is_project, items)):
         raise ScaleinvError("a project must be given on its own")
-    if sources := open_paths(items):
-        return sources
+    if entries := open_paths(items):
+        return entries
     raise ScaleinvError(f"no images found in {', '.join(map(str, items)) or 'an empty list'}")
 
 
-def _numbered(sources: list[Source]) -> tuple[Source, ...]:
-    return tuple(source if source.path else replace(source, path=f"array {k}") for k, source in enumerate(sources))
+def _numbered(entries: list[Entry]) -> tuple[Entry, ...]:
+    return tuple(
+        entry if entry.image.path else replace(entry, sample=Sample(replace(entry.image, path=f"array {place}")))
+        for place, entry in enumerate(entries)
+    )
 
 
 def _masked(document: Document, path: Path) -> Document:
     region, real = Region.mask(str(path)), path.resolve()
-    itself = {k for k, source in enumerate(document.sources) if Path(source.path).resolve() == real}
-    document = document.with_replaced({source: replace(source, region=region) for source in document.sources})
-    return replace(document, unticked=document.unticked | itself)
+    itself = {place for place, entry in enumerate(document.entries) if Path(entry.image.path).resolve() == real}
+    return replace(document.with_samples(lambda one: Sample(one.image, region)), unticked=document.unticked | itself)

@@ -9,31 +9,33 @@ from contextlib import contextmanager
 from dataclasses import replace
 from os import cpu_count
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from scaleinv import files
-from scaleinv.analyses.reconstruction import reconstruct, whole_field
-from scaleinv.analyses.sections import SECTIONS
-from scaleinv.analyses.wavelet import read_wavelet
-from scaleinv.api import Analysis, refuse_unknown
-from scaleinv.document import FOCUS_NAMES, SETTING_NAMES
+from scaleinv import features, io
+from scaleinv.api import Analysis
+from scaleinv.compute.passes import skipped
+from scaleinv.compute.study import Study
 from scaleinv.errors import ImageError, ScaleinvError
-from scaleinv.export.images import write_image
-from scaleinv.export.page import Page
+from scaleinv.export.image_files import write_image
+from scaleinv.export.panel_files import EXPORT_SUFFIXES
 from scaleinv.export.record import record
-from scaleinv.export.saving import SUFFIXES
-from scaleinv.export.writing import refuse_inputs, write_json
-from scaleinv.settings import AVERAGES, CONTRASTS, ESTIMATORS, LEADERS, METHODS, SIZES, WINDOWS, Settings
-from scaleinv.sources import default_size, open_file, printable
-from scaleinv.study import Study
+from scaleinv.export.results import result_keys
+from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
+from scaleinv.features.reconstruction.panel import Rebuilding
+from scaleinv.features.wavelet.learning import read_wavelet
+from scaleinv.figures.page import Page
+from scaleinv.figures.parts import counted
+from scaleinv.io.atomic import refuse_inputs, write_json
+from scaleinv.maths.images.contrast import take_contrast
+from scaleinv.model.image import open_file, printable
+from scaleinv.model.opening import entry_of
+from scaleinv.model.options import option_flag, option_text, options_of, value_type
+from scaleinv.model.settings import SIZES, Settings
 from scaleinv.version import VERSION
-from scaleinv.views import KEYS
-from scaleinv.views.parts import counted
-from scaleinv.views.reconstruction import snr_text
-from scaleinv.views.view import Focus
 
 EXAMPLES = """examples:
   scaleinv                                  open the window on the sample photographs
@@ -57,7 +59,7 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     for at in reversed(range(len(words) - 1)):
-        if words[at] in ("--levels", "--orders", "--scales"):  # argparse would take a range such as -2:4 for an option
+        if words[at] in _ranges():  # argparse would take a range such as -2:4 for an option
             words[at : at + 2] = ["=".join(words[at : at + 2])]
     options = _parser().parse_args(words)
     try:
@@ -90,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     analyze = commands.add_parser("analyze", help="learn the wavelet and measure a set of images")
     analyze.set_defaults(run=_analyze)
     _add_set_options(analyze, "DIR", "the folder for the results")
-    analyze.add_argument("--only", metavar="KEY,…", help=f"compute only these: {', '.join(SECTIONS)}")
+    analyze.add_argument("--only", metavar="KEY,…", help=f"compute only these: {', '.join(result_keys())}")
 
     report = commands.add_parser("report", help="write the paper's figures for a set of images, as HTML")
     report.set_defaults(run=_report)
@@ -99,8 +101,8 @@ def _parser() -> argparse.ArgumentParser:
     export = commands.add_parser("export", help="save one panel's figure, numbers or arrays")
     export.set_defaults(run=_export)
     add = export.add_argument
-    add("panel", choices=KEYS, metavar="PANEL", help=", ".join(KEYS))
-    _add_set_options(export, "FILE", ", ".join(SUFFIXES))
+    add("panel", choices=list(features.panels()), metavar="PANEL", help=", ".join(features.panels()))
+    _add_set_options(export, "FILE", ", ".join(EXPORT_SUFFIXES))
     add("--width", type=float, metavar="MM", help="default: 85 for one plot, else 180")
     add("--dpi", type=int, default=Page.dpi, help="default: %(default)s")
     add("--font-size", type=float, default=Page.font_size, metavar="PT", help="default: %(default)s")
@@ -108,59 +110,44 @@ def _parser() -> argparse.ArgumentParser:
     add("--array", metavar="NAME", help="save this one array")
     add("--show", action="append", default=[], type=_control, metavar="NAME=VALUE", help="set a panel's control")
 
-    rebuild = commands.add_parser("reconstruct", help="rebuild one image from its wavelets")
+    rebuild = commands.add_parser("reconstruct", help="rebuild one image from its wavelets, by default Haar's")
     rebuild.set_defaults(run=_reconstruct)
     rebuild.add_argument("image", metavar="IMAGE")
     rebuild.add_argument("--out", required=True, type=Path, metavar="FILE", help=".npy, .png or .tif")
-    _add_image_options(rebuild, "haar")
+    _add_settings(rebuild, one_image=True)
     rebuild.add_argument("--level", type=int, metavar="j", help="the finest level to keep (default: all)")
-    rebuild.add_argument("--method", choices=METHODS, default="least-squares", help="default: least-squares")
+    rebuild.add_argument("--method", choices=list(METHODS), default="least-squares", help="default: least-squares")
     rebuild.add_argument("--corner", action="store_true", help="add the corner wavelet")
     rebuild.add_argument("--page", type=int, metavar="K", help="which image of a stack, counting from 0")
     return parser
 
 
-def _add_image_options(command: argparse.ArgumentParser, default_wavelet: str) -> None:
-    add = command.add_argument
-    add("--size", type=int, metavar="N", help="the window side, a power of two (default: to suit, up to 512)")
-    add("--contrast", choices=CONTRASTS, help="default: linear")
-    add(
-        "--wavelet",
-        metavar="NAME",
-        help=f"learnt, haar, db3, sym4, … or FILE.npy (default: {default_wavelet})",
-    )
-    add("--orientations", type=int, metavar="n", help="rotated copies of the wavelet, 1 to 8 (default: 2)")
-    add("--channel", help="luminance (default), red, green, blue, or a number from 1")
-    add("--srgb", action="store_true", default=None, help="undo the sRGB curve first")
-
-
 def _add_set_options(command: argparse.ArgumentParser, out: str, out_help: str) -> None:
     command.add_argument("paths", nargs="+", metavar="PATH", help="image files or folders, or one project")
     command.add_argument("--out", required=True, type=Path, metavar=out, help=out_help)
-    _add_image_options(command, "none for the exponents, learnt for the rest")
-    add = command.add_argument
-    add("--window", choices=WINDOWS, help="default: tiles")
-    add("--scales", type=_pair(float), metavar="A:B", help="the scales to fit, in --unit if there is a pixel size")
-    add("--levels", type=_pair(int), metavar="A:B", help="or the levels j to fit, inclusive")
-    add("--orders", type=_pair(float), metavar="A:B", help="the range of p (default: 0.5:6)")
-    add("--estimator", choices=ESTIMATORS, help="for τ_p; negative orders need leaders (default: coefficients)")
-    add("--leaders", choices=LEADERS, help="the p of p-leaders, or plain ones (default: 2)")
-    add("--integration", type=float, metavar="γ", help="the least fractional integration for leaders (default: 1)")
-    add("--average", choices=AVERAGES, help="default: images, or pooled with a learnt or Haar wavelet")
-    add("--as-recorded", action="store_true", default=None, help="allow for nothing, and leave out only what is marked")
-    add(
-        "--keep-clutter", action="store_true", default=None, help="keep surrounds, data strips, scale bars and the like"
-    )
-    add("--blur", type=float, metavar="PIXELS", help="the deviation of the instrument's spot (default: fitted)")
-    add("--sensor-noise", type=float, metavar="SHARE", help="of the image's deviation (default: fitted)")
-    add("--mask", metavar="FILE", help="analyse only where this image is white")
-    add("--pixel-size", type=float, metavar="X", help="the side of a pixel, for --scales and the axes of figures")
-    add("--unit", help="the unit of --pixel-size (default: mm)")
-    add("--align", action="store_true", default=None, help="flip windows to the same sign before averaging")
-    add("--eta", type=float, help="⟨|η|⟩ in Eq. 11 (default: 0.5)")
-    add("--whiten", action="store_true", default=None, help="multiply each image's spectrum by f first")
-    add("--scramble", action="store_true", default=None, help="give each image random phases first")
-    add("--seed", type=int, help="for controls and resampling (default: 0)")
+    command.add_argument("--mask", metavar="FILE", help="analyse only where this image is white")
+    _add_settings(command)
+
+
+def _add_settings(command: argparse.ArgumentParser, one_image: bool = False) -> None:
+    for name, declared in options_of(Settings).items():
+        if one_image and not declared.one_image:
+            continue
+        kind, default, how = value_type(Settings, name), getattr(Settings, name), dict[str, Any]()
+        if kind is bool:
+            how = {"action": "store_true", "default": None}
+        elif declared.choices:
+            how = {"choices": [choice for choice in declared.choices if choice]}
+        elif ends := get_args(kind):
+            how = {"type": _pair(ends[0]), "metavar": "A:B"}
+        else:
+            how = {"type": kind, "metavar": declared.placeholder}
+        usual = "" if default in (None, False) else f" Default: {option_text(default)}."
+        command.add_argument(option_flag(name), help=declared.help + usual, **how)
+
+
+def _ranges() -> list[str]:
+    return [option_flag(name) for name in options_of(Settings) if get_args(value_type(Settings, name))]
 
 
 def _pair(kind: type) -> Any:
@@ -183,7 +170,7 @@ def _control(text: str) -> tuple[str, Any]:
 
 
 def _settings(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name in SETTING_NAMES if (value := getattr(options, name, None)) is not None}
+    return {name: value for name in options_of(Settings) if (value := getattr(options, name, None)) is not None}
 
 
 @contextmanager
@@ -206,13 +193,14 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
             options.paths, mask=options.mask, executor=executor, progress=progress, **_settings(options)
         )
         yield analysis
-    study = analysis.study
+        with analysis.runner.running():
+            study, unusable = analysis.study, skipped(analysis.study.batch)
     if study.settings.orders[0] < 0 and study.settings.estimator == "coefficients":
         _tell("negative orders are left out of τ_p: they need --estimator leaders")
-    for source, reason in study.skipped.items():
-        page = f" [{source.page_name}]" if source.page_name else ""
-        _tell(f"skipped {source.path}{page}: {reason}")
-    print(f"Wrote {printable(str(options.out))}: {counted(len(study.sources) - len(study.skipped))}")
+    for sample, reason in unusable.items():
+        page = f" [{sample.image.page_name}]" if sample.image.page_name else ""
+        _tell(f"skipped {sample.image.path}{page}: {reason}")
+    print(f"Wrote {printable(str(options.out))}: {counted(sum(one not in unusable for one in study.samples))}")
 
 
 def _analyze(options: argparse.Namespace) -> None:
@@ -253,7 +241,7 @@ def _report(options: argparse.Namespace) -> None:
 
 def _export(options: argparse.Namespace) -> None:
     shown = dict(options.show)
-    refuse_unknown("control", shown, FOCUS_NAMES)
+    features.panel(options.panel).refuse_others(shown)
     page = {"width_mm": options.width, "dpi": options.dpi, "font_size": options.font_size, "caption": options.caption}
     with _running(options) as analysis:
         analysis.export(options.panel, options.out, array=options.array, **page, **shown)
@@ -263,18 +251,19 @@ def _reconstruct(options: argparse.Namespace) -> None:
     pages = open_file(options.image)
     if (options.page is None and len(pages) > 1) or (options.page or 0) not in range(len(pages)):
         raise ScaleinvError(f"{options.image} holds {len(pages)} images; choose --page 0 to {len(pages) - 1}")
-    source = pages[options.page or 0]
-    settings = Settings(**_settings(options))
-    wavelet, size = settings.wavelet or "haar", settings.size or default_size([source])
+    image = pages[options.page or 0]
+    study = Study([entry_of(image)], Settings(**{"wavelet": "haar", **_settings(options)}))
+    settings = study.settings
     if settings.wavelet_file:
-        size = settings.size or max(read_wavelet(wavelet).size, SIZES[0])
-    study = Study([source], replace(settings, wavelet=wavelet, size=size))
+        study = study.varied(size=settings.size or max(read_wavelet(settings.wavelet_file).size, SIZES[0]))
     try:
-        result = reconstruct(study, whole_field(study, source), options.level, options.method, options.corner)
-        stored_as = "float64" if settings.srgb else files.probe(source.path)[source.page].dtype
+        # In double precision, so that a complete basis returns the image to rounding.
+        field = take_contrast(image.luminance(settings.channel, settings.srgb), settings.contrast, np.float64)
+        result = reconstruct(study, field, options.level, options.method, options.corner)
+        stored_as = "float64" if settings.srgb else io.probe(image.path)[image.page].dtype
     except ImageError as error:
         raise ScaleinvError(f"{options.image}: {error}") from error
-    level = study.finest_level if options.level is None else options.level
-    made_with = record(study, "reconstruction", Focus(source, level, options.method, options.corner))
-    write_image(options.out, result.luminance, study.inputs, stored_as, made_with)
+    shown = Rebuilding(study.finest_level if options.level is None else options.level, options.method, options.corner)
+    made_with = record(replace(study, selected=study.samples[0]), "reconstruction", shown)
+    write_image(options.out, result.luminance, [image.path, settings.wavelet_file], stored_as, made_with)
     print(f"Wrote {printable(str(options.out))}: SNR {snr_text(result.snr)}".replace("−", "-"))

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from scaleinv.figure import Pane, Picture
-from scaleinv_gui.canvas.pane import PaneWidget
+from scaleinv.figures.description import Pane, Picture
+from scaleinv_gui.canvas.base import PaneWidget
 from scaleinv_gui.canvas.picture import PictureWidget
 from scaleinv_gui.canvas.plot import PlotWidget
 from scaleinv_gui.canvas.raster import Drawing

@@ -10,7 +10,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
-from scaleinv.figure import Curve
+from scaleinv.figures.description import Curve
 from scaleinv.maths.arrays import Array
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "star", "+", "h")

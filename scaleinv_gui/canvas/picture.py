@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from scaleinv.figure import COLOURS, Picture, tick_text
+from scaleinv.figures.description import COLOURS, Picture, tick_text
 from scaleinv.maths.arrays import Array
-from scaleinv_gui.canvas.pane import ColourBar, PaneWidget
+from scaleinv_gui.canvas.base import ColourBar, PaneWidget
 from scaleinv_gui.canvas.raster import indexed
 
 # A picture smaller than this on screen is a thumbnail, and gives its colour bar's room to the image.

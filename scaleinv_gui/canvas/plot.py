@@ -13,10 +13,10 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel
 
-from scaleinv.figure import Axis, Curve, Picture, Plot, log_ticks, tick_text
+from scaleinv.figures.description import Axis, Curve, Picture, Plot, log_ticks, tick_text
 from scaleinv.maths.arrays import Array
+from scaleinv_gui.canvas.base import ColourBar, PaneWidget
 from scaleinv_gui.canvas.marks import Marks, Placed
-from scaleinv_gui.canvas.pane import ColourBar, PaneWidget
 from scaleinv_gui.canvas.raster import indexed
 
 GLYPHS = "●■▲◆▼★✚⬢"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scaleinv.figure import MASK_COLOUR, Figure, Picture, colour_table
+from scaleinv.figures.description import MASK_COLOUR, Figure, Picture, colour_table
 from scaleinv.maths.arrays import Array, halve
 
 SMALLEST_COPY = 128

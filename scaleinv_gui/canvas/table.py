@@ -6,8 +6,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
-from scaleinv.figure import Table
-from scaleinv_gui.canvas.pane import PaneWidget
+from scaleinv.figures.description import Table
+from scaleinv_gui.canvas.base import PaneWidget
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

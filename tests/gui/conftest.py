@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtCore import QSettings
 
 from driver import Driver
-from scaleinv_gui.window import MainWindow
+from scaleinv_gui.app.menus import Menus
+from scaleinv_gui.app.window import MainWindow
 
 
 @pytest.fixture
@@ -25,10 +26,11 @@ def photos(tmp_path):
 def app(qtbot, tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("window")
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(home))
-    monkeypatch.setattr("scaleinv_gui.recovery.user_state_path", lambda name: home)
+    monkeypatch.setattr("scaleinv_gui.app.recovery.user_state_path", lambda name: home)
     # As in the real program, only the UI thread may collect garbage.
     gc.disable()
-    driver = Driver(qtbot, MainWindow())
+    Menus(window := MainWindow())
+    driver = Driver(qtbot, window)
     yield driver
     driver.finish()
     gc.collect()

@@ -9,7 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLabel
 
 from scaleinv.cli import main
-from scaleinv.figure import number
+from scaleinv.figures.description import number
+from scaleinv.model.document import setting
 
 
 def analysed(paths, out, *options):
@@ -150,7 +151,7 @@ def test_docks_come_back(opened):
     docks[0].close()
     docks[1].setFloating(True)
     docks[-1].close()
-    opened.session.change(contrast="log")
+    opened.session.edit(setting(contrast="log"))
     opened.menu("Reset layout")
     opened.settle()
     assert all(dock.isVisible() and not dock.isFloating() for dock in docks)

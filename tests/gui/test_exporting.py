@@ -11,12 +11,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox, QSlider
 
 from scaleinv.cli import main
-from scaleinv.figure import Axis, Curve, Plot
+from scaleinv.figures.description import Axis, Curve, Plot
+from scaleinv_gui.app.theme import apply_theme
+from scaleinv_gui.app.tour import TOUR_STEPS
 from scaleinv_gui.canvas.plot import PlotWidget
-from scaleinv_gui.exporting import ExportDialog
-from scaleinv_gui.projects import preferences
-from scaleinv_gui.theme import apply_theme
-from scaleinv_gui.tour import STEPS
+from scaleinv_gui.dialogs.exporting import ExportDialog
+from scaleinv_gui.state.preferences import preferences
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +25,7 @@ def out(tmp_path, monkeypatch):
     (folder := tmp_path / "out").mkdir()
     monkeypatch.chdir(folder)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda parent, title, name, kinds: (name, kinds))
-    monkeypatch.setattr("scaleinv.snippets.user_data_path", lambda name: tmp_path / "data")
+    monkeypatch.setattr("scaleinv.export.snippets.user_data_path", lambda name: tmp_path / "data")
     return folder
 
 
@@ -106,7 +106,7 @@ def test_arrays_are_saved_but_never_over_an_input(opened, photos, out, monkeypat
 
 
 def test_the_menu_writes_a_report(opened, out, monkeypatch):
-    monkeypatch.setattr("scaleinv.export.report.SECTIONS", [("claims", "", {})])
+    monkeypatch.setattr("scaleinv.export.report.result_keys()", [("claims", "", {})])
     opened.menu("Write a report…")
     opened.settle()
     assert "10 images" in (out / "report.html").read_text("utf-8")
@@ -152,14 +152,14 @@ def test_the_tour_shows_each_panel_in_turn(opened):
     tour = opened.window.tour
     opened.click("tour")
     assert not tour.back.isEnabled()
-    for key, words in STEPS:
+    for key, words in TOUR_STEPS:
         opened.settle()
-        panel = opened.window.workspace.panels[key]
+        panel = opened.window.workspace.views[key]
         assert panel.exposed and panel.figure is not None and words in tour.text.text()
         opened.click("tour_next")
     assert not tour.next.isEnabled() and opened.window.width() == 1366
     opened.click("tour_back")
-    assert STEPS[-2][1] in tour.text.text()
+    assert TOUR_STEPS[-2][1] in tour.text.text()
     push(opened, tour, "Close")
     assert tour.isHidden()
 

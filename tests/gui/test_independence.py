@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import plain
-from scaleinv.maths import search
+from scaleinv.maths.coding import search
 
 
 @pytest.fixture

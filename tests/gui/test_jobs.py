@@ -2,14 +2,14 @@ import threading
 
 import pytest
 
-from scaleinv.sources import Source
-from scaleinv_gui.jobs import Job
+from scaleinv.model.image import Image
+from scaleinv_gui.state.jobs import Job
 
 
 @pytest.fixture
 def gate(monkeypatch):
     """Holds every read until it is set, so that a job is certain to be under way."""
-    event, read = threading.Event(), Source.luminance
+    event, read = threading.Event(), Image.values
     event.set()
 
     def held(*arguments, **options):
@@ -17,7 +17,7 @@ def gate(monkeypatch):
         event.wait(60)
         return read(*arguments, **options)
 
-    monkeypatch.setattr(Source, "luminance", held)
+    monkeypatch.setattr(Image, "values", held)
     yield event
     event.set()
 
@@ -69,15 +69,15 @@ def test_closing_does_not_wait_for_a_job(opened, gate):
 
 
 def test_wavelet_sharpens_as_images_come_in(app, photos, monkeypatch):
-    monkeypatch.setattr("scaleinv.analyses.wavelet.PREVIEW_SECONDS", 0)
-    panel, read, seen = app.window.panel("wavelet"), Source.luminance, threading.Event()
+    monkeypatch.setattr("scaleinv.features.wavelet.learning.PREVIEW_SECONDS", 0)
+    panel, read, seen = app.window.panel("wavelet"), Image.values, threading.Event()
 
     def held_at_last_image(source, *arguments):
         if source.name == "scene9.npy":
             seen.wait(60)
         return read(source, *arguments)
 
-    monkeypatch.setattr(Source, "luminance", held_at_last_image)
+    monkeypatch.setattr(Image, "values", held_at_last_image)
     app.session.open([str(photos)])
     app.qtbot.waitUntil(lambda: "images so far" in panel.note.text(), timeout=60_000)
     assert panel.figure is None

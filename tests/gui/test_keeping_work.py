@@ -12,18 +12,22 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QPushButton
 
 from mirror import mirror, photograph
-from scaleinv import cache
-from scaleinv.project import load_project, missing, save_project
-from scaleinv.sources import open_file
-from scaleinv_gui import projects, recovery
-from scaleinv_gui.downloading import DownloadDialog
-from scaleinv_gui.jobs import Job
+from scaleinv import features
+from scaleinv.compute import disk
+from scaleinv.model.image import open_file
+from scaleinv.model.locating import missing
+from scaleinv.model.project import load_project, save_project
+from scaleinv_gui.app import projects, recovery
+from scaleinv_gui.dialogs.downloading import DownloadDialog
+from scaleinv_gui.state.jobs import Job
 
 KILLED = """
 import os, signal, sys
+from dataclasses import replace
 from pathlib import Path
 from PySide6.QtCore import QTimer
-from scaleinv_gui import app, recovery
+from scaleinv_gui.app import application as app
+from scaleinv_gui.app import recovery
 
 home = Path(sys.argv[1])
 recovery.user_state_path, recovery.DELAY_MS = lambda name: home, 0
@@ -32,8 +36,8 @@ application, window = app.start(sys.argv[2:])
 def step():
     if list(home.glob("recovery/*.scaleinv")):
         os.kill(os.getpid(), signal.SIGKILL)
-    if window.session.document.sources:
-        window.session.change(contrast="log", unticked=frozenset({2}))
+    if window.session.document.entries:
+        window.session.edit(lambda old: replace(old, unticked=frozenset({2})).with_settings(contrast="log"))
 
 timer = QTimer(interval=10, timeout=step)
 timer.start()
@@ -43,7 +47,8 @@ CLOSED_WHILE_SAVING = """
 import os, sys, time
 from pathlib import Path
 from PySide6.QtCore import QTimer
-from scaleinv_gui import launch, window
+from scaleinv_gui.app import window
+from scaleinv_gui import launch
 
 os.fsync = lambda file: time.sleep(0.5)
 
@@ -132,7 +137,9 @@ def test_closing_asks_about_unsaved_changes(opened, target, label, stays, kept):
     opened.menu("Quit")
     opened.click(next(button for button in boxes(opened)[0].buttons() if button.text() == label))
     opened.qtbot.waitUntil(lambda: opened.window.isVisible() == stays)
-    assert target.exists() == kept and (not kept or load_project(target).document.settings.align)
+    assert target.exists() == kept and (
+        not kept or load_project(target, features.control_types()).document.settings.align
+    )
 
 
 def test_a_failed_save_keeps_the_work(opened, photos, saved):
@@ -142,21 +149,21 @@ def test_a_failed_save_keeps_the_work(opened, photos, saved):
     opened.window.projects.open([str(photos / "scene0.npy")])
     answer(opened, "Save")
     answer(opened, "OK", "Cannot write")
-    assert opened.session.unsaved and len(opened.session.document.sources) == 10
+    assert opened.session.unsaved and len(opened.session.document.entries) == 10
 
 
 def test_a_set_opened_during_a_save_does_not_take_its_name(opened, photos, saved, monkeypatch):
-    release = held(monkeypatch, "scaleinv_gui.projects.save_project", save_project)
+    release = held(monkeypatch, "scaleinv_gui.app.projects.save_project", save_project)
     opened.menu("Save project")
     opened.window.projects.open([str(photos / "scene0.npy")])
-    opened.qtbot.waitUntil(lambda: len(opened.session.document.sources) == 1)
+    opened.qtbot.waitUntil(lambda: len(opened.session.document.entries) == 1)
     release.set()
     opened.settle()
     assert opened.window.projects.path is None and not opened.session.unsaved
 
 
 def test_a_project_can_interrupt_the_opening_of_a_folder(opened, photos, saved, monkeypatch):
-    release, model = held(monkeypatch, "scaleinv.sources.open_file", open_file), opened.window.browser.model
+    release, model = held(monkeypatch, "scaleinv.model.image.open_file", open_file), opened.window.browser.model
     opened.window.projects.open([str(photos / "scene0.npy")])
     opened.qtbot.waitUntil(lambda: model.opening)
     opened.click("tick_none")
@@ -175,7 +182,7 @@ def test_missing_images_are_named_and_located(opened, photos, saved, monkeypatch
     opened.settle()
     assert "1 skipped" in opened.window.browser.summary.text()
     answer(opened, "Locate…", "scene3.npy")
-    assert not missing(opened.session.document.sources) and opened.session.unsaved
+    assert not missing(opened.session.document.entries) and opened.session.unsaved
     assert opened.window.browser.summary.text() == "10 of 10 ticked"
 
 
@@ -193,7 +200,7 @@ def test_recent_files(app, photos, monkeypatch):
     menus["&File"].aboutToShow.emit()
     menus["Open &recent"].actions()[1].trigger()
     app.settle()
-    assert [(source.path, source.problem) for source in app.session.document.sources] == [(str(photos / odd), "")]
+    assert [(one.image.path, one.image.problem) for one in app.session.document.entries] == [(str(photos / odd), "")]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
@@ -219,7 +226,7 @@ def test_closing_in_mid_save_finishes_the_file(tmp_path):
     command = [sys.executable, "-c", CLOSED_WHILE_SAVING, tmp_path / "study.scaleinv"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert (done.returncode, done.stderr, os.listdir(tmp_path)) == (0, "", ["study.scaleinv"])  # noqa: PTH208
-    load_project(tmp_path / "study.scaleinv")
+    load_project(tmp_path / "study.scaleinv", features.control_types())
 
 
 def test_an_unexpected_error_shows_one_dialog_and_the_window_lives_on(opened):
@@ -248,10 +255,10 @@ def test_the_filter_narrows_the_list_and_what_its_buttons_touch(opened):
 
 
 def test_clear_the_cache(opened):
-    assert cache.folder().exists()
+    assert disk.folder().exists()
     opened.menu("Clear the cache")
     opened.settle()
-    assert not cache.folder().exists() and "Cleared" in opened.window.status.currentMessage()
+    assert not disk.folder().exists() and "Cleared" in opened.window.status.currentMessage()
 
 
 def test_the_download_dialog_opens_what_it_fetched(app, tmp_path, monkeypatch):
@@ -267,4 +274,4 @@ def test_the_download_dialog_opens_what_it_fetched(app, tmp_path, monkeypatch):
         dialog.count.setValue(1)
         app.click(start)
         app.settle()
-    assert [source.name for source in app.session.document.sources] == ["imk00002.iml"]
+    assert [source.name for source in app.session.document.entries] == ["imk00002.iml"]

@@ -7,12 +7,13 @@ import sys
 
 import pytest
 
-from scaleinv_gui import desktop
+from scaleinv_gui.app import desktop
 
 CLOSE_SOON = """
 import sys
 from PySide6.QtCore import QTimer
-from scaleinv_gui import launch, window
+from scaleinv_gui.app import window
+from scaleinv_gui import launch
 
 def close_soon(self, paths, open_at_start=window.MainWindow.open_at_start):
     open_at_start(self, paths)

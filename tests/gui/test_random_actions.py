@@ -3,6 +3,8 @@
 import json
 import os
 import random
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -22,8 +24,9 @@ from PySide6.QtWidgets import (
 )
 
 from scaleinv.cli import main
-from scaleinv.settings import Settings
-from scaleinv_gui.canvas.pane import PaneWidget
+from scaleinv.model.document import setting
+from scaleinv.model.settings import Settings
+from scaleinv_gui.canvas.base import PaneWidget
 
 ACTIONS = 1000
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
@@ -171,7 +174,19 @@ def test_random_actions_end_on_the_command_line_numbers(app, photos, tmp_path, m
     app.menu("Reset layout")
     app.session.resume()
     # Both must refuse a state that has no exponents; defaults are then put back one by one until it has some.
-    names = ("levels", "size", "orders", "wavelet", "channel", "srgb", "contrast", "estimator", "window")
+    names = (
+        "levels",
+        "blur",
+        "sensor_noise",
+        "size",
+        "orders",
+        "wavelet",
+        "channel",
+        "srgb",
+        "contrast",
+        "estimator",
+        "window",
+    )
     defaults = iter([*((name, getattr(Settings(), name)) for name in names), ("unticked", frozenset())])
     while True:
         panel = window.panel("tau")
@@ -182,7 +197,7 @@ def test_random_actions_end_on_the_command_line_numbers(app, photos, tmp_path, m
         if status == 0:
             break
         name, value = next(defaults)
-        app.session.change(**{name: value})
+        app.session.edit(partial(replace, unticked=value) if name == "unticked" else setting(**{name: value}))
     expected = json.loads((tmp_path / "out" / "results.json").read_text())
     assert panel.figure.panes[0].curves[0].y.tolist() == expected["tau"]["value"]
     if (tmp_path / "out" / "wavelet.npy").exists():

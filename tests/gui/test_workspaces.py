@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QPushButton
 
 import plain
-from scaleinv.analyses.claims import CLAIMS
+from scaleinv.features.claims.analysis import CLAIMS
 
 LEFT = Qt.MouseButton.LeftButton
 HURSTS = (0.5, 0.9, 0.1, 0.7)
@@ -39,7 +39,7 @@ def test_the_synthetic_dialog_remakes_the_set_and_keeps_the_users_images(surface
     QTest.keyClick(dialog.numbers["hurst"], Qt.Key.Key_Up)
     QTest.keyClick(dialog.numbers["hurst"], Qt.Key.Key_Up)
     curves = {curve.label: curve for curve in app.figure("multifractal").panes[0].curves}
-    assert (len(app.session.study.sources), len(app.session.document.sources)) == (6, 10)
+    assert (len(app.session.study.samples), len(app.session.document.entries)) == (6, 10)
     assert curves["exact"].y == pytest.approx(0.6 * curves["exact"].x)
     assert curves["measured"].y == pytest.approx(curves["exact"].y, rel=0.06)
     dialog.kind.setCurrentText("Log-normal cascade")
@@ -51,7 +51,7 @@ def test_clicking_a_claim_shows_its_plot(opened):
     row = [claim.view for claim in CLAIMS].index("orthogonality")
     click_row(first_pane(opened, "claims").view, row)
     opened.settle()
-    panel = opened.window.tabs.currentWidget().panels["orthogonality"]
+    panel = opened.window.tabs.currentWidget().views["orthogonality"]
     assert panel.isVisible() and panel.figure is not None
 
 
@@ -66,7 +66,7 @@ def test_clicking_the_image_picks_the_unit_under_the_pointer(surfaces):
 def test_dragging_a_rectangle_restricts_one_image_until_it_is_cleared(surfaces):
     app, whole = surfaces, surfaces.figure("estimates").panes[0].rows
     app.drag(first_pane(app, "region"), (230, 20), (30, 240))
-    first, *others = app.session.study.sources
+    first, *others = app.session.study.samples
     assert np.sort(first.region.corners, axis=0)[[0, -1]].ravel() == pytest.approx([30, 20, 230, 240], abs=4)
     assert not any(source.region for source in others)
     assert app.figure("estimates").panes[0].rows != whole
@@ -80,7 +80,7 @@ def test_clicking_corners_draws_a_polygon_on_all_images(surfaces):
     app.click("region_for_all")
     for corner in corners:
         app.click_at(first_pane(app, "region"), *corner)
-    [region] = {source.region for source in app.session.study.sources}
+    [region] = {source.region for source in app.session.study.samples}
     assert np.array(region.corners) == pytest.approx(np.array(corners), abs=4)
     # By the shoelace formula, the polygon covers 61% of the image.
     assert int(app.figure("region").note.split("%")[0].split()[-1]) == pytest.approx(61, abs=3)
@@ -96,7 +96,7 @@ def test_selected_images_become_a_group_with_its_own_curve(surfaces):
     dialog.setTextValue("smooth")
     dialog.accept()
     slopes = {curve.label: curve.y[curve.x == 1][0] for curve in app.figure("groups").panes[0].curves}
-    assert [source.group for source in app.session.study.sources] == ["set", "smooth", "set", "smooth"]
+    assert [one.labels.group for one in app.session.study.entries] == ["set", "smooth", "set", "smooth"]
     assert slopes["set (2)"] < 0.5 < 0.65 < slopes["smooth (2)"]
     assert app.figure("group_tests").panes[0].columns[1:3] == ["set", "smooth"]
 
@@ -114,7 +114,7 @@ def test_the_image_table_sorts_and_selects_in_the_browser(surfaces):
 
 def test_a_panel_fills_its_workspace_and_goes_back(surfaces):
     surfaces.figure("region")
-    panels = surfaces.window.tabs.currentWidget().panels
+    panels = surfaces.window.tabs.currentWidget().views
     panel, before = panels["region"], panels["region"].size()
     surfaces.click(panel.enlarge)
     surfaces.settle()
@@ -153,6 +153,6 @@ def test_a_fit_range_keeps_its_pixels_when_a_unit_is_given(surfaces):
 def test_cancelling_the_synthetic_dialog_brings_the_set_back(opened):
     before, dialog = opened.session.document, opened.window.browser.synthetic
     dialog.begin()
-    assert all(source.made_from for source in opened.session.study.sources)
+    assert all(source.image.made_from for source in opened.session.study.samples)
     opened.click(next(button for button in dialog.findChildren(QPushButton) if "Cancel" in button.text()))
     assert opened.session.document == before and not dialog.isVisible()

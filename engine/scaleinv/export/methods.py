@@ -2,24 +2,24 @@
 
 from contextlib import suppress
 
-from scaleinv.analyses.estimators import CELLS
-from scaleinv.analyses.instrument import allowed_text
-from scaleinv.analyses.multifractal import multifractal
-from scaleinv.analyses.scaling import exponents
-from scaleinv.analyses.wavelet import block_wavelet_name
-from scaleinv.citations import LEADERS, PAPER, VAN_HATEREN
+from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.export.citations import LEADERS, PAPER, VAN_HATEREN
+from scaleinv.features.exponents.estimators import CELLS
+from scaleinv.features.exponents.instrument import allowed_text
+from scaleinv.features.exponents.plots import fit_text
+from scaleinv.features.exponents.scaling import exponents
+from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.features.wavelet.learning import block_wavelet_name
+from scaleinv.figures.parts import counted, wavelet_label
 from scaleinv.maths.resampling import REPLICATES
-from scaleinv.study import Study
 from scaleinv.version import VERSION
-from scaleinv.views.fits import fit_text
-from scaleinv.views.parts import counted, wavelet_label
 
 GRID_FREE = (
     "H = τ₂/2 was fitted to each image's power spectrum, in quarter-octave rings and after removing tilt and bow, as "
     "a power law seen through blur and white noise; the other orders were measured relative to it."
 )
-AVERAGES = ("The set's exponents are the mean of its images'.", "The images' moments were pooled before the fit.")
+AVERAGING = ("The set's exponents are the mean of its images'.", "The images' moments were pooled before the fit.")
 
 
 def methods(study: Study) -> tuple[str, list[str]]:
@@ -32,22 +32,22 @@ def methods(study: Study) -> tuple[str, list[str]]:
     windows = f"The images were used at their own resolution, in {size}×{size} windows."
     if settings.window == "centre":
         windows = f"The largest central power-of-two square of each image was block-averaged to {size}×{size}."
-    regions = sum(source.region is not None for source in tau.sources)
+    regions = sum(sample.region is not None for sample in tau.samples)
     resampled = "images" if tau.images > 1 else f"{CELLS}×{CELLS} spatial blocks"
     sentences = [
         f"We analysed {counted(tau.images)} with Scaleinv {VERSION}, following Turiel and Parga (2004).",
-        f"In {counted(regions)}, only a chosen region was used." * bool(regions),
+        f"In {counted(regions)}, only a chosen region was used." if regions else "",
         windows,
-        f"Each image's {channel}{', decoded from sRGB,' * settings.srgb} was {contrast}.",
-        "Its Fourier phases were then randomised." * settings.scramble,
-        "It was then whitened by multiplying its spectrum by f." * settings.whiten,
-        f"The wavelet Ψ was learnt from the mean window{', after aligning signs,' * settings.align} with "
+        f"Each image's {channel}{', decoded from sRGB,' if settings.srgb else ''} was {contrast}.",
+        "Its Fourier phases were then randomised." if settings.scramble else "",
+        "It was then whitened by multiplying its spectrum by f." if settings.whiten else "",
+        f"The wavelet Ψ was learnt from the mean window{', after aligning signs,' if settings.align else ''} with "
         f"⟨|η|⟩ = {settings.eta:g}. Ratios and reconstructions use the {wavelet_label(block_wavelet_name(study))} "
         f"wavelet in {counted(settings.orientations, 'orientation')}.",
         GRID_FREE if tau.fit.estimator.grid_free else "",
         f"The exponents τₚ are slopes of the moments against scale ({fit_text(study, tau)}), leaving out "
         "coefficients that touch a border or a masked pixel; gaps up to 4 pixels wide were first filled.",
-        AVERAGES[tau.fit.estimator.pooled] if tau.images > 1 else "",
+        AVERAGING[tau.fit.estimator.pooled] if tau.images > 1 else "",
         allowed_text(study, tau.fit),
         tau.warning,
     ]
@@ -69,6 +69,6 @@ def methods(study: Study) -> tuple[str, list[str]]:
     )
     if tau.fit.estimator.grid_free:
         sentences.append("That of H includes the uncertainty of the spectral model.")
-    if any(source.path.lower().endswith((".iml", ".imc")) for source in tau.sources):
+    if any(sample.image.path.lower().endswith((".iml", ".imc")) for sample in tau.samples):
         references.append(VAN_HATEREN)
     return " ".join(filter(None, sentences)), references

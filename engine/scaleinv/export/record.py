@@ -3,24 +3,26 @@
 import json
 from pathlib import Path
 
-from scaleinv.analyses.results import plain, provenance
-from scaleinv.maths.synthetic import Recipe
-from scaleinv.study import Study
-from scaleinv.views import view
-from scaleinv.views.view import Focus
+from scaleinv import features
+from scaleinv.compute.passes import skipped
+from scaleinv.compute.study import Study
+from scaleinv.export.results import plain, provenance
+from scaleinv.maths.images.synthetic import Recipe
+from scaleinv.model.document import Controls
 
 
-def record(study: Study, panel: str, focus: Focus, note: str = "") -> str:
+def record(study: Study, panel: str, controls: Controls, note: str = "") -> str:
     """One line of ASCII JSON. It names files but not their folders, since exports are passed on."""
-    shown = {name: getattr(focus, name) for name in view(panel).reads}
-    if shown.get("image"):
-        shown["image"] = shown["image"].name
+    shown, unusable = dict(vars(controls)), skipped(study.batch)
+    if features.panel(panel).selects:
+        shown["image"] = study.selected and study.selected.name
     content = provenance(study)
     if study.settings.wavelet_file:
         content["settings"]["wavelet"] = Path(study.settings.wavelet_file).name
-    recipes = [source.made_from for source in study.sources if isinstance(source.made_from, Recipe)]
+    recipes = [one.image.made_from for one in study.samples if isinstance(one.image.made_from, Recipe)]
     synthetic: dict[str, list[int]] = {}
     for recipe in recipes:
         synthetic.setdefault(f"{recipe.title}, side {recipe.side}", []).append(recipe.seed)
-    extras = {"panel": panel, "shown": shown, "note": note, "images": len(study.sources), "synthetic_seeds": synthetic}
+    used = sum(sample not in unusable for sample in study.samples)
+    extras = {"panel": panel, "shown": shown, "note": note, "images": used, "synthetic_seeds": synthetic}
     return json.dumps(plain({"application": "scaleinv", **content, **extras}))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from scaleinv.figure import Figure, Pane, Picture, Plot, Table
+from scaleinv.figures.description import Figure, Pane, Picture, Plot, Table
 from scaleinv.maths.arrays import Array
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")

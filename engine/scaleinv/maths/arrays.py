@@ -103,3 +103,8 @@ def box_sums(values: Array, height: int, width: int) -> Array:
     )
     kernels.box_sums(np.ascontiguousarray(values), height, width, sums)
     return sums
+
+
+def enlarged(parents: Array) -> Array:
+    """Each value repeated under its four children."""
+    return parents.repeat(2, axis=-2).repeat(2, axis=-1)

@@ -5,14 +5,12 @@ Import this module inside the function that needs it: loading numba is slower th
 """
 
 import numpy as np
-from numba import njit
 
-from scaleinv.maths.arrays import Array
+from scaleinv.maths.compiling import Array, compiler
 
-kernel = njit(nogil=True, fastmath=True, cache=True)
-with_nan = njit(nogil=True, fastmath={"reassoc"}, cache=True)
-
-inlined = njit(nogil=True, fastmath=True, inline="always")
+kernel = compiler(fastmath=True)
+with_nan = compiler(fastmath={"reassoc"})
+inlined = compiler(fastmath=True, inline="always")
 
 
 @kernel

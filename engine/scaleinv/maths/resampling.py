@@ -1,7 +1,6 @@
 """95% intervals from the bootstrap and the jackknife."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,15 +8,26 @@ import numpy as np
 from scaleinv.maths.arrays import Array
 
 REPLICATES = 400
+JACKKNIFE_FOLDS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A number or an array of them, with a standard error that is NaN when there is nothing to resample."""
+    """A number, or an array of them, with a 95% interval.
+
+    Attributes
+    ----------
+    value, low, high : float or ndarray
+        The estimate and the ends of its interval, which are NaN when there is nothing to resample.
+    error : float or ndarray
+        Its standard error.
+    units : float
+        How many independent pieces of data the error rests on.
+    """
 
     value: Any
     error: Any
-    units: float  # how many independent pieces of data the error rests on
+    units: float
     ends: tuple[Any, Any] | None = None  # of an interval that is not symmetric
 
     @property
@@ -43,7 +53,6 @@ class Estimate:
         return {"value": self.value, "low": self.low, "high": self.high}
 
 
-@lru_cache(maxsize=4)
 def draws(units: int, seed: int) -> Array:
     """How often each unit is drawn, as [replicate, unit]. Row 0 is the sample itself."""
     picks = np.random.default_rng(seed).integers(0, units, (REPLICATES + 1, units))
@@ -93,17 +102,18 @@ def jackknifed(value: float, left_out: list[float]) -> Estimate:
 
 def permutation_probability(values: Array, labels: Array, seed: int) -> float:
     """How often shuffled labels part the values, [item] or [item, measure], as widely as the real ones do."""
+    from scipy import stats
+
     names, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     if len(names) < 2 or not values.size:
         return float("nan")
     centred = (values - values.mean(axis=0)).reshape(len(values), -1)[np.argsort(groups, kind="stable")]
-    starts = np.cumsum(sizes) - sizes
 
-    def spread(orders: Array) -> Array:
-        return (np.add.reduceat(centred[orders], starts, axis=1) ** 2 / sizes[:, None]).sum(axis=(1, 2))
+    def spread(orders: Array, axis: int) -> Array:
+        sums = np.add.reduceat(centred[orders.astype(np.intp)], np.cumsum(sizes) - sizes, axis=-2)
+        return (sums**2 / sizes[:, None]).sum(axis=(-2, -1))
 
-    rng, identity = np.random.default_rng(seed), np.arange(len(values))
-    observed = spread(identity[None])[0] * (1 - 1e-9)
-    batches = 101 if len(values) <= 200 else 11
-    as_wide = sum(np.sum(spread(rng.permuted(np.tile(identity, (99, 1)), axis=1)) >= observed) for _ in range(batches))
-    return float((as_wide + 1) / (99 * batches + 1))
+    options = {"n_resamples": 9999 if len(values) <= 200 else 999, "batch": 100, "alternative": "greater"}
+    places, rng = (np.arange(len(values)),), np.random.default_rng(seed)
+    test = stats.permutation_test(places, spread, permutation_type="pairings", random_state=rng, **options)
+    return float(test.pvalue)

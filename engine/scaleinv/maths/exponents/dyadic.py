@@ -3,11 +3,11 @@
 import numpy as np
 
 from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of, slope
-from scaleinv.maths.contrast import ROUNDING, Field
 from scaleinv.maths.exponents.ladder import COEFFICIENTS, LEADERS, RUNGS, Ladder, Measurement, largest_shares
-from scaleinv.maths.family import Family
-from scaleinv.maths.leaders import leader_sums
-from scaleinv.maths.moments import absolute_moments
+from scaleinv.maths.exponents.leaders import leader_sums
+from scaleinv.maths.exponents.moments import absolute_moments
+from scaleinv.maths.images.contrast import ROUNDING, Field
+from scaleinv.maths.wavelets.family import Family
 
 OCTAVES = np.arange(1, RUNGS + 1)
 SIDES = 2.0**OCTAVES

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from scaleinv.maths.arrays import Array, energy, slope
-from scaleinv.maths.contrast import ROUNDING, Field, grey_step
 from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.instrument import Known
 from scaleinv.maths.exponents.ladder import (
@@ -26,6 +25,7 @@ from scaleinv.maths.exponents.local_sums import LocalSums
 from scaleinv.maths.exponents.power_law import PowerLaw, power_law
 from scaleinv.maths.exponents.pyramid import NUMBERS, STEPS
 from scaleinv.maths.exponents.rings import before_filling, merged, ring_spectrum
+from scaleinv.maths.images.contrast import ROUNDING, Field, grey_step
 
 FEWEST_RINGS = 10
 # In independent values: a rung needs the first to exist, and the second to be fitted by default.

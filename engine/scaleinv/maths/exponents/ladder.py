@@ -1,14 +1,14 @@
 """What every estimator makes of one image: statistics on a ladder of scales, which are straight for a power law."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from scaleinv.maths.arrays import Array, slope
-from scaleinv.maths.contrast import Origin
 from scaleinv.maths.exponents.power_law import PowerLaw
+from scaleinv.maths.images.contrast import Origin
 
 RUNGS = 14
 ORDERS = np.array([0, 0.5, *range(1, 13)])
@@ -24,13 +24,13 @@ CUMULANTS = slice(EXPONENTS.stop, EXPONENTS.stop + 3)
 BEYOND_TONE = CUMULANTS.stop
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Statistic:
     """Which curves a ladder has. The first ones are the logarithms of the moments."""
 
     name: str
-    orders: Array
-    degrees: Array  # what each curve gains when ln of every value gains 1
+    orders: Array = field(compare=False)
+    degrees: Array = field(compare=False)  # what each curve gains when ln of every value gains 1
 
     def row(self, order: float) -> int:
         return int(np.searchsorted(self.orders, order))

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.contrast import Field
+from scaleinv.maths.images.contrast import Field
 
 LARGEST_TILE = 2048
 FITTED_PIXELS = 20_000

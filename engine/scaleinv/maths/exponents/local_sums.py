@@ -7,13 +7,13 @@ from itertools import pairwise, product, zip_longest
 import numpy as np
 
 from scaleinv.maths.arrays import Array, floor_power_of_two
-from scaleinv.maths.contrast import ROUNDING, Field
 from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.ladder import LEADER_SUMS, ORDERS, RUNGS
+from scaleinv.maths.exponents.leaders import flat_areas
 from scaleinv.maths.exponents.levelling import Tile
 from scaleinv.maths.exponents.pyramid import STEPS, Layer
 from scaleinv.maths.exponents.tone import NO_TONE, Tone
-from scaleinv.maths.leaders import flat_areas
+from scaleinv.maths.images.contrast import ROUNDING, Field
 
 # Leaders overlap their neighbours, so a large tile loses little when they are thinned to about this many.
 MOST_LEADERS, WIDEST_STRIDE = 100_000, 4

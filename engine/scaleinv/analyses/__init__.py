@@ -1,1 +1,0 @@
-"""Results for a whole set of images, each computed from a Study."""

@@ -1,0 +1,1 @@
+"""Running work over a set of samples, and not doing it twice."""

@@ -1,0 +1,67 @@
+"""The mean of per-image summaries, kept in a few folds so that it can be resampled in constant memory."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scaleinv.compute.passes import each
+from scaleinv.compute.runner import remembered
+from scaleinv.compute.study import Batch
+from scaleinv.errors import ScaleinvError
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.resampling import Estimate, bootstrapped, draws
+
+MOST_FOLDS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Each image has the same weight, and a NaN in its summary leaves it out of that one entry."""
+
+    sums: dict[str, Array]  # [fold, …]
+    counts: dict[str, Array]
+    images: int
+    seed: int
+
+    def mean(self, name: str) -> Array:
+        return self._means(name, np.ones((1, min(self.images, MOST_FOLDS))))[0]
+
+    def estimate(self, statistic: Callable[..., Any], *names: str) -> Estimate:
+        """`statistic` of the named means, with a bootstrap interval."""
+        folds = min(self.images, MOST_FOLDS)
+        means = [self._means(name, draws(folds, self.seed)) for name in names]
+        with np.errstate(all="ignore"):
+            return bootstrapped(np.array([statistic(*replicate) for replicate in zip(*means, strict=True)]), folds)
+
+    def _means(self, name: str, weights: Array) -> Array:
+        counts = np.tensordot(weights, self.counts[name], 1)
+        return np.tensordot(weights, self.sums[name], 1) / np.where(counts > 0, counts, np.nan)
+
+
+@remembered
+def ensemble(batch: Batch, seed: int, what: str, function: Callable[..., Any], *arguments: Any) -> Ensemble:
+    """`function` gives a dict of arrays, or None for an image that has no window free of masked pixels."""
+    merged = _merged((summary for _, summary in each(batch, what, function, *arguments) if summary is not None), seed)
+    if not merged.images:
+        raise ScaleinvError(f"no {batch.size}×{batch.size} window is free of masked pixels; use a smaller N")
+    return merged
+
+
+def _merged(summaries: Iterable[Mapping[str, Array]], seed: int) -> Ensemble:
+    sums: dict[str, Array] = {}
+    counts: dict[str, Array] = {}
+    images = 0
+    for images, summary in enumerate(summaries, 1):
+        for name, values in summary.items():
+            if name not in sums:
+                sums[name], counts[name] = (
+                    np.zeros((MOST_FOLDS, *values.shape)),
+                    np.zeros((MOST_FOLDS, *values.shape), np.uint16),
+                )
+            present = ~np.isnan(values)
+            sums[name][(images - 1) % MOST_FOLDS] += np.where(present, values, 0)
+            counts[name][(images - 1) % MOST_FOLDS] += present
+    used = [{name: folds[:images].copy() for name, folds in part.items()} for part in (sums, counts)]
+    return Ensemble(used[0], used[1], images, seed)

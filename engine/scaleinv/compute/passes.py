@@ -1,0 +1,122 @@
+"""The one place that reads samples, and spreads work over them."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from typing import Any, TypeVar
+
+from scaleinv.compute.runner import current, remembered, report, tick
+from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.worker import Task, summarise
+from scaleinv.errors import ImageError, ScaleinvError
+from scaleinv.maths.images.contrast import Field
+from scaleinv.memory import MEMORY, MISSING, key_of
+from scaleinv.model.preparation import Preparation
+from scaleinv.model.sample import Sample
+
+T = TypeVar("T")
+IN_FLIGHT = max(8, 2 * (os.cpu_count() or 1))
+PIXELS_IN_FLIGHT = 40_000_000
+NO_IMAGES = "there are no images to analyse"
+
+
+def each(
+    batch: Batch, what: str, function: Callable[..., T], *arguments: Any, bulky: bool = False
+) -> Iterator[tuple[Sample, T]]:
+    """`function(field, *arguments)` for each usable sample, in order, so that sums do not depend on timing.
+
+    Summaries are kept on disk, and in memory too unless `bulky`. `skipped` names the other samples.
+    """
+    failure, used = NO_IMAGES, False
+    for sample, reason, summary in _outcomes(batch, what, (function, *arguments), bulky):
+        if not reason:
+            used = True
+            yield sample, summary
+        elif failure == NO_IMAGES:
+            failure = f"no image can be used ({sample.name}: {reason})"
+    if not used:
+        raise ScaleinvError(failure)
+
+
+@remembered
+def skipped(batch: Batch) -> dict[Sample, str]:
+    """The samples that no result can use, and why. After any other pass, this costs nothing."""
+    return {sample: reason for sample, reason, _ in _outcomes(batch, "Reading", (_readable,), False) if reason}
+
+
+def field_of(study: Study, sample: Sample) -> Field:
+    """For the work on one sample that needs a window to fit in it."""
+    try:
+        if reason := study.preparation.too_small(sample):
+            raise ImageError(reason)
+        return _field(sample, study.preparation)
+    except ImageError as error:
+        raise ScaleinvError(f"{sample.name}: {error}") from error
+
+
+def shown_field(study: Study) -> tuple[Sample, Field]:
+    """Of the selected sample, or else of the first that can be used."""
+    failure = ScaleinvError(NO_IMAGES)
+    for sample in [study.selected] if study.selected else study.samples:
+        tick()
+        try:
+            return sample, field_of(study, sample)
+        except ScaleinvError as error:
+            failure = error
+    raise failure
+
+
+@remembered
+def _field(sample: Sample, preparation: Preparation) -> Field:
+    return preparation.field(sample)
+
+
+def _readable(field: Field) -> str:
+    return ""
+
+
+def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tuple[Sample, str, Any]]:
+    """Each sample with why it cannot be used, or else its summary."""
+    executor, tasks = current().executor, [task, (_readable,), *batch.also]
+    names = [key_of(batch.preparation, one) for one in tasks]
+    queue: deque[tuple[Sample, Any, Future[Any] | None]] = deque()
+
+    def finish_oldest() -> tuple[Sample, str, Any]:
+        sample, outcome, future = queue.popleft()
+        if outcome is MISSING:
+            while future and not wait([future], 0.02).done:
+                tick()
+            outcome = future.result() if future else summarise(sample, batch.preparation, tasks)
+            kept = (
+                {names[1]: outcome}
+                if isinstance(outcome, str)
+                else dict(list(zip(names, outcome, strict=True))[bulky:])
+            )
+            for name, value in kept.items():
+                MEMORY.put((sample.identity, name), value)
+        return (sample, outcome, None) if isinstance(outcome, str) else (sample, "", outcome[0])
+
+    def in_order() -> Iterator[tuple[Sample, str, Any]]:
+        for sample in batch.samples:
+            known = [MEMORY.get((sample.identity, name)) for name in names]
+            outcome = known[1] if known[1] else MISSING if any(one is MISSING for one in known) else known
+            if outcome is MISSING:
+                tick()
+            work = executor and outcome is MISSING and executor.submit(summarise, sample, batch.preparation, tasks)
+            queue.append((sample, outcome, work or None))
+            # Very large images are taken one at a time, so that memory holds only one.
+            room = min(IN_FLIGHT, PIXELS_IN_FLIGHT // max(sample.shape[0] * sample.shape[1], 1))
+            while len(queue) >= max(room if executor else 1, 1):
+                yield finish_oldest()
+        while queue:
+            yield finish_oldest()
+
+    try:
+        for done, outcome in enumerate(in_order(), 1):
+            yield outcome
+            report(what, done, len(batch.samples))
+    finally:
+        for *_, future in queue:
+            if future:
+                future.cancel()

@@ -1,0 +1,55 @@
+"""Saving one image in its own units."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from scaleinv.errors import ScaleinvError
+from scaleinv.io.atomic import atomic_file
+from scaleinv.maths.arrays import Array
+
+IMAGE_SUFFIXES = (".npy", ".png", ".tif", ".tiff")
+
+
+def write_image(
+    path: Path, values: Array, inputs: Sequence[str] = (), stored_as: str = "float64", record: str = ""
+) -> None:
+    """.npy and .tif keep floats. A PNG is rounded and clipped to `stored_as`, the original's sample type.
+
+    `record` goes inside the file, or beside a .npy file, which has no place for it.
+    """
+    suffix = path.suffix.lower()
+    if suffix not in IMAGE_SUFFIXES:
+        raise ScaleinvError(f"the output must end in .npy, .png or .tif, not {path.name!r}")
+    with atomic_file(path, inputs) as stream:
+        if suffix == ".npy":
+            np.save(stream, values)
+        elif suffix == ".png":
+            import imageio.v3 as imageio
+            from PIL.PngImagePlugin import PngInfo
+
+            text = PngInfo()
+            text.add_text("Description", record)
+            imageio.imwrite(stream, _png_samples(values, stored_as), extension=".png", pnginfo=text)
+        else:
+            import tifffile
+
+            fits = 1e-30 < float(np.nanmax(np.abs(values), initial=0)) < 1e38
+            tifffile.imwrite(
+                stream,
+                values.astype(np.float32 if fits else np.float64),
+                photometric="minisblack",
+                description=record,
+                metadata=None,
+            )
+    if record and suffix == ".npy":
+        with atomic_file(f"{path}.json", inputs) as stream:
+            stream.write(record.encode())
+
+
+def _png_samples(values: Array, stored_as: str) -> Array:
+    if stored_as not in ("bool", "uint8", "uint16") or np.isnan(values).any():
+        raise ScaleinvError("a PNG cannot hold this image's units or its mask; write a .tif or .npy instead")
+    dtype = np.dtype("uint8" if stored_as == "bool" else stored_as)
+    return np.clip(np.rint(values), 0, np.iinfo(dtype).max).astype(dtype)

@@ -1,0 +1,1 @@
+"""The ratios η between levels."""

@@ -1,0 +1,105 @@
+"""The cascade of a set: the ratios η between levels, sparseness, and dependence within a level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.compute.ensemble import Ensemble, ensemble
+from scaleinv.compute.study import Batch, Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.wavelet.learning import block_family
+from scaleinv.maths.arrays import Array, octave_of
+from scaleinv.maths.coding import ratios
+from scaleinv.maths.resampling import Estimate
+from scaleinv.maths.wavelets.family import Family
+
+SHORT_DISTANCE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    """Rows of the ensemble are octaves, from block side 2 upwards."""
+
+    merged: Ensemble
+    depth: int
+
+    @property
+    def central(self) -> slice:
+        """The three levels that summary figures use: sides 4, 8 and 16, past the blur and rich in data."""
+        first = min(1, self.depth - 4)
+        return slice(first, first + 3)
+
+    @property
+    def levels(self) -> Array:
+        """The level j of each row."""
+        return np.arange(self.depth)[::-1]
+
+    @property
+    def orientation_shares(self) -> Array:
+        """p_r², each orientation's share of the energy."""
+        energies = self.merged.mean("mean_square")[self.central].sum(axis=0)
+        return energies / energies.sum()
+
+    @property
+    def zero_parents(self) -> float:
+        """Their share at the finest level."""
+        return float(self.merged.mean("zero_parents")[0])
+
+    def eta_moments(self, order: int) -> Estimate:
+        """⟨|η|^p⟩ for p = 1 or 2, for each row but the top one, as the ratio of two levels' moments."""
+        return self.merged.estimate(_level_ratios, _MOMENTS[order])
+
+    def eta_moment(self, order: int) -> Estimate:
+        return self.merged.estimate(lambda m: np.cbrt(_level_ratios(m)[self.central].prod()), _MOMENTS[order])
+
+    def level_distance(self) -> Estimate:
+        """How far a central level's distribution of η is from the mean of the three, at most."""
+
+        def largest(shares: Array) -> float:
+            by_level = shares[self.central].mean(axis=1)
+            return ratios.distance(by_level, by_level.mean(axis=0))
+
+        return self.merged.estimate(largest, "eta_shares")
+
+    def two_octaves(self, row: int) -> tuple[Array, Array]:
+        """The measured distribution of η over two octaves, and that of a product of independent ones."""
+        return self.merged.mean("two_octave_shares")[row], _product(self.merged.mean("eta_shares"), row)
+
+    def divisibility_distance(self, row: int | None = None) -> Estimate:
+        at = self.central.start if row is None else row
+        return self.merged.estimate(
+            lambda one, two: ratios.distance(two[at], _product(one, at)), "eta_shares", "two_octave_shares"
+        )
+
+    def kurtosis(self) -> Estimate:
+        """Of α within an image, as a geometric mean over images and central levels; 3 for a Gaussian."""
+        return self.merged.estimate(lambda logs: np.exp(logs[self.central].mean()), "log_kurtosis")
+
+    def eta_correlation(self) -> Estimate:
+        """Of log|η| between blocks four apart, at the finest central level."""
+        at = (self.central.start, ratios.DISTANCES.index(SHORT_DISTANCE))
+        return self.merged.estimate(lambda correlations: correlations[at], "eta_correlation")
+
+
+_MOMENTS = {1: "mean_size", 2: "mean_square"}
+
+
+def _level_ratios(moments: Array) -> Array:
+    by_level = moments.mean(axis=1)
+    return by_level[:-1] / by_level[1:]
+
+
+def _product(shares: Array, row: int) -> Array:
+    return np.mean([ratios.product_shares(*pair) for pair in zip(shares[row], shares[row + 1], strict=True)], axis=0)
+
+
+def cascade(study: Study) -> Cascade:
+    return cascade_of(study.windowed, block_family(study), study.settings.seed)
+
+
+def cascade_of(batch: Batch, family: Family, seed: int) -> Cascade:
+    result = Cascade(ensemble(batch, seed, "Ratios", ratios.ratio_statistics, family), octave_of(batch.size))
+    sizes = result.merged.mean("mean_size")[: result.central.stop + 1].mean(axis=1)
+    if not (sizes > 1e-6).all():
+        raise ScaleinvError("the fine levels have no coefficients but zeros and masked ones, so there are no ratios")
+    return result

@@ -1,0 +1,96 @@
+"""What a feature declares, so that it appears in the window, the API, the command line and the report."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic
+
+from scaleinv.compute.study import Study
+from scaleinv.compute.worker import Task
+from scaleinv.figures.description import Figure
+from scaleinv.model.document import C, Controls, Edit
+from scaleinv.model.options import checked, options_of, refuse_unknown, require_within
+from scaleinv.model.sample import Sample
+
+WORKSPACES = ("Explore", "Multifractal", "Groups", "Spectrum", "Code", "Cascade", "Claims", "Independence")
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button. One that `opens` a file is given its path, off the window's thread."""
+
+    name: str
+    label: str
+    help: str
+    edit: Callable[[str], Edit]
+    opens: bool = False
+
+
+@dataclass(frozen=True)
+class InReport:
+    order: int
+    in_paper: str = ""
+    controls: Mapping[str, Any] = field(default_factory=dict)  # that the report sets for itself
+    wanted: Callable[[Study], bool] = lambda study: True
+    adapt: Callable[[Figure], Figure] = lambda figure: figure
+
+
+@dataclass(frozen=True)
+class Panel(Generic[C]):
+    key: str
+    title: str
+    caption: str
+    draw: Callable[[Study, C], Figure]  # it may `preview` unfinished figures on the way
+    place: tuple[str, int, int]  # workspace, row and column; panels that share one are tabs
+    controls: type[C] = Controls  # type: ignore[assignment]
+    settings: tuple[str, ...] = ()  # that are also offered in its own row of tools
+    actions: Sequence[Action] = ()
+    selects: bool = False  # whether it follows the selected sample
+    fits: bool = True  # whether it depends on the settings that only concern the exponents
+    holds_wavelet: bool = False  # follow a change of set at once, with the previous Ψ until the new one is learnt
+    in_report: InReport | None = None
+
+    def figure(self, study: Study, controls: C | None = None) -> Figure:
+        figure, settings = self.draw(study, controls or self.controls()), study.settings
+        altered = [word for word, so in (("phase-scrambled", settings.scramble), ("whitened", settings.whiten)) if so]
+        return replace(figure, note=f"{figure.note} Images {' and '.join(altered)}.") if altered else figure
+
+    def set_by_name(self, study: Study, controls: C, given: Mapping[str, Any]) -> C:
+        """Its controls with the values that a script gave, each within the reach that it has for this study."""
+        self.refuse_others(given)
+        controls = checked(controls, **{name: value for name, value in given.items() if name != "image"})
+        for name, (low, high) in self.reaches(study).items():
+            if name in given:
+                require_within(name, getattr(controls, name), low, high)
+        return controls
+
+    def refuse_others(self, names: Iterable[str]) -> None:
+        refuse_unknown("control", names, [*options_of(self.controls), *(["image"] if self.selects else [])])
+
+    def reaches(self, study: Study) -> dict[str, tuple[float, float]]:
+        """Of the controls whose range depends on the study."""
+        steps = {name: one.steps(study) for name, one in options_of(self.controls).items() if callable(one.steps)}
+        return {name: (values[0], values[-1]) for name, values in steps.items()}
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    heading: str
+    tested: bool = False  # whether groups are compared on it
+
+
+@dataclass(frozen=True)
+class Values:
+    """A feature's part of the table of samples."""
+
+    columns: Sequence[Column]
+    # Each sample's numbers by key, and under "reason" why any are lacking.
+    measure: Callable[[Study], Mapping[Sample, Mapping[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Feature:
+    panels: Sequence[Panel[Any]] = ()
+    results: Mapping[str, Callable[[Study], Any]] = field(default_factory=dict)  # by key of results.json
+    values: Values | None = None
+    usual_tasks: Callable[[Study], Sequence[Task]] = lambda study: ()  # worth doing when the images are first read

@@ -1,0 +1,98 @@
+"""What this feature registers."""
+
+from typing import Any
+
+from scaleinv.compute.study import Study
+from scaleinv.compute.worker import Task
+from scaleinv.features.contract import Column, Feature, Values
+from scaleinv.features.exponents import hurst_panel, tau_panel
+from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
+from scaleinv.features.exponents.fitting import own_hursts
+from scaleinv.features.exponents.instrument import allowance, allowed_text
+from scaleinv.features.exponents.scales import scale_unit
+from scaleinv.features.exponents.scaling import Scaling, exponents, fractal_dimension
+from scaleinv.model.sample import Sample
+
+
+def fit_keys(result: Scaling) -> dict[str, Any]:
+    return {
+        "wavelet": result.fit.estimator.wavelet,
+        "estimator": result.fit.estimator.statistic.name,
+        "average": "pooled" if result.fit.estimator.pooled else "images",
+        "moment_scales_px": result.fit.rungs,
+        "levels": result.levels,
+        "bend": result.bend.as_dict(),
+        "power_law": result.power_law,
+        "warning": result.warning,
+        "images": result.images,
+        "left_out": [sample.image.path for sample in result.fit.left_out],
+    }
+
+
+def tau_keys(result: Scaling) -> dict[str, Any]:
+    return {"p": result.orders, **result.tau.as_dict(), "critical_order": result.critical_order, **fit_keys(result)}
+
+
+def _hurst(study: Study) -> dict[str, Any]:
+    result = exponents(study.varied(orders=(1, 2)))
+    hurst, allowed, broken, (pixel, unit) = result.fit.hurst, allowance(result.fit), result.broken, scale_unit(study)
+    dimension = fractal_dimension(hurst)
+    return {
+        **hurst.as_dict(),
+        "dimension": dimension and dimension.value,
+        "dimension_low": dimension and dimension.low,
+        "dimension_high": dimension and dimension.high,
+        "reason": "" if dimension else "only a surface with H between 0 and 1 has a fractal dimension",
+        "blur": allowed.blur,
+        "noise": allowed.noise,
+        "allowed_for": allowed_text(study, result.fit),
+        "left_out_shares": allowed.left_out,
+        "break": broken
+        and {
+            "scale": pixel * broken.scale,
+            "hump": broken.hump,
+            "fine": broken.fine.as_dict(),
+            "coarse": broken.coarse.as_dict(),
+        },
+        "scales": [pixel * scale for scale in result.fit.fitted],
+        "unit": unit,
+        **fit_keys(result),
+    }
+
+
+def _values(study: Study) -> dict[Sample, dict[str, Any]]:
+    """Each image as if it were analysed alone."""
+    main = exponents(study.varied(orders=(1, 2))).fit
+    measured = main.estimator.measurements(study.batch, cells_for(study.samples))
+    found = {
+        sample: {"left_out_share": sum(one.origin.left_out.values()), "reason": main.left_out.get(sample, NO_INTERVAL)}
+        for sample, one in measured
+    }
+    for one, slopes in zip(main.images, main.by_image, strict=True):
+        first, second = (slopes[main.estimator.statistic.row(order)] for order in (1, 2))
+        found[one.sample] |= {"tau_1": first, "tau_2": second, "hurst": second / 2}
+    for sample, hurst in own_hursts(study, main.estimator).items():
+        found[sample] |= {"hurst_low": hurst.low, "hurst_high": hurst.high}
+    return found
+
+
+def _usual_tasks(study: Study) -> list[Task]:
+    return [] if study.settings.wavelet else [(*grid_free_estimator(study.settings).task, cells_for(study.samples))]
+
+
+NO_INTERVAL = "its coarsest fitted scale lies in one block, so there is no interval"
+COLUMNS = [
+    Column("hurst", "H", tested=True),
+    Column("hurst_low", "H low"),
+    Column("hurst_high", "H high"),
+    Column("tau_1", "τ₁", tested=True),
+    Column("tau_2", "τ₂", tested=True),
+    Column("left_out_share", "left out"),
+]
+
+FEATURE = Feature(
+    [hurst_panel.PANEL, tau_panel.PANEL],
+    {"hurst": _hurst, "tau": lambda study: tau_keys(exponents(study))},
+    Values(COLUMNS, _values),
+    _usual_tasks,
+)

@@ -1,0 +1,97 @@
+"""What the images of a fit have in common: the instrument allowed for, the pixels left out, and any break."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.compute.study import Study
+from scaleinv.features.exponents.fitting import Fit
+from scaleinv.maths.exponents.power_law import Measured
+from scaleinv.maths.resampling import Estimate
+
+
+@dataclass(frozen=True)
+class Break:
+    scale: float  # in pixels
+    fine: Estimate  # H on each side
+    coarse: Estimate
+    hump: bool
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """The median of the images in which each was found, and None if under half of them had it."""
+
+    blur: float | None
+    noise: float | None
+    spoilt_below: float | None
+    others: list[str]
+    left_out: dict[str, float]  # the mean share of the pixels, by cause
+    colour_maps: list[str]
+
+
+def allowance(fit: Fit) -> Allowance:
+    measurements = [one.measurement for one in fit.images]
+    instruments = [one.law.instrument for one in measurements if one.law]
+
+    def usual(values: list[float]) -> float | None:
+        found = [value for value in values if value]
+        return float(np.median(found)) if 2 * len(found) >= len(measurements) else None
+
+    others = Counter(name for one in measurements for name in one.allowed)
+    others["aliasing"] = sum(one.aliased for one in instruments)
+    causes = dict.fromkeys(cause for one in measurements for cause in one.origin.left_out)
+    return Allowance(
+        usual([one.blur for one in instruments]),
+        usual([one.noise for one in instruments]),
+        usual([one.spoilt_below for one in instruments]),
+        [name for name, count in others.items() if 2 * count >= len(measurements)],
+        {cause: float(np.mean([one.origin.left_out.get(cause, 0) for one in measurements])) for cause in causes},
+        sorted({one.origin.colour_map for one in measurements} - {""}),
+    )
+
+
+def allowed_text(study: Study, fit: Fit) -> str:
+    """One or two sentences on what was allowed for and what was left out."""
+    found, settings = allowance(fit), study.settings
+    allowed = [
+        found.blur and f"a blur of {'about ' if settings.blur is None else ''}{found.blur:.2g} px",
+        found.noise and f"noise of {'about ' if settings.sensor_noise is None else ''}{100 * found.noise:.2g}%",
+        found.spoilt_below and f"spoilt detail under {found.spoilt_below:.2g} px",
+        *found.others,
+        *(f"false colour ({name})" for name in found.colour_maps[:3]),
+    ]
+    sentences = [f"Allowed for {_listed(words)}."] if (words := [one for one in allowed if one]) else []
+    if not fit.estimator.grid_free:
+        sentences.append("A named wavelet allows for no blur or noise.")
+    elif not words:
+        sentences.append("Measured as recorded." if settings.as_recorded else "No blur or noise was found.")
+    return " ".join([*sentences, left_out_text(found.left_out)]).strip()
+
+
+def left_out_text(shares: Mapping[str, float]) -> str:
+    words = [f"{cause} ({f'{share:.1%}' if share >= 0.001 else 'under 0.1%'})" for cause, share in shares.items()]
+    return f"Left out {_listed(words)}." if words else ""
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def usual_break(fit: Fit, anywhere: bool) -> Break | None:
+    """The one that most images have, within the fitted scales unless `anywhere`."""
+    found = [law.broken for one in fit.images if (law := one.measurement.law) and law.broken]
+    found = [one for one in found if anywhere or fit.fitted[0] < one.scale < fit.fitted[1]]
+    if 2 * len(found) <= len(fit.images):
+        return None
+    scale, hump = np.median([one.scale for one in found]), np.mean([one.hump for one in found]) > 0.5
+    return Break(float(scale), _mean([one.fine for one in found]), _mean([one.coarse for one in found]), bool(hump))
+
+
+def _mean(measured: list[Measured]) -> Estimate:
+    values = [value for value, _ in measured if np.isfinite(value)]
+    if len(values) < 2:
+        return Estimate(*next((one for one in measured if np.isfinite(one[0])), measured[0]), np.inf)
+    return Estimate(np.mean(values), np.std(values, ddof=1) / np.sqrt(len(values)), len(values))

@@ -1,0 +1,58 @@
+"""The spectrum that a set's H was fitted to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.features.exponents.fitting import Fit
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.rings import RINGS, ring_of
+from scaleinv.maths.resampling import Estimate, bootstrapped, draws
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    frequencies: Array  # cycles per pixel
+    fitted: Array
+    log_power: Estimate  # log10 S, as recorded
+    corrected: Estimate | None  # the same behind the instrument, if that was allowed for
+    exponent: Estimate  # S ∝ f^−exponent
+    misfit: Estimate  # the root mean square distance from the fitted line, in dB
+    images: int
+
+    def matched(self, shape: Array) -> Array:
+        """A curve known up to a constant, scaled to lie over the measured one."""
+        gaps = ((self.corrected or self.log_power).value - np.log10(shape))[self.fitted]
+        return shape * 10 ** np.median(gaps[~np.isnan(gaps)])
+
+
+def mean_spectrum(found: Fit, seed: int) -> Spectrum:
+    """The mean of ln S, taken about the fitted slope so that it does not jump where some images' rings end."""
+    hurst, points = found.hurst, [one.measurement.law.points for one in found.images if one.measurement.law]
+    exponent = Estimate(2 * hurst.value + 2, 2 * hurst.error, hurst.units)
+    stacks = np.full((4, len(points), RINGS), np.nan)
+    for image, one in enumerate(points):
+        logs = np.log(one.scales)
+        line = exponent.value * logs
+        rows = [logs, one.recorded - line, one.corrected - line, np.sqrt(np.diag(one.covariance))]
+        stacks[:, image, RINGS - 1 - ring_of(1 / one.scales)] = rows
+    stacks = stacks[..., np.mean(~np.isnan(stacks[0]), axis=0) >= 0.25]
+    logs = np.nanmean(stacks[0], axis=0)
+    recorded, corrected = (_mean_departures(stack, found.estimator.pooled, seed) for stack in stacks[1:3])
+    estimates = [bootstrapped((one + exponent.value * logs) / np.log(10), len(points)) for one in (recorded, corrected)]
+    if len(points) == 1:
+        estimates[1] = Estimate(estimates[1].value, stacks[3, 0] / np.log(10), np.inf)
+    fitted = (np.exp(logs) >= found.fitted[0] / 1.05) & (np.exp(logs) <= 1.05 * found.fitted[1])
+    fitted &= ~np.isnan(corrected[0])
+    misfit = bootstrapped(10 / np.log(10) * corrected[:, fitted].std(axis=1), len(points))
+    return Spectrum(np.exp(-logs), fitted, estimates[0], estimates[1], exponent, misfit, len(points))
+
+
+def _mean_departures(values: Array, pooled: bool, seed: int) -> Array:
+    """[draw, ring] from [image, ring], with NaN where under a quarter of the images have a value."""
+    present, picks = ~np.isnan(values), draws(len(values), seed)
+    # Each image's own level is taken off first, since they do not all have the same rings.
+    levels = 0 if pooled else np.nanmedian(values, axis=1, keepdims=True)
+    terms = np.where(present, np.exp(values) if pooled else values - levels, 0)
+    means = picks @ terms / np.where(picks @ present > 0, picks @ present, np.nan)
+    return np.where(present.mean(axis=0) >= 0.25, np.log(means) if pooled else means + np.mean(levels), np.nan)

@@ -1,0 +1,54 @@
+"""Ranges of scale, in pixels, in the user's unit and as levels j."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.compute.study import Study
+from scaleinv.figures.description import tick_text
+from scaleinv.maths.arrays import floor_power_of_two
+
+Scales = tuple[float, float]  # the finest and the coarsest, in pixels
+
+
+def scale_unit(study: Study) -> tuple[float, str]:
+    """The side of one analysed pixel, and its unit."""
+    settings = study.settings
+    shrunk = {1.0}
+    if settings.window == "centre":
+        shrunk = {max(floor_power_of_two(min(sample.shape)) / study.size, 1) for sample in study.samples}
+    if settings.pixel_size is None or len(shrunk) != 1:
+        return 1.0, "pixels"
+    return settings.pixel_size * shrunk.pop(), settings.unit
+
+
+@dataclass(frozen=True)
+class ChosenRange:
+    scales: Scales
+    wording: str
+    ruler: tuple[float, str]  # the side of a pixel, and its unit
+
+
+def chosen_range(study: Study) -> ChosenRange | None:
+    levels, scales, ruler = study.settings.levels, study.settings.scales, scale_unit(study)
+    if scales:
+        scales = (scales[0] / ruler[0], scales[1] / ruler[0])
+        return ChosenRange(scales, scales_text(ruler, *scales), ruler)
+    if levels:
+        scales = (study.size / 2.0 ** levels[1], study.size / 2.0 ** levels[0])
+        return ChosenRange(
+            scales, f"the range of levels {levels[0]}:{levels[1]}, {scales_text(ruler, *scales)},", ruler
+        )
+    return None
+
+
+def levels_of(study: Study, scales: Scales) -> tuple[int, int]:
+    """The three or more levels that are nearest to these scales."""
+    fine, coarse = np.log2(study.size / np.array(scales))
+    return min(int(np.ceil(coarse - 0.2)), round(fine) - 2), round(fine)
+
+
+def scales_text(ruler: tuple[float, str], *scales: float) -> str:
+    pixel, unit = ruler
+    rounded = (float(f"{pixel * scale:.{2 + (np.log2(scale) % 1 == 0) * 2}g}") for scale in scales)
+    return f"{'–'.join(map(tick_text, rounded))} {unit}"

@@ -1,0 +1,54 @@
+"""Each group's singularity spectrum, power spectrum and learnt wavelet."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.contract import Panel
+from scaleinv.features.groups.analysis import group_studies
+from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.features.multifractal.panel import spectrum_curve, spectrum_plot
+from scaleinv.features.spectrum.analysis import spectrum
+from scaleinv.features.spectrum.panel import power_curve, power_plot
+from scaleinv.features.wavelet.learning import learn
+from scaleinv.figures.description import Axis, Curve, Figure, Plot
+from scaleinv.model.document import Controls
+
+
+def draw(study: Study, shown: Controls) -> Figure:
+    parts = group_studies(study)
+    notes: list[str] = []
+
+    def overlay(what: str, curve: Callable[[Study, str, int], Curve]) -> list[Curve]:
+        curves = []
+        for series, (name, part) in enumerate(parts.items()):
+            try:
+                curves.append(curve(part, name, series))
+            except ScaleinvError as error:
+                notes.append(f"No {what} for {name}: {error}.")
+        return curves
+
+    def profile(part: Study, name: str, series: int) -> Curve:
+        learnt = learn(part)
+        style: Any = "line" if learnt.stands_out else "dashed"
+        return Curve(np.arange(learnt.psi.size), learnt.psi.values.mean(axis=1), name, series, style)
+
+    panes = [
+        spectrum_plot(overlay("D(h)", lambda part, *marks: spectrum_curve(multifractal(part), *marks))),
+        power_plot(overlay("spectrum", lambda part, *marks: power_curve(spectrum(part), *marks)), []),
+        Plot("Wavelet", Axis("row (pixels)"), Axis("Ψ, mean along the row"), overlay("wavelet", profile)),
+    ]
+    note = " ".join(["A dashed wavelet does not stand out from chance.", *notes[:3]])
+    return Figure([pane for pane in panes if pane.curves] or panes, note)
+
+
+PANEL = Panel(
+    "group_shapes",
+    "Spectra and wavelets",
+    "Each group's D(h), power spectrum and learnt wavelet, overlaid.",
+    draw,
+    ("Groups", 1, 0),
+)

@@ -1,0 +1,43 @@
+"""What this feature registers."""
+
+from contextlib import suppress
+from typing import Any
+
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.contract import Feature
+from scaleinv.features.independence import panel, weights_panel
+from scaleinv.features.independence.analysis import fitted, halves, remaining_information
+from scaleinv.features.information.analysis import information
+
+
+def _information(study: Study) -> dict[int, Any]:
+    def named(bits: dict[str, float]) -> dict[str, float]:
+        return {"eta" if code == "ratio" else code: value for code, value in bits.items()}
+
+    left: dict[int, Any] = {}
+    with suppress(ScaleinvError):
+        left = remaining_information(study)
+    return {
+        level: {
+            **named(result.bits),
+            "normalised": left[level]["normalised"]["parent"].value if level in left else None,
+            "shuffled": result.shuffled,
+            "equal_width": named(result.equal_width_bits),
+            "pairs": result.pairs,
+            "zero_parents": result.zero_parents,
+        }
+        for level, result in sorted(information(study).items())
+    }
+
+
+def _independence(study: Study) -> dict[str, Any]:
+    left = {
+        level: {code: {partner: one.as_dict() for partner, one in partners.items()} for code, partners in codes.items()}
+        for level, codes in sorted(remaining_information(study).items())
+    }
+    fitted_on, measured_on = ([one.image.path for one in half.samples] for half in halves(study))
+    return {"bits": left, "weights": fitted(study).model.weights, "fitted_on": fitted_on, "measured_on": measured_on}
+
+
+FEATURE = Feature([panel.PANEL, weights_panel.PANEL], {"information": _information, "independence": _independence})

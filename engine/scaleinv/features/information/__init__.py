@@ -1,0 +1,1 @@
+"""What a code shares with its parent."""

@@ -1,0 +1,150 @@
+"""The information that a coefficient, or its code, shares with its parent (§5)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from scaleinv.compute.passes import each
+from scaleinv.compute.runner import remembered, tick
+from scaleinv.compute.study import Batch, Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.wavelet.learning import block_family
+from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of
+from scaleinv.maths.coding import by_parent
+from scaleinv.maths.coding.information import FEWEST_PAIRS, equal_width_bits, excess_bits, rank_bins, shared_bits
+from scaleinv.maths.images.contrast import ROUNDING, Field
+from scaleinv.maths.images.surrogates import image_rng
+from scaleinv.maths.resampling import JACKKNIFE_FOLDS, Estimate
+from scaleinv.maths.wavelets.coefficients import coefficients_by_scale
+from scaleinv.maths.wavelets.family import Family
+from scaleinv.maths.wavelets.inverse import restore
+from scaleinv.maths.wavelets.rebuild import mirrored, window_means
+from scaleinv.maths.wavelets.transform import analyse
+
+MOST_PAIRS = 1 << 19
+HISTOGRAM_BINS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Conditional:
+    """How log2 of a magnitude is distributed for each log2|parent|; each column's peak is 1."""
+
+    values: Array
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Dependence:
+    """One level, for r = 0. The dicts have "alpha" and each of the codes."""
+
+    pairs: int
+    zero_parents: int  # among those pairs; left out of the ratio and the log transfer
+    bits: dict[str, float]
+    shuffled: float
+    equal_width_bits: dict[str, float]
+    eta_excess: Estimate
+    conditionals: dict[str, Conditional]
+
+
+def information(study: Study) -> dict[int, Dependence]:
+    """By level j, for the levels that have enough pairs."""
+    by_level = _by_level(study.windowed, block_family(study, orientations=1), study.settings.seed)
+    if not by_level:
+        raise ScaleinvError(f"too few data: information needs {FEWEST_PAIRS} coefficients with a parent that is not 0")
+    return by_level
+
+
+@remembered
+def _by_level(batch: Batch, family: Family, seed: int) -> dict[int, Dependence]:
+    by_level = {}
+    for row, pairs in enumerate(pooled_rows(batch, seed, "Parents and children", _pairs, family), 1):
+        tick()
+        if np.count_nonzero(np.abs(pairs[1]) >= ROUNDING) >= FEWEST_PAIRS:
+            by_level[octave_of(batch.size) - row] = _dependence(pairs, np.random.default_rng(seed))
+    return by_level
+
+
+def pooled_rows(
+    batch: Batch, seed: int, what: str, rows_of: Callable[..., list[Array]], *arguments: Any
+) -> list[Array]:
+    """For each level, [variable, coefficient] from all images, with each image's fold as a last variable.
+
+    Each image gives an equal, seeded share of at most `MOST_PAIRS` coefficients, so memory does not grow.
+    """
+    quota = max(MOST_PAIRS // floor_power_of_two(2 * len(batch.samples) - 1), 1)
+    parts: list[list[Array]] = []
+    stream = each(batch, what, _sampled, rows_of, quota, seed, *arguments, bulky=True)
+    for index, (_, levels) in enumerate(stream):
+        parts.append(
+            [np.vstack([rows, np.full(rows.shape[1], index % JACKKNIFE_FOLDS, rows.dtype)]) for rows in levels]
+        )
+    return [np.hstack(level) for level in zip(*parts, strict=True)]
+
+
+def _sampled(field: Field, rows_of: Callable[..., list[Array]], quota: int, seed: int, *arguments: Any) -> list[Array]:
+    rng, samples = image_rng(field, seed), []
+    for rows in rows_of(field, *arguments):
+        rows = rows.reshape(len(rows), -1)
+        usable = np.flatnonzero(~np.isnan(rows).any(axis=0))
+        samples.append(rows[:, rng.choice(usable, quota, replace=False) if len(usable) > quota else usable])
+    return samples
+
+
+def _pairs(field: Field, family: Family) -> list[Array]:
+    levels = [alpha[0] for alpha in coefficients_by_scale(field, family)]
+    return [
+        np.stack(
+            [
+                by_parent.with_parents(child, parent),
+                by_parent.enlarged(parent),
+                by_parent.enlarged(by_parent.pooled(parent)),
+            ]
+        )
+        for child, parent in pairwise(levels)
+    ]
+
+
+def _dependence(rows: Array, rng: np.random.Generator) -> Dependence:
+    child, parent, pool, folds = rows
+    child = np.where(np.abs(child) < ROUNDING, 0, child)
+    live, pooled = np.abs(parent) >= ROUNDING, pool >= ROUNDING
+    eta = child[live] / parent[live]
+    pairs = {
+        "alpha": (child, parent),
+        "ratio": (eta, parent[live]),
+        "divisive": (child[pooled] / pool[pooled], parent[pooled]),
+    }
+    ranks = {name: [rank_bins(values, rng) for values in pair] for name, pair in pairs.items()}
+    bits = {name: shared_bits(*pair) for name, pair in ranks.items()}
+    conditionals = {name: _conditional(*pair) for name, pair in pairs.items()}
+    # The logarithm keeps the order of the magnitudes, so only equal-width bins can tell it from the ratio.
+    bits["log"], conditionals["log"] = bits["ratio"], conditionals["ratio"]
+    pairs["log"] = (np.log(np.maximum(np.abs(eta), ROUNDING)), parent[live])
+    equal_width = {name: equal_width_bits(*pair) for name, pair in pairs.items()}
+    excess = excess_bits(ranks["ratio"][0], ranks["ratio"][1], folds[live].astype(np.intp), rng)
+    shuffled = bits["ratio"] - excess.value
+    return Dependence(len(child), int(np.sum(~live)), bits, shuffled, equal_width, excess, conditionals)
+
+
+def _conditional(values: Array, parents: Array) -> Conditional:
+    kept = (values != 0) & (np.abs(parents) >= ROUNDING)
+    if not kept.any():
+        return Conditional(np.zeros((1, 1)), (0, 1), (0, 1))
+    logs = [np.log2(np.abs(part[kept])) for part in (values, parents)]
+    y, x = (tuple(np.quantile(part, [0.005, 0.999]) + np.array([-0.1, 0.1])) for part in logs)
+    counts = np.histogram2d(logs[0], logs[1], HISTOGRAM_BINS, (y, x))[0]
+    return Conditional(counts / np.maximum(counts.max(axis=0), 1), x, y)
+
+
+def round_trip(study: Study, field: Field, code: str) -> tuple[dict[int, Array], dict[int, Array], Array]:
+    """The coefficients in a complete basis, their code, and the image decoded from that code alone."""
+    family = block_family(study, orientations=2, corner=True)
+    padded = mirrored(field.values.astype(np.float64), study.size)
+    coefficients = analyse(padded, family.patterns())
+    encoded = by_parent.encode(coefficients, code)
+    decoded = restore(by_parent.decode(encoded, code), family) + window_means(padded, study.size)
+    return coefficients, encoded, decoded[: field.values.shape[0], : field.values.shape[1]]

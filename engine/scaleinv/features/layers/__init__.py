@@ -1,0 +1,1 @@
+"""One image's coefficients, level by level."""

@@ -1,0 +1,49 @@
+"""Fig. 3: the three layers of the network, and the receptive field of one unit."""
+
+from typing import Any
+
+import numpy as np
+
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.layers.unit import Unit, picked
+from scaleinv.figures.description import Figure, Outline, tick_text
+from scaleinv.figures.parts import contrast_picture, signed_picture
+from scaleinv.maths.coding.by_parent import responses
+
+
+def draw(study: Study, shown: Unit) -> Figure:
+    pick = picked(study, shown)
+    side = pick.side
+    alpha = pick.alphas[side]
+    logs = responses(alpha, pick.alphas[2 * side], "log")
+    marks: dict[str, Any] = {"outlines": [pick.outline(2 * side, 4), pick.outline(side, 2)], "on_click": pick.on_click}
+    top, left = (pick.y // side % 2) * side, (pick.x // side % 2) * side
+    receptive = np.zeros((2 * side, 2 * side))
+    receptive[top : top + side, left : left + side] = pick.patterns[side]
+    parent = pick.patterns[2 * side]
+    reach = float(max(np.abs(parent).max(), np.abs(receptive).max())) or 1.0
+    panes = [
+        contrast_picture("Photoreceptors", pick.field, **marks),
+        signed_picture(f"α layer, j = {pick.level}", alpha, "α", pixel=side, link="image", **marks),
+        signed_picture("Log layer", logs, "ln|η|", 3, pixel=side, link="image", **marks),
+        signed_picture("Unit", receptive, "weight", reach, outlines=[Outline.square(left, top, side, 2)]),
+        signed_picture("Parent", parent, "weight", reach, outlines=[Outline.square(0, 0, 2 * side, 4)]),
+    ]
+    note = (
+        f"The unit sees {side}×{side} pixels and responds with α = {tick_text(pick.alpha(side))}. Its parent's "
+        f"{tick_text(pick.alpha(2 * side))} inhibits it, leaving {tick_text(logs[pick.y // side, pick.x // side])}."
+    )
+    return Figure(panes, note, ["aabbccd", "aabbcce"], {"alpha": alpha, "log_transfer": logs})
+
+
+PANEL = Panel(
+    "network",
+    "Network",
+    "Light feeds linear cells, and each one's logarithm is inhibited by its parent's. Click to pick a unit.",
+    draw,
+    ("Code", 1, 0),
+    Unit,
+    selects=True,
+    in_report=InReport(4, "Fig. 3"),
+)

@@ -1,0 +1,51 @@
+"""Eq. 2: the wavelet projection at any scale and every position."""
+
+from dataclasses import dataclass
+from math import inf
+from typing import ClassVar
+
+from scaleinv.compute.passes import shown_field
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import Panel
+from scaleinv.features.controls import orientation_option
+from scaleinv.features.wavelet.learning import block_family, block_label
+from scaleinv.figures.description import Figure, Outline
+from scaleinv.figures.parts import contrast_picture, signed_picture
+from scaleinv.maths.wavelets.transform import project_everywhere
+from scaleinv.model.document import Controls
+from scaleinv.model.options import option
+
+
+def _scales(study: Study) -> list[int]:
+    return sorted({round(2 ** (step / 6)) for step in range(6, 6 * study.finest_level + 7)})
+
+
+@dataclass(frozen=True)
+class Sliding(Controls):
+    name: ClassVar = "projection"
+    scale: int = option(12, "Scale", "The side of the wavelet.", limits=(2, inf), steps=_scales, text="{:g} px")
+    orientation: int = orientation_option()
+
+
+def draw(study: Study, shown: Sliding) -> Figure:
+    sample, field = shown_field(study)
+    family = block_family(study)
+    side, orientation = min(shown.scale, study.size), min(shown.orientation, family.orientations - 1)
+    projection = project_everywhere(field, family.patterns()[study.size][orientation], side)
+    panes = [
+        contrast_picture("Image", field, outlines=[Outline.square(0, 0, side)]),
+        signed_picture(f"Projection at {side} pixels", projection, "T", link="image"),
+    ]
+    note = f"{sample.name}, {block_label(study)}, r = {orientation}. The square shows the wavelet's size."
+    return Figure(panes, note, arrays={"projection": projection})
+
+
+PANEL = Panel(
+    "projection",
+    "Continuous projection",
+    "The wavelet slid over every position. As the scale shrinks, the response gathers on the edges.",
+    draw,
+    ("Code", 0, 0),
+    Sliding,
+    selects=True,
+)

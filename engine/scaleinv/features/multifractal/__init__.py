@@ -1,0 +1,1 @@
+"""Log-cumulants, D(h) and the verdict."""

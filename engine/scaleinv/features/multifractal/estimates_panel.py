@@ -1,0 +1,48 @@
+"""The numbers of the multifractal analysis, with their intervals."""
+
+from math import isfinite
+
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.exponents.plots import Scope, analysed
+from scaleinv.features.exponents.scaling import fractal_dimension
+from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.figures.description import Figure, Table, number
+
+
+def draw(study: Study, shown: Scope) -> Figure:
+    study, _ = analysed(study, shown)
+    result = multifractal(study)
+    scaling = result.scaling
+    named = {"H": scaling.fit.hurst}
+    if dimension := fractal_dimension(scaling.fit.hurst):
+        named["fractal dimension"] = dimension
+    named |= {name: result.cumulants[k] for k, name in enumerate(("c₁", "c₂", "c₃"))}
+    named |= {f"log-normal {name}": result.log_normal[k] for k, name in enumerate(("c₁", "c₂"))}
+    if result.log_poisson:
+        named |= {f"log-Poisson {name}": result.log_poisson[k] for k, name in enumerate(("γ", "β", "D∞"))}
+    named["bend of the fit"] = scaling.bend
+    named |= {f"τ at p = {order:g}": scaling.tau[k] for k, order in enumerate(scaling.orders)}
+    rows: list[list[str | float]] = [
+        [name, float(one.value), float(one.low), float(one.high)] for name, one in named.items()
+    ]
+    kind = "Plain leaders" if study.settings.leaders == "plain" else f"{study.settings.leaders}-leaders"
+    test = f" Test probability {result.probability:.2g}." if isfinite(result.probability) else ""
+    integrated = f", integrated by γ = {result.integration:g}" if isfinite(result.integration) else ""
+    note = (
+        f"{result.verdict}{test} {kind}{integrated}; minimal regularity {number(result.minimal_regularity, 2)}. "
+        f"Flat areas left out: {result.flat_share:.1%}."
+    )
+    return Figure([Table("", ["Quantity", "Value", "95% low", "95% high"], rows)], note)
+
+
+PANEL = Panel(
+    "estimates",
+    "Estimates",
+    "Intervals resample the images, or blocks of one image.",
+    draw,
+    ("Multifractal", 1, 0),
+    Scope,
+    selects=True,
+    in_report=InReport(9, controls={"only_selected": False}),
+)

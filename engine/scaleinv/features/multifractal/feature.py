@@ -1,0 +1,71 @@
+"""What this feature registers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import Column, Feature, Values
+from scaleinv.features.exponents.feature import fit_keys
+from scaleinv.features.exponents.fitting import fit
+from scaleinv.features.exponents.scaling import leader_estimator
+from scaleinv.features.multifractal import estimates_panel, panel
+from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.maths.exponents.ladder import CUMULANTS
+from scaleinv.maths.resampling import Estimate
+from scaleinv.model.sample import Sample
+
+
+def _named(names: Iterable[str], estimate: Estimate) -> dict[str, Any]:
+    return {name: estimate[place].as_dict() for place, name in enumerate(names)}
+
+
+def _log_cumulants(study: Study) -> dict[str, Any]:
+    result = multifractal(study)
+    return {
+        **_named(("c1", "c2", "c3"), result.cumulants),
+        "multifractal": result.is_multifractal,
+        "probability": result.probability,
+        "verdict": result.verdict,
+        "margin": result.margin,
+        "h_min": result.minimal_regularity,
+        "integration": result.integration,
+        "flat_share": result.flat_share,
+        **fit_keys(result.scaling),
+        "warning": result.warning,
+    }
+
+
+def _singularity_spectrum(study: Study) -> dict[str, Any]:
+    result = multifractal(study).spectrum
+    return {"p": result.orders, "h": result.h.as_dict(), "D": result.dimension.as_dict()}
+
+
+def _models(study: Study) -> dict[str, Any]:
+    result = multifractal(study)
+    return {
+        "log_normal": _named(("c1", "c2"), result.log_normal),
+        "log_poisson": result.log_poisson and _named(("gamma", "beta", "d_infinity"), result.log_poisson),
+        "reason": "" if result.log_poisson else "the log-Poisson model is fitted only to a multifractal",
+    }
+
+
+def _values(study: Study) -> dict[Sample, dict[str, Any]]:
+    leaders = fit(study, leader_estimator(study))
+    found: dict[Sample, dict[str, Any]] = {sample: {"reason": why} for sample, why in leaders.left_out.items()}
+    for one, (c1, c2, c3) in zip(leaders.images, leaders.by_image[:, CUMULANTS], strict=True):
+        found[one.sample] = {"c1": c1, "c2": c2, "c3": c3, "flat_share": one.measurement.flat_share}
+    return found
+
+
+COLUMNS = [
+    Column("c1", "c₁", tested=True),
+    Column("c2", "c₂", tested=True),
+    Column("c3", "c₃"),
+    Column("flat_share", "flat share"),
+]
+
+FEATURE = Feature(
+    [panel.PANEL, estimates_panel.PANEL],
+    {"log_cumulants": _log_cumulants, "singularity_spectrum": _singularity_spectrum, "models": _models},
+    Values(COLUMNS, _values),
+)

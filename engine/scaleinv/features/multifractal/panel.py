@@ -1,0 +1,67 @@
+"""Wavelet leaders: τ_p with the cascade models, D(h), and the cumulants that c1 and c2 are slopes of."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.exponents.plots import Scope, analysed, fit_text, fitted_line, scale_axis, tau_plot
+from scaleinv.features.exponents.scaling import exact_tau
+from scaleinv.features.multifractal.analysis import Multifractal, multifractal
+from scaleinv.figures.description import Axis, Curve, Figure, Plot
+from scaleinv.figures.parts import banded, counted, interval
+from scaleinv.maths.exponents import models
+from scaleinv.maths.exponents.ladder import CUMULANTS
+
+
+def spectrum_curve(result: Multifractal, label: str = "", series: int = 0) -> Curve:
+    spectrum = result.spectrum
+    dimension, h = spectrum.dimension, spectrum.h
+    names = [f"p = {order:g}" for order in spectrum.orders]
+    high = np.minimum(dimension.high, 2)
+    return Curve(h.value, dimension.value, label, series, "joined", dimension.low, high, names, h.margin)
+
+
+def spectrum_plot(curves: list[Curve]) -> Plot:
+    return Plot("Singularity spectrum", Axis("local exponent h"), Axis("dimension D(h)"), curves)
+
+
+def draw(study: Study, shown: Scope) -> Figure:
+    study, name = analysed(study, shown)
+    low, high = study.settings.orders
+    result = multifractal(study.varied(orders=(min(low, -2), max(high, 1))))
+    scaling = result.scaling
+    dense = np.linspace(0, result.highest_order, 30)
+    curves = [banded(scaling.orders, scaling.tau, "measured", style="points")]
+    curves.append(Curve(dense, models.log_normal(dense, result.log_normal.value), "log-normal", 1, "dashed"))
+    if result.log_poisson:
+        curves.append(Curve(dense, models.log_poisson(dense, result.log_poisson.value), "log-Poisson", 2))
+    if (exact := exact_tau(study, scaling.orders)) is not None:
+        curves.append(Curve(scaling.orders, exact, "exact", 3))
+    axis, span, sides = scale_axis(study, scaling.fit)
+    panes = [replace(tau_plot(scaling, curves), title="Exponents"), spectrum_plot([spectrum_curve(result)])]
+    for row, (title, quantity) in enumerate(
+        [("Slope c₁", "mean of ln L"), ("Slope c₂", "variance of ln L")], CUMULANTS.start
+    ):
+        curve = scaling.fit.estimate(scaling.fit.curves[:, row])
+        fit = Curve(sides[scaling.fit.weights > 0], fitted_line(scaling.fit, row), "fit", 1)
+        panes.append(Plot(title, axis, Axis(quantity), [banded(sides, curve, "measured", style="points"), fit], [span]))
+    note = (
+        f"{result.verdict} c₁ = {interval(result.cumulants[0])}, c₂ = {interval(result.cumulants[1])} "
+        f"(95%; {fit_text(study, scaling, rungs=True)}, {name or counted(scaling.images)})."
+    )
+    return Figure(panes, note)
+
+
+PANEL = Panel(
+    "multifractal",
+    "Multifractal analysis",
+    "Wavelet leaders: c₁ is the commonest local exponent, and −c₂ is how widely it varies. Drag the fit range.",
+    draw,
+    ("Multifractal", 1, 0),
+    Scope,
+    settings=("scales",),
+    selects=True,
+    in_report=InReport(8, controls={"only_selected": False}),
+)

@@ -1,0 +1,1 @@
+"""Rebuilding one image."""

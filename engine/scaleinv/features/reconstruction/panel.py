@@ -1,0 +1,89 @@
+"""Fig. 5: the current image rebuilt from levels up to j and n orientations."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from scaleinv.compute.passes import shown_field
+from scaleinv.compute.runner import preview, tick
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.controls import level_option
+from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
+from scaleinv.features.wavelet.learning import block_wavelet_name
+from scaleinv.figures.description import Figure, Picture, grid_layout, number
+from scaleinv.figures.parts import contrast_picture, wavelet_label
+from scaleinv.maths.images.contrast import Field
+from scaleinv.maths.wavelets.rebuild import ssim
+from scaleinv.model.document import Controls
+from scaleinv.model.options import option
+
+
+@dataclass(frozen=True)
+class Rebuilding(Controls):
+    name: ClassVar = "rebuilding"
+    level: int = level_option()
+    method: str = option(
+        "least-squares",
+        "Method",
+        "Projection, the paper's way, treats the wavelets as orthogonal. "
+        "Least squares finds the best picture that the same wavelets can make.",
+        choices=METHODS,
+    )
+    corner: bool = option(False, "Corner wavelet", "Add the diagonal detail that edges alone cannot carry.")
+    grid: bool = option(False, "4×3 grid", "Four depths for one, two and three orientations, as in Fig. 5.")
+
+
+def draw(study: Study, shown: Rebuilding) -> Figure:
+    sample, field = shown_field(study)
+    wavelet = block_wavelet_name(study)
+    study = study.varied(wavelet=wavelet)
+    original = contrast_picture("Original", field)
+    how = f"{sample.name}, {wavelet_label(wavelet)} wavelet, {shown.method.replace('-', ' ')}"
+    if shown.corner:
+        how += ", with the corner wavelet"
+    if shown.grid:
+        return Figure(_grid(study, shown, field, original), f"{how}.", grid_layout(12, 4))
+
+    level = min(shown.level, study.finest_level)
+    result = reconstruct(study, field, level, shown.method, shown.corner)
+    reach = (original.limits[1] - original.limits[0]) / 2
+    title = f"Rebuilt: j ≤ {level}, n = {study.settings.orientations}"
+    panes = [
+        original,
+        replace(original, title=title, values=field.with_nan(result.rebuilt)),
+        Picture("Residual", field.with_nan(result.residual), (-reach, reach), "residual", link="image"),
+    ]
+    preview(Figure(panes, f"SNR {snr_text(result.snr)}, SSIM …  ({how})"))
+    similarity = ssim(field, result.rebuilt, tick)
+    note = f"SNR {snr_text(result.snr)}, SSIM {number(similarity)}  ({how})"
+    return Figure(panes, note, arrays={"reconstruction": result.luminance})
+
+
+def _grid(study: Study, shown: Rebuilding, field: Field, original: Picture) -> list[Picture]:
+    """Four depths across, for one, two and three orientations down."""
+    step = 2 if study.finest_level >= 7 else 1
+    pictures = []
+    for orientations in (1, 2, 3):
+        for level in study.finest_level - step * np.arange(3, -1, -1):
+            tick()
+            varied = study.varied(orientations=orientations)
+            result = reconstruct(varied, field, int(level), shown.method, shown.corner)
+            title = f"j ≤ {level}, n = {orientations}: {snr_text(result.snr)}"
+            pictures.append(replace(original, title=title, values=field.with_nan(result.rebuilt)))
+    return pictures
+
+
+PANEL = Panel(
+    "reconstruction",
+    "Reconstruction",
+    "The selected image rebuilt from its wavelets, coarse to fine. Scroll to zoom; double-click to fit.",
+    draw,
+    ("Explore", 1, 0),
+    Rebuilding,
+    settings=("orientations",),
+    selects=True,
+    fits=False,
+    in_report=InReport(6, "Fig. 5", {"grid": True, "method": "projection", "corner": False}),
+)

@@ -1,0 +1,1 @@
+"""Choosing the part of an image to analyse."""

@@ -1,0 +1,1 @@
+"""The power spectrum, whitening and orthogonality."""

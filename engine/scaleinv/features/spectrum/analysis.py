@@ -1,0 +1,86 @@
+"""The power spectrum of a set (Eq. 1), and what its wavelets predict for it (Eq. 12–13)."""
+
+import numpy as np
+
+from scaleinv.compute.ensemble import ensemble
+from scaleinv.compute.passes import each
+from scaleinv.compute.runner import remembered
+from scaleinv.compute.study import Batch, Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.cascade.analysis import cascade
+from scaleinv.features.exponents.fitting import fit
+from scaleinv.features.exponents.mean_spectrum import Spectrum, mean_spectrum
+from scaleinv.features.exponents.scaling import coefficient_estimator
+from scaleinv.features.wavelet.learning import block_family
+from scaleinv.maths.arrays import Array, slope
+from scaleinv.maths.images import spectra
+from scaleinv.maths.wavelets.family import Family
+from scaleinv.model.sample import Sample
+
+
+def spectrum(study: Study) -> Spectrum:
+    """The one that gives H; with a named wavelet, which corrects nothing, the paper's plain one."""
+    if study.settings.wavelet:
+        return window_spectrum(study)
+    return mean_spectrum(fit(study, coefficient_estimator(study)), study.settings.seed)
+
+
+def window_spectrum(study: Study) -> Spectrum:
+    merged = ensemble(study.windowed, study.settings.seed, "Spectrum", spectra.power_spectrum, study.size)
+    rings = spectra.rings(study.size)
+    if not (merged.mean("rings") > 0).all():
+        raise ScaleinvError("the windows have no power at some frequencies, so there is no spectrum to fit")
+    x = np.log10(rings.frequencies[rings.fitted])
+
+    def fit(power: Array) -> list[float]:
+        y = np.log10(power[rings.fitted])
+        return [float(-slope(x, y)), 10 * np.std(y - slope(x, y) * x)]
+
+    line, logs = merged.estimate(fit, "rings"), merged.estimate(np.log10, "rings")
+    return Spectrum(rings.frequencies, rings.fitted, logs, None, line[0], line[1], merged.images)
+
+
+def spectrum_plane(study: Study) -> Array:
+    return ensemble(study.windowed, study.settings.seed, "Spectrum", spectra.power_spectrum, study.size).mean("plane")
+
+
+def exponents_by_image(study: Study) -> dict[Sample, float]:
+    if not study.settings.wavelet:
+        return {one.sample: 2 * one.hurst + 2 for one in fit(study, coefficient_estimator(study)).images}
+    return _plain_exponents(study.windowed)
+
+
+@remembered
+def _plain_exponents(batch: Batch) -> dict[Sample, float]:
+    rings, stream = spectra.rings(batch.size), each(batch, "Spectrum", spectra.power_spectrum, batch.size)
+    powers = ((sample, summary["rings"][rings.fitted]) for sample, summary in stream if summary)
+    x = np.log(rings.frequencies[rings.fitted])
+    return {sample: float(-slope(x, np.log(power))) for sample, power in powers if power.all()}
+
+
+def amplitude_slope(psi: Array) -> float:
+    """The slope of the orientation average of |Ψ̂|, which the paper takes as −1."""
+    rings = spectra.rings(len(psi))
+    amplitude = np.maximum(spectra.amplitude_by_ring(psi), 1e-30)
+    return float(slope(np.log(rings.frequencies[rings.fitted]), np.log(amplitude[rings.fitted])))
+
+
+def predicted_spectrum(study: Study, frequencies: Array) -> tuple[Array, float]:
+    """Eq. 12 at these frequencies, up to a constant, and the exponent of Eq. 13."""
+    statistics = cascade(study)
+    eta_squared = float(statistics.eta_moment(2).value)
+    shape = predicted_power(block_family(study), eta_squared, statistics.orientation_shares)
+    logs = np.interp(np.log(frequencies), np.log(spectra.rings(study.size).frequencies), np.log(shape), np.nan)
+    return np.exp(logs), 2 - float(np.log2(eta_squared))
+
+
+def predicted_power(family: Family, eta_squared: float, shares: Array) -> Array:
+    """Eq. 12 by ring, up to a constant: 4^j uncorrelated copies of the wavelet at level j."""
+    from scipy import fft
+
+    size = family.mother.size
+    power = np.zeros((size, size // 2 + 1))
+    for level, (_, patterns) in enumerate(sorted(family.patterns().items(), reverse=True)):
+        for share, pattern in zip(shares, patterns, strict=True):
+            power += (4 * eta_squared) ** level * share * np.abs(fft.rfft2(pattern, (size, size))) ** 2
+    return spectra.rings(size).mean(power)

@@ -1,0 +1,92 @@
+"""The power spectrum with its fit and its prediction (Eq. 1, 12, 13), and the wavelet's spectrum (Fig. 4)."""
+
+import numpy as np
+
+from scaleinv.compute.runner import preview
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.exponents.mean_spectrum import Spectrum
+from scaleinv.features.spectrum.analysis import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
+from scaleinv.features.wavelet.learning import block_family, block_label
+from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
+from scaleinv.figures.parts import counted, interval
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.images.spectra import amplitude_by_ring, rings
+from scaleinv.model.document import Controls
+
+
+def draw(study: Study, shown: Controls) -> Figure:
+    result = spectrum(study)
+    f = result.frequencies
+    curves = [
+        power_curve(result, "recorded", 0),
+        Curve(f, result.matched(f**-result.exponent.value), "fit", None, "dashed"),
+    ]
+    note = (
+        f"The spectral exponent is {interval(result.exponent, 2)}, so δ = {number(2 - result.exponent.value, 2)} "
+        f"({counted(result.images)})."
+    )
+    if result.corrected:
+        curves.insert(1, Curve(f, 10**result.corrected.value, "corrected", 3, "points"))
+    measured = Figure([_power(result, curves)], note)
+    try:
+        plane = _plane(spectrum_plane(study), study.size)
+        measured = Figure([_power(result, curves), plane], note, ["aaabbb..."])
+        preview(measured)
+        shape, exponent = predicted_spectrum(study, f)
+    except ScaleinvError as error:
+        return Figure(measured.panes, f"{note} No prediction: {error}.")
+    curves = [
+        *curves,
+        Curve(f, result.matched(shape), "Eq. 12", 1),
+        Curve(f, result.matched(f**-exponent), "Eq. 13", 2),
+    ]
+    psi = block_family(study).mother.values
+    note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)}"
+    panes: list[Pane] = [_power(result, curves), plane, wavelet_spectrum(study)]
+    return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"])
+
+
+def power_curve(result: Spectrum, label: str, series: int) -> Curve:
+    logs = result.log_power
+    return Curve(result.frequencies, 10**logs.value, label, series, "points", 10**logs.low, 10**logs.high)
+
+
+def power_plot(curves: list[Curve], spans: list[Span]) -> Plot:
+    return Plot("Power spectrum", Axis("f (cycles/pixel)", log=True), Axis("S(f)", log=True), curves, spans)
+
+
+def _power(result: Spectrum, curves: list[Curve]) -> Plot:
+    fitted = result.frequencies[result.fitted]
+    return power_plot(curves, [Span(fitted[0], fitted[-1], "fit range")])
+
+
+def _plane(plane: Array, size: int) -> Picture:
+    logs = np.log10(np.maximum(plane, plane.max() * 1e-20))[::-1]
+    low, high = -0.5 - 0.5 / size, 0.5 - 0.5 / size  # each frequency lies at the centre of its cell
+    axes = Axis("f across (cycles/pixel)", limits=(low, high)), Axis("f up (cycles/pixel)", limits=(-high, -low))
+    return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
+
+
+def wavelet_spectrum(study: Study) -> Plot:
+    result = rings(study.size)
+    amplitude = amplitude_by_ring(block_family(study).mother.values)
+    amplitude = np.where(amplitude > 1e-12, amplitude, np.nan)
+    cycles = result.frequencies * study.size
+    k = np.exp(np.nanmean(np.log(amplitude * cycles)[result.fitted]))
+    curves = [
+        Curve(cycles, amplitude, "|Ψ̂|", 0, "points"),
+        Curve(cycles, k / cycles, f"k/f, k = {k:.2g}", None, "dashed"),
+    ]
+    return Plot("Wavelet spectrum", Axis("f (cycles/window)", log=True), Axis("|Ψ̂|", log=True), curves)
+
+
+PANEL = Panel(
+    "spectrum",
+    "Spectrum",
+    "The images' power at each frequency, and what the cascade of wavelets predicts for it.",
+    draw,
+    ("Spectrum", 0, 0),
+    in_report=InReport(5, "Fig. 4"),
+)

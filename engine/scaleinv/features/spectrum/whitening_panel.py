@@ -1,0 +1,34 @@
+"""Whether whitening leaves the cascade as it was."""
+
+from scaleinv.compute.passes import field_of, shown_field
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import Panel
+from scaleinv.features.exponents.scaling import scaling
+from scaleinv.figures.description import Axis, Figure, Pane, Plot
+from scaleinv.figures.parts import banded, contrast_picture
+from scaleinv.maths.resampling import Estimate
+from scaleinv.model.document import Controls
+
+
+def draw(study: Study, shown: Controls) -> Figure:
+    plain, white = (study.varied(whiten=whiten, average="pooled") for whiten in (False, True))
+    before, after = scaling(plain, "db3"), scaling(white, "db3")
+    shifted = Estimate(after.tau.value + after.orders, after.tau.error, after.tau.units)
+    curves = [banded(before.orders, before.tau, "original"), banded(after.orders, shifted, "whitened, plus p", 1)]
+    sample, field = shown_field(plain)
+    panes: list[Pane] = [
+        contrast_picture("Original", field),
+        contrast_picture("Whitened", field_of(white, sample)),
+        Plot("", Axis("order p"), Axis("τₚ of the coefficients"), curves),
+    ]
+    return Figure(panes, "Whitening lowers τₚ by p. If it keeps the cascade, the two curves coincide (db3).")
+
+
+PANEL = Panel(
+    "whitening",
+    "Whitening",
+    "Multiplying the spectrum by f removes the correlations, but leaves the edges.",
+    draw,
+    ("Spectrum", 1, 0),
+    selects=True,
+)

@@ -1,0 +1,1 @@
+"""The codes under noise and shifts."""

@@ -1,0 +1,22 @@
+"""What this feature registers."""
+
+from typing import Any
+
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import Feature
+from scaleinv.features.exponents.feature import tau_keys
+from scaleinv.features.spectrum.analysis import window_spectrum
+from scaleinv.features.synthesis import panel
+from scaleinv.features.synthesis.analysis import compared_exponents, drawn
+
+
+def _synthesis(study: Study) -> dict[str, Any]:
+    made = drawn(study)
+    taus = {name: tau_keys(result) for name, result in compared_exponents(study).items()}
+    spectra = {
+        name: window_spectrum(one).exponent.as_dict() for name, one in (("real", study), ("drawn", made.study(study)))
+    }
+    return {"mu": made.mu, "sigma": made.sigma, "tau": taus, "spectrum": spectra}
+
+
+FEATURE = Feature([panel.PANEL], {"synthesis": _synthesis})

@@ -1,0 +1,1 @@
+"""The optimal wavelet Ψ."""

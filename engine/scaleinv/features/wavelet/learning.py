@@ -1,0 +1,171 @@
+"""Learning Ψ from a set, and choosing the wavelet that an analysis uses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from time import monotonic
+
+import numpy as np
+
+from scaleinv import features, io
+from scaleinv.compute.passes import each
+from scaleinv.compute.runner import preview, remembered, tick
+from scaleinv.compute.study import Batch, Study
+from scaleinv.errors import ImageError, ScaleinvError
+from scaleinv.figures.parts import wavelet_label
+from scaleinv.maths.arrays import Array, shrink, unit
+from scaleinv.maths.resampling import JACKKNIFE_FOLDS, Estimate, jackknifed
+from scaleinv.maths.wavelets import dwt, learning
+from scaleinv.maths.wavelets.family import Family, Mother, haar
+from scaleinv.model.sample import Sample
+
+STANDARD_FILTER = "db3"
+PREVIEW_SECONDS = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class MeanContrast:
+    values: Array
+    images: int
+    chance: float | None = None  # the sign-flip probability; None while images are still coming in
+    left_out: tuple[Sample, ...] = ()  # readable, but with no window that is free of masked pixels
+    folds: tuple[Array, ...] = ()  # the sums of interleaved parts of the set
+
+
+@dataclass(frozen=True, eq=False)
+class Learning:
+    psi: Mother
+    mean: MeanContrast
+
+    @property
+    def stands_out(self) -> bool:
+        return self.mean.chance is not None and self.mean.chance < learning.CHANCE_LEVEL
+
+    @property
+    def verdict(self) -> str:
+        images, chance = self.mean.images, self.mean.chance
+        if chance is None:
+            return f"Learning: {images} images so far."
+        if self.stands_out:
+            return f"The mean of {images} images stands out from chance (probability {chance:.2g})."
+        if images < learning.FEWEST_IMAGES:
+            why = f"the test against chance needs {learning.FEWEST_IMAGES} images, and it has {images}"
+        else:
+            why = f"its unaligned mean could be chance (probability {chance:.2g})"
+        return f"This set does not determine a wavelet: {why}. More images may."
+
+
+def learn(study: Study) -> Learning:
+    """Ψ from the running mean of the images. It previews each `MeanContrast` on the way."""
+    settings = study.settings
+    # Other results are nearly always wanted too, and cost less than reading the images again.
+    also = [] if settings.scramble else [task for one in features.features() for task in one.usual_tasks(study)]
+    learnt = _learning(replace(study.windowed, also=tuple(also)), settings.align, settings.seed, settings.eta)
+    if learnt is None:
+        raise ScaleinvError("these images cancel out exactly, so they do not determine a wavelet")
+    small = [sample for sample in study.samples if study.preparation.too_small(sample)]
+    return replace(learnt, mean=replace(learnt.mean, left_out=(*small, *learnt.mean.left_out))) if small else learnt
+
+
+def learning_from(mean: MeanContrast, eta: float) -> Learning | None:
+    psi = learning.optimal_wavelet(mean.values, eta)
+    return Learning(Mother(psi), mean) if psi.std() > 1e-9 else None
+
+
+@remembered
+def _learning(batch: Batch, align: bool, seed: int, eta: float) -> Learning | None:
+    return learning_from(_mean_contrast(batch, align, seed), eta)
+
+
+def alignment_control(study: Study) -> Learning:
+    """What the same learning makes of phase-scrambled copies, which have no edges."""
+    return learn(study.varied(scramble=True))
+
+
+def wavelet_estimate(study: Study, statistic: Callable[[Array], float]) -> Estimate:
+    """A statistic of the learnt Ψ, with an interval from relearning it without each fold of the images."""
+    learnt = learn(study)
+    total, left_out = learnt.mean.values * learnt.mean.images, []
+    for fold in learnt.mean.folds if learnt.mean.images > 1 else ():
+        tick()
+        left_out.append(statistic(unit(learning.optimal_wavelet(total - fold, study.settings.eta))))
+    return jackknifed(statistic(learnt.psi.values), left_out)
+
+
+@remembered
+def _mean_contrast(batch: Batch, align: bool, seed: int) -> MeanContrast:
+    what = "Learning Ψ" if batch.preparation.scramble_seed is None else "Learning from scrambled copies"
+    folds: list[Array] = []
+    summaries: list[Array] = []
+    total, left_out, shown = np.zeros((batch.size, batch.size)), [], 0.0
+    for sample, part in each(batch, what, learning.contribution, batch.size, align, bulky=True):
+        if part is None:
+            left_out.append(sample)
+            continue
+        total += part.window
+        if len(folds) < JACKKNIFE_FOLDS:
+            folds.append(part.window.copy())
+        else:
+            folds[len(summaries) % JACKKNIFE_FOLDS] += part.window
+        summaries.append(part.summary)
+        if monotonic() - shown > PREVIEW_SECONDS:
+            preview(MeanContrast(total / len(summaries), len(summaries)))
+            shown = monotonic()
+    if not summaries:
+        raise ScaleinvError(f"no {batch.size}×{batch.size} window is free of masked pixels; use a smaller N")
+    chance = learning.chance_probability(np.array(summaries), seed)
+    return MeanContrast(total / len(summaries), len(summaries), chance, tuple(left_out), tuple(folds))
+
+
+def is_filter_wavelet(name: str) -> bool:
+    return name not in ("learnt", "saved", "haar") and not name.lower().endswith(".npy")
+
+
+def block_wavelet_name(study: Study) -> str:
+    """The wavelet for the paper's block-based results: the chosen one, or else the learnt one."""
+    name = study.settings.wavelet
+    return "learnt" if name is None or is_filter_wavelet(name) else name
+
+
+def mother(study: Study, name: str) -> Mother:
+    if name == "learnt":
+        return study.held or learn(study).psi
+    if name == "haar":
+        return ideal_edge(study.size)
+    loaded = study.saved if name == "saved" else read_wavelet(name)
+    if loaded is None:
+        raise ScaleinvError("there is no saved wavelet: it comes with a project")
+    if loaded.size < study.size:
+        raise ScaleinvError(f"the wavelet ({name}) has side {loaded.size}; set N (--size) no larger")
+    return Mother(shrink(loaded.values, study.size))
+
+
+def read_wavelet(path: str) -> Mother:
+    try:
+        return Mother(io.read_image(path))
+    except ImageError as error:
+        raise ScaleinvError(f"{path}: {error}") from error
+
+
+ideal_edge = remembered(haar)
+
+
+@remembered
+def family_of(wavelet: Mother, orientations: int = 2, corner: bool = False) -> Family:
+    """The same one each time, which keeps its patterns."""
+    return Family(wavelet, orientations, corner)
+
+
+def block_family(study: Study, orientations: int | None = None, corner: bool = False) -> Family:
+    return family_of(mother(study, block_wavelet_name(study)), orientations or study.settings.orientations, corner)
+
+
+def block_label(study: Study) -> str:
+    return f"{wavelet_label(block_wavelet_name(study))} wavelet"
+
+
+def analysing_wavelet(study: Study, name: str) -> Family | str:
+    """A block family, or the checked name of a filter wavelet."""
+    if is_filter_wavelet(name):
+        dwt.filters(name)
+        return name
+    return family_of(mother(study, name), study.settings.orientations, False)

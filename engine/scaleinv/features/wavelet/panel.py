@@ -1,0 +1,101 @@
+"""Fig. 2: the optimal wavelet, cuts through it, the mean contrast and the rotated detectors."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from scaleinv.compute.runner import preview, watching
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.wavelet.learning import Learning, MeanContrast, alignment_control, learn, learning_from
+from scaleinv.figures.description import Axis, Curve, Figure, Guide, Picture, Plot, display_limits, number
+from scaleinv.maths.arrays import Array, shrink, unit
+from scaleinv.maths.wavelets.family import Family, rotate
+from scaleinv.model.document import Controls, moving
+from scaleinv.model.options import option
+
+DETECTOR_SIDE = 128
+
+
+@dataclass(frozen=True)
+class Cuts(Controls):
+    name: ClassVar = "cuts"
+    cut_x: float = option(0.5, limits=(0, 1))
+    cut_y: float = option(0.25, limits=(0, 1))
+
+
+def draw(study: Study, shown: Cuts) -> Figure:
+    if study.saved and (study.settings.wavelet == "saved" or all(sample.image.problem for sample in study.samples)):
+        psi = study.saved.values
+        note = f"The wavelet saved in the project: ∫ΨH = {number(study.saved.edge_overlap)}."
+        return Figure([Picture("Saved Ψ", psi, display_limits(psi, signed=True), "Ψ")], note, arrays={"psi": psi})
+
+    def sharpened(mean: MeanContrast) -> None:
+        if so_far := learning_from(mean, study.settings.eta):
+            preview(_figure(study, shown, so_far, None))
+
+    with watching(MeanContrast, sharpened):
+        learnt = learn(study)
+    if not study.settings.align:
+        return _figure(study, shown, learnt, None)
+    preview(_figure(study, shown, learnt, None))
+    return _figure(study, shown, learnt, alignment_control(study))
+
+
+def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | None) -> Figure:
+    psi, size, mean = learnt.psi.values, learnt.psi.size, learnt.mean.values
+    column, row = (int(np.clip(cut * size, 0, size - 1)) for cut in (shown.cut_x, shown.cut_y))
+    limits = display_limits(psi, signed=True)
+    guides = [
+        Guide("x", column + 0.5, 0, lambda x: moving(Cuts, cut_x=min(max(x / size, 0.0), 1.0))),
+        Guide("y", row + 0.5, 1, lambda y: moving(Cuts, cut_y=min(max(y / size, 0.0), 1.0))),
+    ]
+    pixels = np.arange(size)
+    cuts = [
+        Curve(pixels, psi[:, column], f"down column {column}", 0),
+        Curve(pixels, psi[row], f"along row {row}", 1, "dashed"),
+    ]
+    family = Family(learnt.psi, study.settings.orientations)
+    panes: list[Picture | Plot] = [
+        Picture("Wavelet Ψ", psi, limits, "Ψ", guides=guides),
+        Plot("", Axis("position (pixels)"), Axis("Ψ"), cuts),
+        Picture("Mean C", mean, display_limits(mean, signed=True), "C"),
+        Picture("Detectors", _detectors(family), limits, "Ψ"),
+    ]
+    note = f"Overlap with an ideal edge: ∫ΨH = {number(learnt.psi.edge_overlap)}"
+    layout = ["aaaccdd", "aaabbbb"]
+    if study.settings.align:
+        scrambled = control.psi.values if control else np.zeros_like(psi)
+        panes.append(Picture("Scrambled", scrambled, limits, "Ψ"))
+        layout = ["aaaaccddee", "aaaabbbbbb"]
+        overlap = number(control.psi.edge_overlap) if control else "…"
+        note += f", but aligning gives scrambled copies {overlap}"
+    layout = [layout[0]] * 2 + [layout[1]] * 3
+    return Figure(panes, f"{note}. {learnt.verdict}", layout, {"psi": psi, "mean_contrast": mean})
+
+
+def _detectors(family: Family) -> Array:
+    """Small copies side by side, with white gaps."""
+    small = shrink(family.mother.values, DETECTOR_SIDE)
+    side = len(small)
+    step = side + max(1, side // 12)
+    columns = family.orientations if family.orientations <= 3 else (family.orientations + 1) // 2
+    rows = -(-family.orientations // columns)
+    sheet = np.full(((rows - 1) * step + side, (columns - 1) * step + side), np.inf)
+    for r, angle in enumerate(family.angles):
+        top, left = r // columns * step, r % columns * step
+        sheet[top : top + side, left : left + side] = unit(rotate(small, angle))
+    return np.minimum(sheet, np.abs(family.mother.values).max())
+
+
+PANEL = Panel(
+    "wavelet",
+    "Optimal wavelet",
+    "The wavelet Ψ learnt from the mean contrast C of the ticked images. Drag a line to cut through it.",
+    draw,
+    ("Explore", 0, 0),
+    Cuts,
+    fits=False,
+    in_report=InReport(3, "Fig. 2"),
+)

@@ -1,0 +1,246 @@
+"""One description of a figure, which pyqtgraph draws on screen and matplotlib draws for export.
+
+All text is plain text. A handler turns a gesture, in the figure's own units, into an edit of the document,
+or into a panel to bring to the front.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from string import ascii_lowercase
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+from scaleinv.model.document import Edit
+
+
+@dataclass(frozen=True)
+class Reveal:
+    panel: str
+
+
+Response: TypeAlias = Edit | Reveal
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers; markers keep them apart in grey.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7570b3")
+NEUTRAL = "#808080"
+PALETTES = {
+    "grey": ("#000000", "#ffffff"),
+    "signed": ("#08306b", "#4292c6", "#f7f7f7", "#fdb863", "#e08214"),
+    "amount": ("#2a0a4a", "#3b528b", "#21918c", "#5ec962", "#fde725"),
+}
+MASK_COLOUR = "#b07aa1"
+
+
+@dataclass(frozen=True)
+class Axis:
+    """One axis of a `Plot`: its `label`, whether it is `log`, and any fixed `limits` and `ticks`."""
+
+    label: str
+    log: bool = False
+    limits: tuple[float, float] | None = None
+    ticks: Sequence[float] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Points or a line in a `Plot`.
+
+    Attributes
+    ----------
+    x, y : ndarray
+    label : str
+        Its entry in the legend, if it has one.
+    low, high : ndarray or None
+        The 95% band.
+    """
+
+    x: Array
+    y: Array
+    label: str = ""
+    series: int | None = 0  # picks the colour and the marker; None is a grey reference
+    style: Literal["line", "dashed", "points", "joined", "ringed"] = "line"
+    low: Array | None = None
+    high: Array | None = None
+    names: Sequence[str] | None = None  # one for each point
+    x_margin: Array | None = None  # half the interval along x
+    name: str = ""  # in the CSV, for a curve that is not in the legend
+
+    @property
+    def colour(self) -> str:
+        return NEUTRAL if self.series is None else COLOURS[self.series % len(COLOURS)]
+
+
+@dataclass(frozen=True)
+class Span:
+    """A shaded range of x."""
+
+    low: float
+    high: float
+    label: str = ""
+    on_drag: Callable[[float, float], Response] | None = None
+
+
+@dataclass(frozen=True)
+class Guide:
+    """A line across a picture, in pixels."""
+
+    axis: Literal["x", "y"]
+    position: float
+    series: int
+    on_drag: Callable[[float], Response] | None = None
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A closed shape on a picture, as (x, y) corners in pixels."""
+
+    corners: Sequence[tuple[float, float]]
+    series: int = 1
+
+    @classmethod
+    def square(cls, left: float, top: float, side: float, series: int = 1) -> "Outline":
+        right, bottom = left + side, top + side
+        return cls([(left, top), (right, top), (right, bottom), (left, bottom)], series)
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """A pane of `curves` on the axes `x` and `y`."""
+
+    title: str
+    x: Axis
+    y: Axis
+    curves: Sequence[Curve]
+    spans: Sequence[Span] = ()
+    on_pick: Callable[[int, int], Response] | None = None  # (curve, point)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """Row 0 is on top and NaN is masked. With `axes`, whose limits give the extent, row 0 is at the bottom."""
+
+    title: str
+    values: Array
+    limits: tuple[float, float]
+    quantity: str
+    palette: str = "grey"
+    link: str = ""  # pictures with the same link zoom together
+    pixel: float = 1.0  # the side of one value, in image pixels
+    axes: tuple[Axis, Axis] | None = None
+    guides: Sequence[Guide] = ()
+    outlines: Sequence[Outline] = ()
+    on_click: Callable[[float, float], Response] | None = None
+    on_box: Callable[[float, float, float, float], Response] | None = None  # a drag from (x, y) to (x, y)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A pane of `rows` under `columns`. If its cells are worded, `numbers` holds them unrounded."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | float | None]]
+    decimals: int = 3
+    on_click: Callable[[int], Response] | None = None
+    selected: int | None = None
+    key_columns: int = 1  # how many, at the left, name a row
+    numbers: "Table | None" = None
+
+    def is_numeric(self, column: int) -> bool:
+        return bool(self.rows) and not isinstance(self.rows[0][column], str | int)
+
+    def text(self, cell: str | float | None) -> str:
+        if isinstance(cell, str | int):
+            return str(cell)
+        return "" if cell is None or np.isnan(cell) else number(cell, self.decimals)
+
+
+Pane: TypeAlias = Plot | Picture | Table
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """What a panel shows, as plain data.
+
+    Attributes
+    ----------
+    panes : sequence of Plot, Picture or Table
+    note : str
+        The result in words.
+    layout : sequence of str
+        A string for each row, in which a, b, c … stand for the panes. The default is one row.
+    arrays : mapping of str to ndarray
+        What is worth saving, beyond what is drawn.
+    """
+
+    panes: Sequence[Pane]
+    note: str = ""
+    layout: Sequence[str] = ()
+    arrays: Mapping[str, Array] = field(default_factory=dict)
+
+    @property
+    def rows(self) -> Sequence[str]:
+        return self.layout or [ascii_lowercase[: len(self.panes)]]
+
+    @cached_property
+    def places(self) -> list[tuple[int, int, int, int]]:
+        """(row, column, rows spanned, columns spanned) for each pane."""
+        grid = np.array([list(row) for row in self.rows])
+        cells = (np.argwhere(grid == letter) for letter in ascii_lowercase[: len(self.panes)])
+        return [(*map(int, at[0]), *map(int, at[-1] - at[0] + 1)) for at in cells]  # type: ignore[misc]
+
+
+def grid_layout(count: int, columns: int) -> list[str]:
+    letters = ascii_lowercase[:count]
+    return [letters[start : start + columns].ljust(columns, ".") for start in range(0, count, columns)]
+
+
+@cache
+def colour_table(palette: str) -> Array:
+    """256 rows of 8-bit RGB."""
+    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in PALETTES[palette]])
+    places = np.linspace(0, len(stops) - 1, 256)
+    channels = [np.interp(places, np.arange(len(stops)), channel) for channel in stops.T]
+    return np.rint(np.transpose(channels)).astype(np.uint8)
+
+
+def display_limits(values: Array, signed: bool = False) -> tuple[float, float]:
+    """A range that a few extreme pixels do not stretch."""
+    step = max(1, int(np.sqrt(values.size / 20_000))) | 1
+    sample = values[::step, ::step]
+    sample = sample[np.isfinite(sample)]
+    low, high = np.quantile(sample, [0.005, 0.995]) if sample.size else (0.0, 0.0)
+    if low == high and sample.size:
+        low, high = sample.min(), sample.max()
+    if signed or low == high:
+        reach = max(abs(low), abs(high)) or 1.0
+        return -float(reach), float(reach)
+    return float(low), float(high)
+
+
+def number(value: float, decimals: int = 3) -> str:
+    return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def tick_text(value: float) -> str:
+    if not np.isfinite(value):
+        return "none"
+    if value and not 1e-3 <= abs(value) < 1e5:
+        mantissa, exponent = f"{value:.1e}".split("e")
+        power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        return power if mantissa == "1.0" else f"{float(mantissa):g}×{power}".replace("-", "−")
+    return f"{float(f'{value:.4g}'):zg}".replace("-", "−")
+
+
+def log_ticks(low: float, high: float, most: int = 6) -> list[float]:
+    """Round values between two positive limits: 1, 2, 5 over a short range, else whole decades."""
+    decades = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)
+    for steps in (range(1, 10), (1, 2, 5), (1,)):
+        ticks = [step * 10.0**decade for decade in decades for step in steps]
+        ticks = [tick for tick in ticks if low <= tick <= high]
+        if len(ticks) <= most:
+            break
+    return ticks[:: -(-len(ticks) // most) or 1]

@@ -1,0 +1,30 @@
+"""The physical size of an exported figure."""
+
+from dataclasses import dataclass
+
+from scaleinv.errors import ScaleinvError
+from scaleinv.figures.description import Figure, Table
+
+SINGLE_COLUMN_MM, DOUBLE_COLUMN_MM = 85.0, 180.0
+WIDTHS_MM, DPIS, FONT_SIZES = (50, 400), (50, 1200), (5, 16)
+
+
+@dataclass(frozen=True)
+class Page:
+    width_mm: float | None = None  # None is one column for a lone plot or picture, and two for the rest
+    dpi: int = 300
+    font_size: float = 8.0
+    caption: bool = False  # write the panel's note under the figure
+
+    def __post_init__(self) -> None:
+        for name, value, (low, high) in (
+            ("the width in mm", SINGLE_COLUMN_MM if self.width_mm is None else self.width_mm, WIDTHS_MM),
+            ("dpi", self.dpi, DPIS),
+            ("the font size", self.font_size, FONT_SIZES),
+        ):
+            if not low <= value <= high:
+                raise ScaleinvError(f"{name} must be from {low} to {high}, not {value:g}")
+
+    def width_for(self, figure: Figure) -> float:
+        lone = len(figure.panes) == 1 and not isinstance(figure.panes[0], Table)
+        return self.width_mm or (SINGLE_COLUMN_MM if lone else DOUBLE_COLUMN_MM)

@@ -1,0 +1,46 @@
+"""Wording and drawing that several panels share."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scaleinv.figures.description import Axis, Curve, Picture, display_limits, number
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.images.contrast import Field
+from scaleinv.maths.resampling import Estimate
+
+LEVEL_LABEL = "level j (higher is finer)"
+
+
+def wavelet_label(name: str) -> str:
+    return "Haar" if name == "haar" else Path(name).name
+
+
+def counted(count: int, noun: str = "image") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def interval(estimate: Estimate, decimals: int = 3) -> str:
+    """The value ± half its 95% interval."""
+    if not np.isfinite(estimate.value):
+        return "–"
+    value = number(estimate.value, decimals)
+    return f"{value} ± {number(estimate.margin, decimals)}" if np.isfinite(estimate.margin) else value
+
+
+def banded(x: Array, estimate: Estimate, label: str, series: int = 0, style: Any = "joined") -> Curve:
+    return Curve(x, estimate.value, label, series, style, estimate.low, estimate.high)
+
+
+def level_axis(levels: Any) -> Axis:
+    return Axis(LEVEL_LABEL, ticks=[int(level) for level in sorted(levels)])
+
+
+def contrast_picture(title: str, field: Field, **options: Any) -> Picture:
+    return Picture(title, field.with_nan(), display_limits(field.values), "contrast", link="image", **options)
+
+
+def signed_picture(title: str, values: Array, quantity: str, reach: float | None = None, **options: Any) -> Picture:
+    limits = (-reach, reach) if reach else display_limits(values, signed=True)
+    return Picture(title, values, limits, quantity, "signed", **options)

@@ -1,0 +1,72 @@
+"""A table on an exported page. One that is too wide goes on below, repeating its first column."""
+
+from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
+
+from scaleinv.figures.description import Table
+from scaleinv.figures.printing.lettering import em, line_height, width_of, wrapped
+
+MOST_ROWS = 60
+# Cells wrap at the first of these widths that lets the table fit.
+WIDEST_EMS = (30, 13, 9.5, 8.5)
+
+
+class PrintedTable:
+    def __init__(self, canvas: Canvas, table: Table, title: str, width: float) -> None:
+        self._canvas, self._table, self.width, self.height = canvas, table, width, 0.0
+        self._texts: list[tuple[float, float, str, str]] = []  # (x, depth, text, alignment)
+        self._rules: list[float] = []
+        gap = 0.9 * em()
+        rows = [table.columns, *([table.text(cell) for cell in row] for row in table.rows[:MOST_ROWS])]
+        for ems in (*WIDEST_EMS, WIDEST_EMS[2]):
+            cells = [[wrapped(text, min(ems * em(), (width - gap) / 2)) for text in row] for row in rows]
+            widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
+            if sum(widths) + gap * (len(widths) - 1) <= width:
+                break
+        keys = list(range(table.key_columns))
+        blocks = [list(keys)]
+        for column in range(len(keys), len(widths)):
+            if blocks[-1] != keys and sum(widths[c] + gap for c in blocks[-1]) + widths[column] > width:
+                blocks.append(list(keys))
+            blocks[-1].append(column)
+        self._line(title)
+        for place, block in enumerate(blocks):
+            self.height += em() * bool(place)
+            self._block(block, cells, widths)
+        if len(table.rows) > MOST_ROWS:
+            self._line(f"The first {MOST_ROWS} of {len(table.rows):,} rows; the CSV has them all.")
+
+    def _line(self, text: str) -> None:
+        if text := wrapped(text, self.width):
+            self._texts.append((0, self.height, text, "left"))
+            self.height += (text.count("\n") + 1) * line_height()
+
+    def _block(self, columns: list[int], cells: list[list[str]], widths: list[float]) -> None:
+        gap = (self.width - sum(widths[c] for c in columns)) / max(len(columns) - 1, 1)
+        for number, row in enumerate(cells):
+            if number < 2:
+                self._rule()
+            left = 0.0
+            for column in columns:
+                numeric = self._table.is_numeric(column)
+                self._texts.append(
+                    (left + widths[column] * numeric, self.height, row[column], "right" if numeric else "left")
+                )
+                left += widths[column] + gap
+            self.height += max(row[column].count("\n") + 1 for column in columns) * line_height() + 0.15 * em()
+        self._rule()
+
+    def _rule(self) -> None:
+        self._rules.append(self.height + 0.2 * em())
+        self.height += 0.4 * em()
+
+    def place(self, left: float, top: float) -> None:
+        inches = self._canvas.dpi_scale_trans
+        for x, depth, text, alignment in self._texts:
+            for number, line in enumerate(text.split("\n")):
+                self._canvas.text(
+                    left + x, top - depth - em() - number * line_height(), line, ha=alignment, transform=inches
+                )
+        for depth in self._rules:
+            rule = Line2D([left, left + self.width], [top - depth] * 2, transform=inches, color="black", linewidth=0.5)
+            self._canvas.add_artist(rule)

@@ -1,0 +1,36 @@
+"""Conversions between colour models, on float64 planes in the stored units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from scaleinv.io.raster import Colour
+
+RED_WEIGHT, BLUE_WEIGHT = 0.2126, 0.0722
+
+
+def rec709(red: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:
+    # Weighting the differences from green returns grey exactly; the plain weighted sum rounds.
+    return green + RED_WEIGHT * (red - green) + BLUE_WEIGHT * (blue - green)
+
+
+def decode_srgb(values: np.ndarray, white: float) -> np.ndarray:
+    encoded = values / white
+    curve = ((np.maximum(encoded, 0) + 0.055) / 1.055) ** 2.4
+    return white * np.where(encoded <= 0.04045, encoded / 12.92, curve)
+
+
+def cmyk_to_rgb(planes: Sequence[np.ndarray], white: float) -> list[np.ndarray]:
+    *inks, black = planes
+    return [(white - ink) * (white - black) / white for ink in inks]
+
+
+def lab_to_rgb(planes: Sequence[np.ndarray], white: float, encoding: Colour) -> list[np.ndarray]:
+    from skimage.color import lab2rgb
+
+    lightness, *chroma = planes
+    levels = white + 1
+    if encoding is Colour.CIELAB:
+        chroma = [(plane + levels / 2) % levels for plane in chroma]
+    lab = np.dstack([lightness * (100 / white), *(plane * (256 / levels) - 128 for plane in chroma)])
+    return list(np.moveaxis(lab2rgb(lab) * white, 2, 0))

@@ -1,0 +1,1 @@
+"""Turning false-colour renderings back into their values."""

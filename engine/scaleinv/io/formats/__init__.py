@@ -1,0 +1,46 @@
+"""Which module reads which extension. Each module has `probe` and `read`, and is imported on first use."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from scaleinv.io.raster import Header, Raster
+
+
+class Reader(Protocol):
+    def probe(self, path: Path) -> list[Header]: ...
+
+    def read(self, path: Path, page: int) -> Raster: ...
+
+
+class Format(NamedTuple):
+    module: str
+    description: str
+
+    def reader(self) -> Reader:
+        return import_module(f"{__name__}.{self.module}")
+
+
+TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".asc", ".dat")
+
+FORMATS = {
+    suffix: Format(module, description)
+    for module, description, suffixes in [
+        ("van_hateren", "a van Hateren image", (".iml", ".imc")),
+        ("picture", "a PNG image", (".png",)),
+        ("picture", "an 8-bit JPEG image", (".jpg", ".jpeg", ".jpe", ".jfif")),
+        ("picture", "a BMP image", (".bmp",)),
+        ("picture", "a WebP image", (".webp",)),
+        ("picture", "a GIF image", (".gif",)),
+        ("tiff", "a TIFF image", (".tif", ".tiff")),
+        ("netpbm", "a Netpbm image", (".pbm", ".pgm", ".ppm", ".pnm", ".pfm")),
+        ("fits", "a FITS file", (".fits", ".fit", ".fts", ".fz")),
+        ("npy", "a NumPy array", (".npy",)),
+        ("npz", "a NumPy archive", (".npz",)),
+        ("matlab", "a MATLAB file", (".mat",)),
+        ("text", "a grid of numbers", TEXT_SUFFIXES),
+    ]
+    for suffix in suffixes
+}
+
+SUFFIXES = frozenset(FORMATS)

@@ -1,0 +1,123 @@
+"""PNG, JPEG, BMP, WebP and GIF. Pillow tells them apart by content, so a misnamed download is read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from scaleinv.errors import ImageError
+from scaleinv.io.orientation import upright, upright_shape
+from scaleinv.io.raster import (
+    MAX_PIXELS,
+    Colour,
+    Header,
+    Palette,
+    Raster,
+    checked_shape,
+    describe,
+    describe_channels,
+    interleaved,
+    pick,
+    refuse_figure,
+    too_large,
+)
+
+# Pillow's own limit is lower than ours, and can only be set for the whole process.
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+
+FORMAT_NAMES = {"PNG": "PNG", "JPEG": "JPEG", "MPO": "JPEG", "BMP": "BMP", "WEBP": "WebP", "GIF": "GIF"}
+PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP")
+PNG_DEPTH_OFFSET = 24
+PNG_CONTENT = {0: "grey", 2: "RGB", 3: "palette", 4: "grey with alpha", 6: "RGB with alpha"}
+
+
+def probe(path: Path) -> list[Header]:
+    with _open(path) as image:
+        refuse_figure(image.info.get("Software"))
+        shape = upright_shape(image.height, image.width, _orientation(image))
+        if image.format == "PNG":
+            bits, content = _png_samples(path, image)
+        else:
+            bits, content = (1 if image.mode == "1" else 8), _content(image)
+        dtype = np.dtype(np.uint16 if bits == 16 else np.uint8)
+        kind = describe(FORMAT_NAMES[str(image.format)], dtype, content, bits)
+        return [Header(shape, kind, dtype.name)] * len(_frames(image))
+
+
+def read(path: Path, page: int) -> Raster:
+    with _open(path) as image:
+        frames = _frames(image)
+        frame = pick(frames, page)
+        orientation = _orientation(image)
+        if image.format == "PNG":
+            bits, content = _png_samples(path, image)
+            if len(frames) == 1:
+                raster = _read_png(path, 8 if content == "palette" else bits, orientation)
+                return replace(raster, palette=_palette(image, orientation))
+        image.seek(frame)
+        checked_shape(image.height, image.width)
+        plain = image.mode in ("1", "L", "RGB", "CMYK") and not image.has_transparency_data
+        decoded = image if plain or image.mode == "RGBA" else image.convert("RGBA")
+        samples = upright(np.asarray(decoded), orientation)
+        raster = interleaved(samples, _colour(decoded), has_alpha=not plain)
+        return replace(raster, palette=_palette(image, orientation))
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[Image.Image]:
+    try:
+        # Given a name, Pillow maps the file, and a mapped file that shrinks kills the process.
+        with path.open("rb") as file, Image.open(file, formats=PILLOW_FORMATS) as image:
+            checked_shape(image.height, image.width)
+            yield image
+    except Image.DecompressionBombError as error:
+        raise too_large() from error
+
+
+def _frames(image: Image.Image) -> range:
+    # The further pictures in a camera's JPEG are previews and depth maps.
+    return range(1 if image.format == "MPO" else getattr(image, "n_frames", 1))
+
+
+def _orientation(image: Image.Image) -> int:
+    # The PNG plugin's own getexif decodes the whole image in search of late metadata.
+    return Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+
+
+def _colour(image: Image.Image) -> Colour:
+    return {"RGB": Colour.RGB, "RGBA": Colour.RGB, "CMYK": Colour.CMYK}.get(image.mode, Colour.GREY)
+
+
+def _palette(image: Image.Image, orientation: int) -> Palette | None:
+    if image.mode != "P":
+        return None
+    return Palette(upright(np.asarray(image), orientation), np.array(image.getpalette(), np.uint8).reshape(-1, 3))
+
+
+def _content(image: Image.Image) -> str:
+    return "palette" if image.mode == "P" else describe_channels(_colour(image), 1, image.mode == "RGBA")
+
+
+def _png_samples(path: Path, image: Image.Image) -> tuple[int, str]:
+    """The bit depth and colour type, which Pillow reads but does not report."""
+    with path.open("rb") as file:
+        file.seek(PNG_DEPTH_OFFSET)
+        bits, colour_type = file.read(2)
+    if bits == 16 and len(_frames(image)) > 1:
+        raise ImageError("an animated 16-bit PNG cannot be read at full depth; save it as a TIFF stack")
+    return bits, PNG_CONTENT[colour_type]
+
+
+def _read_png(path: Path, bits: int, orientation: int) -> Raster:
+    import imagecodecs  # Pillow cuts 16-bit colour to 8 bits.
+
+    samples = np.atleast_3d(imagecodecs.png_decode(path.read_bytes()))
+    white = 2**bits - 1
+    if bits < 8:
+        samples //= 255 // white  # The decoder stretches these to 8 bits.
+    count = samples.shape[2]
+    colour = Colour.RGB if count >= 3 else Colour.GREY
+    return interleaved(upright(samples, orientation), colour, has_alpha=count in (2, 4), white=white)

@@ -1,0 +1,20 @@
+"""Remembers work on a whole file, so that reading a stack page by page is not quadratic."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+
+import numpy as np
+
+from scaleinv.memory import MEMORY
+
+
+def file_version(path: Path, *details: Hashable) -> Hashable:
+    """A key that changes when the file does."""
+    status = path.stat()
+    return path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, details
+
+
+def load_stack(path: Path, name: str, load: Callable[[Path, str], np.ndarray]) -> np.ndarray:
+    stack = MEMORY.remember(file_version(path, name, load), lambda: load(path, name))
+    stack.flags.writeable = False
+    return stack

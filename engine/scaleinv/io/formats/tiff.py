@@ -1,0 +1,174 @@
+"""TIFF, read by what its tags declare."""
+
+import threading
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache, cached
+from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
+
+from scaleinv.errors import ImageError
+from scaleinv.io.formats.stacks import file_version
+from scaleinv.io.formats.tiff_layout import Plane, TiffImage, find_layout, open_tiff
+from scaleinv.io.orientation import upright, upright_shape
+from scaleinv.io.raster import (
+    Colour,
+    Header,
+    Palette,
+    Raster,
+    check_real,
+    checked_shape,
+    describe,
+    describe_channels,
+    pick,
+    refuse_figure,
+)
+
+PHOTOMETRIC_TAG, ORIENTATION_TAG, NO_DATA_TAG = 262, 274, 42113
+JPEG_COMPRESSIONS = (6, 7)
+READ_BUFFER_BYTES = 4 << 20
+ALPHA_SAMPLES = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
+COLOURS: dict[int, Colour] = {
+    PHOTOMETRIC.MINISWHITE: Colour.GREY,
+    PHOTOMETRIC.MINISBLACK: Colour.GREY,
+    PHOTOMETRIC.PALETTE: Colour.GREY,
+    PHOTOMETRIC.RGB: Colour.RGB,
+    PHOTOMETRIC.SEPARATED: Colour.CMYK,
+    PHOTOMETRIC.CIELAB: Colour.CIELAB,
+    PHOTOMETRIC.ICCLAB: Colour.ICCLAB,
+}
+
+
+class Samples(NamedTuple):
+    """The meaning of one page's samples."""
+
+    colour: Colour
+    channels: int  # without alpha
+    alpha_index: int | None
+
+
+def probe(path: Path) -> list[Header]:
+    with open_tiff(path) as tiff:
+        refuse_figure(tiff.pages.first.software)
+
+        @cache
+        def header(directory: int, plane_count: int) -> Header:
+            return _header(_page(tiff, Plane(directory)), plane_count)
+
+        return [header(image.planes[0].directory, len(image.planes)) for image in find_layout(tiff)]
+
+
+def read(path: Path, page: int) -> Raster:
+    image = pick(_layout(path), page)
+    with open_tiff(path) as tiff:
+        pages = [_page(tiff, plane) for plane in image.planes]
+        first = pages[0]
+        _header(first, len(pages))  # Refuses what cannot be read before any memory is taken.
+        planes = [plane for each in pages for plane in _decode(each, image.depth_index)]
+        colour, _, alpha_index = _samples(first)
+        alpha = None if alpha_index is None else planes.pop(alpha_index)
+        missing = _missing(first)
+        if _has_palette(first, len(pages)):
+            if missing is not None:
+                alpha = planes[0] != missing
+            table = _palette(first)
+            indices = planes[0].astype(np.uint16, copy=False)
+            return Raster([row[indices] for row in table], Colour.RGB, alpha, palette=Palette(indices, table.T))
+        white = 2**first.bitspersample - 1 if planes[0].dtype.kind in "bu" else None
+        # tifffile reports min-is-white when the tag is absent too.
+        if first.tags.valueof(PHOTOMETRIC_TAG) == PHOTOMETRIC.MINISWHITE:
+            if missing is not None:
+                alpha, missing = planes[0] != missing, None
+            planes = [_inverted(plane, white) for plane in planes]
+        premultiplied = EXTRASAMPLE.ASSOCALPHA in first.extrasamples
+        return Raster(planes, colour, alpha, premultiplied, white, missing)
+
+
+@cached(LRUCache(16), key=file_version, lock=threading.Lock())
+def _layout(path: Path) -> list[TiffImage]:
+    with open_tiff(path) as tiff:
+        return find_layout(tiff)
+
+
+def _page(tiff: TiffFile, plane: Plane) -> TiffPage:
+    tiff.filehandle.seek(plane.directory)
+    page = TiffPage(tiff, index=0)
+    page.dataoffsets = tuple(offset + plane.shift for offset in page.dataoffsets)
+    return page
+
+
+def _header(page: TiffPage, plane_count: int) -> Header:
+    shape = upright_shape(*checked_shape(page.imagelength, page.imagewidth), _orientation(page))
+    if page.dtype is None or not isinstance(page.bitspersample, int):
+        raise ImageError("this kind of TIFF sample is not read; save it as 8-bit, 16-bit or float")
+    check_real(page.dtype)
+    if 0 in page.databytecounts and _missing(page) is None:
+        raise ImageError("the file is incomplete: parts of the image were never written")
+    colour, count, alpha_index = _samples(page)
+    content = describe_channels(colour, count * plane_count, alpha_index is not None)
+    dtype = page.dtype
+    if _has_palette(page, plane_count):
+        content, dtype = "palette", _palette(page).dtype
+    kind = describe("TIFF", page.dtype, content, page.bitspersample)
+    return Header(shape, kind, dtype.name.replace("bool", "uint8"))
+
+
+def _samples(page: TiffPage) -> Samples:
+    colour = COLOURS.get(page.photometric)
+    decodes_to_rgb = page.compression in JPEG_COMPRESSIONS and page.planarconfig == 1 and not page.extrasamples
+    if page.photometric == PHOTOMETRIC.YCBCR and decodes_to_rgb:
+        colour = Colour.RGB
+    if colour is None:
+        model = getattr(page.photometric, "name", page.photometric)
+        raise ImageError(f"the TIFF colour model {model} is not read; save the image as RGB or grey")
+    first_extra = page.samplesperpixel - len(page.extrasamples)
+    alphas = [first_extra + n for n, extra in enumerate(page.extrasamples) if extra in ALPHA_SAMPLES]
+    if colour is Colour.RGB and page.samplesperpixel == 4 and not page.extrasamples:
+        alphas = [3]  # as other programs read a fourth sample that nothing describes
+    count = page.samplesperpixel - len(alphas[:1])
+    # Multispectral files often call their first three bands RGB; one spare sample is only padding.
+    expected = {Colour.GREY: (count,), Colour.RGB: (3, 4), Colour.CMYK: (4,)}.get(colour, (3,))
+    return Samples(colour if count in expected else Colour.GREY, count, alphas[0] if alphas else None)
+
+
+def _decode(page: TiffPage, depth_index: int) -> list[np.ndarray]:
+    """One upright plane for each sample."""
+    if page.dtype is not None and page.dtype.kind == "f":
+        page.nodata = np.nan  # what tifffile puts in the tiles that a sparse file leaves out
+    try:
+        samples = page.asarray(squeeze=False, maxworkers=1, buffersize=READ_BUFFER_BYTES)
+    except NotImplementedError as error:
+        raise ImageError("this TIFF encoding is not read; save it with LZW or no compression") from error
+    planes = [plane for group in samples[:, depth_index] for plane in np.moveaxis(group, 2, 0)]
+    return [upright(plane, _orientation(page)) for plane in planes]
+
+
+def _orientation(page: TiffPage) -> int:
+    return page.tags.valueof(ORIENTATION_TAG, 1)
+
+
+def _missing(page: TiffPage) -> float | None:
+    value = page.tags.valueof(NO_DATA_TAG)
+    return None if value is None else float(value.replace(",", "."))
+
+
+def _has_palette(page: TiffPage, plane_count: int) -> bool:
+    # The channels of a hyperstack are measurements, whatever colours they are shown in.
+    return page.photometric == PHOTOMETRIC.PALETTE and plane_count == 1
+
+
+def _palette(page: TiffPage) -> np.ndarray:
+    """TIFF widens 8-bit colours to 16 bits, by 257, by 256 or in old files not at all."""
+    table = np.asarray(page.colormap).reshape(3, -1)
+    for factor in (257, 256, 1):
+        if table.max() <= 255 * factor and not (table % factor).any():
+            return (table // factor).astype(np.uint8)
+    return table
+
+
+def _inverted(plane: np.ndarray, white: int | None) -> np.ndarray:
+    if plane.dtype.kind == "f":
+        return 1 - plane
+    return np.subtract(white or 0, plane, out=plane) if plane.dtype.kind == "u" else ~plane

@@ -1,0 +1,1 @@
+"""Codes made from coefficients, and the information left in them."""

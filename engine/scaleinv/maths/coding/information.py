@@ -1,0 +1,57 @@
+"""Mutual information between two samples, in bits."""
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.images.contrast import ROUNDING
+from scaleinv.maths.resampling import Estimate, jackknifed
+
+BINS = 32
+EQUAL_WIDTH_BINS = 2048
+# With fewer pairs than cells, the estimate is all bias.
+FEWEST_PAIRS = BINS * BINS
+
+
+def rank_bins(values: Array, rng: np.random.Generator) -> Array:
+    """Equal-probability bins of the magnitudes. A little noise breaks ties, also those blurred by rounding."""
+    sizes = np.abs(values, dtype=np.float64) + rng.random(len(values)) * ROUNDING
+    edges = np.sort(sizes)[np.arange(1, BINS) * len(sizes) // BINS]
+    return np.searchsorted(edges, sizes, side="right")
+
+
+def bits(counts: Array) -> float:
+    """The mutual information of a table of counts."""
+    return _entropy(counts.sum(axis=0)) + _entropy(counts.sum(axis=1)) - _entropy(counts)
+
+
+def shared_bits(first: Array, second: Array) -> float:
+    """Between two arrays of `rank_bins`."""
+    return bits(np.bincount(first * BINS + second, minlength=BINS * BINS).reshape(BINS, BINS))
+
+
+def excess_bits(first: Array, second: Array, folds: Array, rng: np.random.Generator) -> Estimate:
+    """`shared_bits` less that of a shuffled copy, with an interval from leaving out each fold of the pairs."""
+    count = int(folds.max()) + 1
+    real, shuffled = (
+        np.bincount((folds * BINS + first) * BINS + other, minlength=count * BINS**2).reshape(count, BINS, BINS)
+        for other in (second, rng.permutation(second))
+    )
+    whole, whole_shuffled = real.sum(axis=0), shuffled.sum(axis=0)
+    used = np.flatnonzero(real.any(axis=(1, 2)))
+    left_out = [bits(whole - real[k]) - bits(whole_shuffled - shuffled[k]) for k in used] if len(used) > 1 else []
+    return jackknifed(bits(whole) - bits(whole_shuffled), left_out)
+
+
+def equal_width_bits(first: Array, second: Array) -> float:
+    """With 2,048 equal bins on the signed values, which put most of a heavy-tailed variable in one bin."""
+    a, b = (
+        ((values - values.min()) / (np.ptp(values) or 1) * (EQUAL_WIDTH_BINS - 1e-3)).astype(np.int32)
+        for values in (first, second)
+    )
+    joint = np.unique(a * EQUAL_WIDTH_BINS + b, return_counts=True)[1]
+    return _entropy(np.bincount(a)) + _entropy(np.bincount(b)) - _entropy(joint)
+
+
+def _entropy(counts: Array) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return float(-shares @ np.log2(shares))

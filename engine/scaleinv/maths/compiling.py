@@ -1,0 +1,38 @@
+"""Compiling with numba, whose cache on disk may only ever cost speed."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeAlias, TypeVar
+
+from numba import njit
+from numba.core.caching import FunctionCache
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _ForgivingCache(FunctionCache):
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # a damaged file can raise nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
+
+
+def compiler(**options: Any) -> Callable[[Function], Function]:
+    """A decorator for loops that release the GIL."""
+
+    def compiled(function: Function) -> Function:
+        dispatcher: Any = njit(nogil=True, **options)(function)
+        with suppress(RuntimeError, OSError):  # no folder can be written
+            dispatcher._cache = _ForgivingCache(function)
+        return dispatcher
+
+    return compiled

@@ -1,0 +1,45 @@
+"""The moments ⟨|α|^p⟩ of one image at each scale (Eq. 8)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.ladder import ORDERS, RUNGS
+from scaleinv.maths.images.contrast import Field, grey_step
+from scaleinv.maths.wavelets.coefficients import with_first_centres
+from scaleinv.maths.wavelets.family import Family
+
+
+@dataclass(frozen=True, eq=False)
+class MomentSums:
+    sums: Array  # Σ|α|^p as [cell, octave − 1, order]; order 0 counts the coefficients
+    largest: Array  # max|α| by octave
+    side: float  # the shorter side of the part that is not masked
+    grey_step: float
+
+
+def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> MomentSums:
+    """Summed apart over each of cells×cells parts of the image, which a bootstrap can then resample."""
+    from scaleinv.maths import kernels
+
+    sums, largest = np.zeros((cells * cells, RUNGS, len(ORDERS))), np.zeros(RUNGS)
+    for row, (alpha, centre) in zip(range(RUNGS), with_first_centres(field, wavelet), strict=False):
+        for cell, (down, across) in enumerate(cell_slices(field, cells, centre, 2 << row)):
+            part = alpha[:, down, across]
+            values = part.ravel() if field.mask is None else part[~np.isnan(part)]
+            sums[cell, row], size = kernels.power_sums(values)
+            largest[row] = max(largest[row], size)
+    # With very few levels an image is a drawing, and not a rounded measurement.
+    step = grey_step(field.values if field.mask is None else field.values[::3][~field.mask[::3]], fewest_levels=8)
+    return MomentSums(sums, largest, field.short_side, step)
+
+
+def cell_slices(field: Field, cells: int, first_centre: float, step: int) -> Iterator[tuple[slice, ...]]:
+    """Which values of a regular grid have their centre in each cell of the unmasked part's bounding box."""
+    if cells == 1:
+        return iter([(slice(None), slice(None))])
+    edges = (np.ceil((np.linspace(*span, cells + 1) - first_centre) / step).clip(0) for span in field.extent)
+    return product(*([slice(int(start), int(end)) for start, end in pairwise(axis)] for axis in edges))

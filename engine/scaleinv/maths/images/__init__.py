@@ -1,0 +1,1 @@
+"""Whole images: contrast, spectra, surrogates and synthetic ones."""

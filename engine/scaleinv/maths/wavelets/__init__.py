@@ -1,0 +1,1 @@
+"""Block and filter wavelets: learning them, transforms, and rebuilding."""

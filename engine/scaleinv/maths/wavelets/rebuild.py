@@ -1,0 +1,132 @@
+"""Rebuilding an image from its coarsest levels (Eq. 5–7, Fig. 5)."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from scaleinv.maths.arrays import Array, blocks, energy, strips
+from scaleinv.maths.images.contrast import ROUNDING, Field
+from scaleinv.maths.images.spectra import middle_window
+from scaleinv.maths.wavelets.family import Family
+from scaleinv.maths.wavelets.transform import add_blocks, project
+
+# A direction with less amplitude than this, out of 1, is rounding error and not a new dimension.
+RANK_TOLERANCE = 1e-7
+LOSSLESS_DB = 100.0
+SSIM_PIXELS = 1 << 16
+
+
+def rebuild(image: Array, patterns: dict[int, Array], size: int, finest: int) -> Array:
+    """The image as its window means plus its wavelets on blocks of side `finest` and larger.
+
+    A family's own patterns give the projection, and its orthonormal ones the least-squares fit. Any shape comes
+    back whole: it is mirrored out to whole windows and cropped again.
+    """
+    padded = mirrored(image, size)
+    rebuilt = window_means(padded, size)
+    for side, level in patterns.items():
+        if side >= finest:
+            add_blocks(rebuilt, level, project(padded, level))
+    return rebuilt[: image.shape[0], : image.shape[1]]
+
+
+def mirrored(image: Array, size: int) -> Array:
+    padding = [(0, -length % size) for length in image.shape]
+    return np.pad(image, padding, mode="symmetric") if np.any(padding) else image
+
+
+def window_means(padded: Array, size: int) -> Array:
+    means = np.empty(padded.shape, padded.dtype)
+    blocks(means, size)[:] = blocks(padded, size).mean(axis=1, keepdims=True).mean(axis=3, keepdims=True)
+    return means
+
+
+def orthonormal_patterns(family: Family, finest: int, dtype: DTypeLike = np.float64) -> dict[int, Array]:
+    """An orthonormal block basis with the same span as the family's levels down to side `finest`.
+
+    Every block of a level holds the same tree of finer wavelets. So Gram–Schmidt from fine to
+    coarse needs one block per level, and projecting on the result is the exact least-squares
+    fit, the dual basis of Eq. 7, with no iteration.
+    """
+    basis: dict[int, Array] = {}
+    for side, patterns in sorted(family.patterns().items()):
+        if side < finest:
+            continue
+        patterns, weakest = _orthonormalised(_less_finer_levels(patterns, basis))
+        if weakest < 1e-3:  # normalising a nearly dependent direction has magnified the rounding
+            patterns, _ = _orthonormalised(_less_finer_levels(patterns, basis))
+        if len(patterns):
+            basis[side] = patterns
+    return {side: level.astype(dtype) for side, level in basis.items()}
+
+
+def _less_finer_levels(patterns: Array, basis: dict[int, Array]) -> Array:
+    side = patterns.shape[-1]
+    rest = (patterns - patterns.mean(axis=(1, 2), keepdims=True)).reshape(-1, side)
+    for finer in basis.values():
+        add_blocks(rest, finer, -project(rest, finer))
+    return rest.reshape(patterns.shape)
+
+
+def _orthonormalised(patterns: Array) -> tuple[Array, float]:
+    """The new patterns, and the energy that the weakest of them had."""
+    side = patterns.shape[-1]
+    rows = patterns.reshape(len(patterns), side * side)
+    energies, directions = np.linalg.eigh(rows @ rows.T / side**2)
+    kept = energies > RANK_TOLERANCE**2
+    mixing = (directions[:, kept] / np.sqrt(energies[kept])).T
+    return (mixing @ rows).reshape(-1, side, side), energies[kept].min(initial=1)
+
+
+def projection_snrs(field: Field, families: tuple[Family, ...]) -> dict[str, Array] | None:
+    """The SNR of one window, rebuilt by projection from all levels, with each family."""
+    window = middle_window(field, families[0].mother.size)
+    if window is None:
+        return None
+    window = window - window.mean()
+    if window.std() < ROUNDING:
+        return {"snr": np.full(len(families), np.nan)}
+    residuals = (window - rebuild(window, family.patterns(window.dtype), len(window), 2) for family in families)
+    return {"snr": np.array([snr(Field(window), residual) for residual in residuals])}
+
+
+def rebuild_with_filters(image: Array, name: str, size: int, finest: int, bands: list[bool]) -> Array:
+    """The same for an orthogonal filter wavelet; `bands` keeps horizontal, vertical and diagonal details."""
+    import pywt
+
+    depth = size.bit_length() - 1
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # every level touches a border
+        smooth, *levels = pywt.wavedec2(image, name, level=depth)
+    kept = [
+        tuple(band * (keep and size >> j >= finest) for band, keep in zip(level, bands, strict=True))
+        for j, level in enumerate(levels)
+    ]
+    return pywt.waverec2([smooth, *kept], name)[: image.shape[0], : image.shape[1]]
+
+
+def snr(field: Field, residual: Array) -> float:
+    """10·log10(Σc² / Σ(c − ĉ)²) in dB, over the pixels that are not masked."""
+    error = residual if field.mask is None else np.where(field.mask, 0, residual)
+    signal, noise = field.energy, energy(error)
+    return float(10 * np.log10(signal / max(noise, 1e-30 * signal)))
+
+
+def ssim(field: Field, rebuilt: Array, tick: Callable[[], None] = lambda: None) -> float:
+    """Structural similarity on 7×7 patches, with the original's range as the data range.
+
+    It works in strips, calling `tick` between them, so that a moving slider never waits for it.
+    """
+    from scipy import ndimage
+    from skimage.metrics import structural_similarity
+
+    span, total, count = float(np.ptp(field.values)), 0.0, 0
+    for strip in strips(rebuilt[6:], max(SSIM_PIXELS, 24 * rebuilt.shape[1])):
+        tick()
+        rows = slice(strip.start, strip.stop + 6)
+        inner = structural_similarity(field.values[rows], rebuilt[rows], data_range=span, full=True)[1][3:-3, 3:-3]
+        if field.mask is not None:
+            inner = inner[~ndimage.maximum_filter(field.mask[rows], 7)[3:-3, 3:-3]]
+        total, count = total + float(inner.sum(dtype=np.float64)), count + inner.size
+    return total / count if count else float("nan")

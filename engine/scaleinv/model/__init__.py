@@ -1,0 +1,1 @@
+"""What the user has chosen, as immutable values."""

@@ -1,0 +1,82 @@
+"""Pixels from a file, an array or a recipe."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+from scaleinv import io
+from scaleinv.errors import ImageError
+from scaleinv.io.in_memory import ArrayImage
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.images.synthetic import Recipe
+
+
+@dataclass(frozen=True)
+class Image:
+    """One image. It is cheap to hold and to send to a worker; pixels are read on demand."""
+
+    path: str
+    page: int = 0
+    page_name: str = ""
+    shape: tuple[int, int] = (0, 0)
+    kind: str = ""
+    problem: str = ""
+    stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was opened
+    made_from: Recipe | ArrayImage | None = None  # for an image that has no file; `path` is then only a name
+    # A file that is opened again is looked at again, since its stamp may not show a change.
+    opening: int = field(default_factory=count().__next__, compare=False, repr=False)
+
+    @cached_property
+    def identity(self) -> str:
+        return repr((self.path, self.page, self.opening))
+
+    @cached_property
+    def name(self) -> str:
+        file_name = printable(self.path if self.made_from else Path(self.path).name)
+        return f"{file_name} [{self.page_name}]" if self.page_name else file_name
+
+    @property
+    def location(self) -> dict[str, str | int]:
+        return {"path": self.path, "page": self.page} if self.page_name else {"path": self.path}
+
+    def luminance(self, channel: str = "luminance", srgb: bool = False) -> Array:
+        """Read the image as a 2-D array, in its own units and with NaN where it has no data."""
+        return self.values(channel, srgb, reads_colour_maps=False)[0]
+
+    def values(self, channel: str, srgb: bool, reads_colour_maps: bool) -> tuple[Array, str]:
+        """Its luminance, or the values that a false-colour rendering shows; and the name of any colour map."""
+        if self.problem:
+            raise ImageError(self.problem)
+        if isinstance(image := self.made_from, ArrayImage):
+            return image.values(channel, srgb) if reads_colour_maps else (image.luminance(channel, srgb), "")
+        if image:
+            return image.luminance(), ""
+        if reads_colour_maps:
+            found = io.read_values(self.path, self.page, channel=channel, srgb=srgb)
+        else:
+            found = io.read_samples(self.path, self.page, channel=channel, srgb=srgb), ""
+        if io.stamp(self.path) != self.stamp:
+            raise ImageError("the file has changed since it was opened; open it again")
+        return found
+
+
+def printable(text: str) -> str:
+    """A file name with any bytes that are not text replaced, so that it can be shown and saved."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
+def open_file(path: str | os.PathLike[str]) -> list[Image]:
+    """Each image in the file, or one that carries the reason why it cannot be read."""
+    path = os.fspath(path)
+    stamp = io.stamp(path)
+    try:
+        headers = io.probe(path)
+    except ImageError as error:
+        return [Image(path, problem=str(error), stamp=stamp)]
+    names = [header.name or str(page + 1) for page, header in enumerate(headers)] if headers[1:] else [""]
+    return [
+        Image(path, page, name, header.shape, header.kind, stamp=stamp)
+        for page, (name, header) in enumerate(zip(names, headers, strict=True))
+    ]

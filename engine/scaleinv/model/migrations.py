@@ -1,0 +1,27 @@
+"""Projects of earlier formats, brought up to the current one."""
+
+from typing import Any
+
+# Format 1 had one `focus` for all panels.
+FOCUS_BY_CONTROLS = {
+    "cuts": ("cut_x", "cut_y"),
+    "overlays": ("overlay_learnt", "overlay_haar"),
+    "scope": ("only_selected",),
+    "drawing": ("corners", "region_for_all"),
+    "rebuilding": ("level", "method", "corner", "grid"),
+    "manifold": ("share", "level", "method", "corner"),
+    "unit": ("level", "orientation", "place"),
+    "projection": ("scale", "orientation"),
+    "coding": ("code", "level"),
+    "pool": ("level",),
+    "disturbance": ("noise", "shift", "level", "overcomplete"),
+}
+
+
+def upgraded(content: dict[str, Any]) -> dict[str, Any]:
+    if content.get("format") == 1 and isinstance(focus := content.get("focus"), dict):
+        kept = {
+            kind: {name: focus[name] for name in names if name in focus} for kind, names in FOCUS_BY_CONTROLS.items()
+        }
+        return content | {"controls": kept}
+    return content

@@ -1,0 +1,74 @@
+"""How a sample becomes contrast."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from scaleinv.errors import ImageError
+from scaleinv.maths.images.contrast import Field, centre_window, fourier_crop, take_contrast
+from scaleinv.maths.images.surrogates import scramble, whiten
+from scaleinv.maths.images.synthetic import Recipe
+from scaleinv.maths.scene import find_clutter
+from scaleinv.model.image import Image
+from scaleinv.model.sample import Sample
+from scaleinv.model.scene import Scene
+from scaleinv.model.settings import Settings
+
+SMALLEST_MEASURED = 32  # the side that exponents need
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The settings that decide an image's values and its scene."""
+
+    channel: str
+    srgb: bool
+    reads_colour_maps: bool
+    finds_clutter: bool
+
+    def scene(self, image: Image) -> Scene:
+        values, colour_map = image.values(self.channel, self.srgb, self.reads_colour_maps)
+        searched = self.finds_clutter and not isinstance(image.made_from, Recipe)
+        return Scene(values, find_clutter(values) if searched else None, colour_map)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    reading: Reading
+    contrast: str
+    window: str
+    size: int
+    whiten: bool
+    scramble_seed: int | None
+
+    @classmethod
+    def of(cls, settings: Settings, size: int) -> "Preparation":
+        corrected, seed = not settings.as_recorded, settings.seed if settings.scramble else None
+        reading = Reading(settings.channel, settings.srgb, corrected, corrected and not settings.keep_clutter)
+        return cls(reading, settings.contrast, settings.window, size, settings.whiten, seed)
+
+    def too_small(self, sample: Sample) -> str:
+        """Why no window fits in an image that can be read, or nothing."""
+        (rows, columns), size = sample.shape, self.size
+        fits = sample.image.problem or min(rows, columns) >= size
+        return "" if fits else f"at {columns}×{rows} it is smaller than the {size}×{size} window"
+
+    def field(self, sample: Sample, dtype: DTypeLike = np.float32) -> Field:
+        if (why := self.too_small(sample)) and min(sample.shape) < SMALLEST_MEASURED:
+            raise ImageError(f"{why}, and too small for exponents")
+        scene = self.reading.scene(sample.image)
+        luminance, origin = scene.only(sample.region.inside(scene.values.shape) if sample.region else None)
+        shape = luminance.shape
+        del scene
+        if self.window == "centre":
+            luminance = centre_window(luminance, self.size)
+        if self.whiten or self.scramble_seed is not None:
+            luminance = fourier_crop(luminance)
+        if luminance.shape != shape:
+            origin = replace(origin, filled=0.0, extent=None)
+        field = take_contrast(luminance, self.contrast, dtype)
+        del luminance
+        if self.scramble_seed is not None:
+            field = scramble(field, self.scramble_seed)
+        return replace(whiten(field) if self.whiten else field, origin=origin)

@@ -1,0 +1,187 @@
+"""Projects: a document as one versioned JSON file, which holds data only."""
+
+import base64
+import json
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from scaleinv import io
+from scaleinv.errors import ScaleinvError
+from scaleinv.io.atomic import atomic_file
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.images.synthetic import Recipe
+from scaleinv.maths.wavelets.family import Mother
+from scaleinv.model.document import Controls, Document
+from scaleinv.model.image import Image
+from scaleinv.model.locating import reopened
+from scaleinv.model.migrations import upgraded
+from scaleinv.model.opening import synthetic_entries
+from scaleinv.model.options import validated
+from scaleinv.model.region import Region
+from scaleinv.model.sample import Entry, Labels, Sample
+from scaleinv.model.settings import Settings
+from scaleinv.version import VERSION
+
+PROJECT_FORMAT = 2
+SUFFIX = ".scaleinv"
+LARGEST_BYTES = 500 << 20
+
+
+@dataclass(frozen=True)
+class Project:
+    document: Document
+    layout: dict[str, str] = field(default_factory=dict)  # the window's; the engine only keeps it
+
+
+@dataclass(frozen=True)
+class _StoredEntry:
+    path: str = ""
+    page: int = 0
+    bytes: int = 0
+    shape: tuple[int, int] = (0, 0)
+    recipe: Recipe | None = None
+    group: str = ""
+    ticked: bool = True
+    corners: tuple[tuple[float, float], ...] = ()
+    mask: str = ""
+    window: int = 0  # the largest that fits in the region
+
+
+@dataclass(frozen=True)
+class _Stored:
+    settings: Settings
+    images: list[_StoredEntry]
+    controls: dict[str, dict[str, Any]]
+    selected: int | None
+    wavelet: str | None  # Ψ as base64 of little-endian doubles, row by row
+    layout: dict[str, str]
+
+
+def is_project(path: str | os.PathLike[str]) -> bool:
+    return Path(path).suffix.lower() == SUFFIX
+
+
+def save_project(path: str | os.PathLike[str], project: Project) -> None:
+    if not is_project(path):
+        raise ScaleinvError(f"a project's name must end in {SUFFIX}")
+    document, folder = project.document, Path(os.path.realpath(path)).parent
+    settings, psi = document.settings, document.saved_wavelet
+    relative = _relative_to(folder)
+    content = {
+        "application": "scaleinv",
+        "format": PROJECT_FORMAT,
+        "version": VERSION,
+        "settings": asdict(settings) | ({"wavelet": relative(settings.wavelet_file)} if settings.wavelet_file else {}),
+        "controls": {name: vars(controls) for name, controls in document.controls.items()},
+        "selected": document.selected,
+        "images": [_stored(entry, k not in document.unticked, relative) for k, entry in enumerate(document.entries)],
+        "layout": project.layout,
+        "wavelet": psi and base64.b64encode(psi.values.astype("<f8").tobytes()).decode(),
+    }
+    with atomic_file(path, document.inputs) as stream:
+        stream.write(json.dumps(content, indent=1, allow_nan=False).encode())
+
+
+def load_project(
+    path: str | os.PathLike[str], kinds: Mapping[str, type[Controls]], tick: Callable[[], None] = lambda: None
+) -> Project:
+    """`kinds` are the panels' controls, by name."""
+    folder = Path(os.path.realpath(path)).parent
+
+    def absolute(relative: str) -> str:
+        return os.path.normpath(folder / relative)
+
+    stored, controls, psi = _read(Path(path), kinds, absolute)
+    opened: dict[str, list[Image]] = {}
+    entries = []
+    for one in stored.images:
+        tick()
+        if one.recipe:
+            image = synthetic_entries(one.recipe, 1)[0].image
+        else:
+            wanted = Image(absolute(one.path), one.page, shape=one.shape, stamp=(one.bytes, 0))
+            image = reopened(wanted, wanted.path, opened)
+        region = Region(one.corners, square=one.window) if one.corners else None
+        if one.mask:
+            region = Region((), absolute(one.mask), io.stamp(absolute(one.mask)), one.window)
+        entries.append(Entry(Sample(image, region), Labels(one.group)))
+    selected = stored.selected if stored.selected in range(len(entries)) else None
+    unticked = frozenset(place for place, one in enumerate(stored.images) if not one.ticked)
+    return Project(Document(tuple(entries), unticked, stored.settings, controls, selected, psi), stored.layout)
+
+
+def _relative_to(base: Path) -> Callable[[str], str]:
+    folders: dict[Path, Path] = {}
+
+    def relative(path: str) -> str:
+        parent = Path(path).parent
+        if parent not in folders:
+            try:
+                # A link inside the project's folder moves with it, so it is kept as a link.
+                inside = parent.is_relative_to(base) and ".." not in parent.parts
+                folders[parent] = Path(os.path.relpath(parent if inside else os.path.realpath(parent), base))
+            except ValueError:  # on another drive
+                folders[parent] = parent
+        return (folders[parent] / Path(path).name).as_posix()
+
+    return relative
+
+
+def _stored(entry: Entry, ticked: bool, relative: Callable[[str], str]) -> dict[str, Any]:
+    image, stored = entry.image, {**vars(entry.labels), "ticked": ticked}
+    if isinstance(image.made_from, Recipe):
+        stored["recipe"] = asdict(image.made_from)
+    elif image.made_from:
+        raise ScaleinvError("a project refers to files, so save the arrays as .npy files first")
+    else:
+        stored |= {"path": relative(image.path), "page": image.page, "bytes": image.stamp[0], "shape": image.shape}
+    if region := entry.sample.region:
+        stored |= {"corners": region.corners} if region.corners else {"mask": relative(region.mask_path)}
+        stored["window"] = region.square
+    return stored
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a number")
+
+
+def _mother(values: Array) -> Mother:
+    psi = Mother(values)
+    if np.allclose(psi.values, values, rtol=0, atol=1e-9):
+        psi.values = values  # normalising a second time would change its last bits at every save
+    return psi
+
+
+def _read(
+    path: Path, kinds: Mapping[str, type[Controls]], absolute: Callable[[str], str]
+) -> tuple[_Stored, dict[str, Controls], Mother | None]:
+    try:
+        readable = path.is_file() and path.stat().st_size < LARGEST_BYTES
+        content = json.loads(path.read_bytes(), parse_constant=_refuse_constant) if readable else None
+    except OSError as error:
+        raise ScaleinvError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise ScaleinvError(f"{path} is damaged or is not a Scaleinv project") from error
+    if not isinstance(content, dict) or content.get("application") != "scaleinv":
+        raise ScaleinvError(f"{path} is not a Scaleinv project" if path.exists() else f"{path} does not exist")
+    if isinstance(content.get("format"), int) and content["format"] > PROJECT_FORMAT:
+        raise ScaleinvError(f"{path} was saved by a newer Scaleinv (format {content['format']}); update to open it")
+    # Settings would take a relative name to start from the working folder.
+    wavelet = content["settings"].get("wavelet") if isinstance(content.get("settings"), dict) else None
+    if isinstance(wavelet, str) and wavelet.lower().endswith(".npy"):
+        content["settings"]["wavelet"] = absolute(wavelet)
+    try:
+        stored = validated(_Stored, upgraded(content))
+        controls = {name: validated(kinds[name], values) for name, values in stored.controls.items() if name in kinds}
+    except ScaleinvError as error:
+        raise ScaleinvError(f"{path} is damaged: {error}") from error
+    try:
+        values = np.frombuffer(base64.b64decode(stored.wavelet or ""), "<f8")
+        return stored, controls, _mother(values.reshape(round(len(values) ** 0.5), -1)) if len(values) else None
+    except ValueError as error:
+        raise ScaleinvError(f"{path} is damaged: its wavelet cannot be read") from error

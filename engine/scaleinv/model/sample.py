@@ -1,0 +1,83 @@
+"""A sample is an image, or a region of one. Its labels stand beside it, so relabelling recomputes nothing."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from scaleinv.maths.arrays import floor_power_of_two
+from scaleinv.memory import key_of
+from scaleinv.model.image import Image
+from scaleinv.model.region import Region
+from scaleinv.model.settings import SIZES
+
+LARGEST_DEFAULT_SIZE = 512
+
+
+@dataclass(frozen=True)
+class Sample:
+    image: Image
+    region: Region | None = None
+
+    @cached_property
+    def identity(self) -> str:
+        return key_of(self.image, self.region)
+
+    def __hash__(self) -> int:
+        return hash((self.image.path, self.image.page, self.region))
+
+    @property
+    def name(self) -> str:
+        return self.image.name
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.image.shape
+
+
+@dataclass(frozen=True)
+class Labels:
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row of a set."""
+
+    sample: Sample
+    labels: Labels = field(default_factory=Labels)
+
+    @property
+    def image(self) -> Image:
+        return self.sample.image
+
+
+class Samples(tuple[Sample, ...]):
+    """They work out once what every look-up would otherwise go through them all for."""
+
+    @cached_property
+    def identity(self) -> str:
+        return key_of(*self)
+
+    @cached_property
+    def default_size(self) -> int:
+        """The largest N, up to 512, that fits three quarters of them: one icon does not shrink it."""
+        rooms = (min(*one.shape, one.region.square) if one.region else min(one.shape) for one in self)
+        if not (sides := [room for room in rooms if room >= SIZES[0]]):
+            return SIZES[0] if self else LARGEST_DEFAULT_SIZE
+        return min(floor_power_of_two(np.quantile(sides, 0.25, method="higher")), LARGEST_DEFAULT_SIZE)
+
+    def holding(self, side: int) -> "Samples":
+        """Without those that can be read but are smaller than a square."""
+        kept = [one for one in self if one.image.problem or min(one.shape) >= side]
+        return self if len(kept) == len(self) else Samples(kept)
+
+
+class Entries(tuple[Entry, ...]):
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(entry.sample for entry in self)
+
+    @cached_property
+    def identity(self) -> str:
+        return key_of(self.samples, repr([entry.labels for entry in self]))

@@ -1,0 +1,48 @@
+"""An image's values, with the pixels that are not its scene marked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.errors import ImageError
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.images.contrast import Origin, unmarked_extent
+from scaleinv.maths.scene import KINDS
+from scaleinv.maths.scene.gaps import fill_gaps
+
+GAPS = "gaps"
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    values: Array
+    clutter: Array | None  # 0 for the scene, else 1 + the place in KINDS
+    colour_map: str  # from which the values were read back, if any
+
+    def shares(self, inside: Array | None) -> dict[str, float]:
+        """Of the pixels inside the region that are left out, by cause."""
+
+        def count(marks: Array) -> int:
+            return int(np.count_nonzero(marks if inside is None else marks & inside))
+
+        counts = {GAPS: count(np.isnan(self.values)) if np.isnan(self.values.min()) else 0}
+        if self.clutter is not None:
+            counts |= {kind: count(self.clutter == number) for number, kind in enumerate(KINDS, 1)}
+        area = self.values.size if inside is None else count(inside)
+        return {cause: number / area for cause, number in counts.items() if number}
+
+    def only(self, inside: Array | None) -> tuple[Array, Origin]:
+        """The values with NaN off the scene and the region, and narrow gaps filled. They may be changed in place."""
+        shares = self.shares(inside)
+        if not shares and inside is None:
+            return self.values, Origin(colour_map=self.colour_map)
+        if shares.keys() - {GAPS} and sum(shares.values()) > 1 - 1e-9:
+            raise ImageError(f"all of it is taken for {' and '.join(shares)}; if that is wrong, keep the clutter")
+        values = np.require(self.values, np.result_type(self.values, np.float32).newbyteorder("="), ["C", "W"])
+        if self.clutter is not None:
+            np.copyto(values, np.nan, where=self.clutter > 0)
+        if inside is not None:
+            np.copyto(values, np.nan, where=~inside)
+        extent = unmarked_extent(np.isnan(values))
+        filled = fill_gaps(values, tuple(slice(*span) for span in extent))
+        return values, Origin(shares, self.colour_map, filled, extent)

@@ -1,0 +1,1 @@
+"""The process, the main window and its menus."""

@@ -1,0 +1,142 @@
+"""The menu bar and its commands."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
+
+from scaleinv.compute import disk
+from scaleinv.export.citations import PAPER
+from scaleinv.io import SUFFIXES
+from scaleinv.model.image import printable
+from scaleinv.model.locating import missing
+from scaleinv.version import VERSION
+from scaleinv_gui.app.theme import THEMES, apply_theme
+from scaleinv_gui.app.window import MainWindow
+from scaleinv_gui.dialogs.messages import ask
+from scaleinv_gui.state.jobs import Job
+from scaleinv_gui.state.preferences import preferences
+
+Keys = QKeySequence.StandardKey
+
+
+class Menus(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        session, projects = window.session, window.projects
+
+        file = window.menuBar().addMenu("&File")
+        _action(file, "&Open images…", partial(self._open_files, add=False), Keys.Open)
+        _action(file, "Open &folder…", self._open_folder, "Ctrl+Shift+O")
+        _action(file, "Open &project…", projects.choose_project)
+        self._recent = file.addMenu("Open &recent")
+        _action(file, "&Add images…", partial(self._open_files, add=True))
+        file.addSeparator()
+        _action(file, "Open the sample p&hotographs", lambda: projects.when_saved(session.open_examples))
+        _action(file, "Make s&ynthetic images…", window.browser.synthetic.begin)
+        _action(file, "&Get van Hateren images…", self._download)
+        file.addSeparator()
+        _action(file, "&Save project", projects.save, Keys.Save)
+        _action(file, "Sa&ve project as…", projects.save_as, "Ctrl+Shift+S")
+        self._locate = _action(file, "&Locate missing images…", projects.locate_missing)
+        file.addSeparator()
+        _action(file, "&Export figure…", window.export_current, "Ctrl+E")
+        _action(file, "Wri&te a report…", self._report, "Ctrl+R")
+        file.addSeparator()
+        _action(file, "&Clear the cache", self._clear_cache)
+        _action(file, "&Quit", window.close, "Ctrl+Q")
+        file.aboutToShow.connect(self._prepare_file_menu)
+
+        edit = window.menuBar().addMenu("&Edit")
+        self._undo = _action(edit, "&Undo", session.undo, Keys.Undo)
+        self._redo = _action(edit, "&Redo", session.redo)
+        self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        _action(edit, "&Filter the images", window.browser.filter.setFocus, Keys.Find)
+        session.changed.connect(self._follow)
+        self._follow()
+
+        self._view = window.menuBar().addMenu("&View")
+        for number, (name, workspace) in enumerate(window.workspaces.items(), 1):
+            _action(self._view, name, partial(window.tabs.setCurrentWidget, workspace), f"Ctrl+{number}")
+        self._view.addSeparator()
+        themes, chosen = self._view.addMenu("&Theme"), QActionGroup(self)
+        for name in THEMES:
+            action = chosen.addAction(_action(themes, name, partial(self._choose_theme, name)))
+            action.setCheckable(True)
+            action.setChecked(name == preferences().value("theme", THEMES[0]))
+        _action(self._view, "&Reset layout", window.reset_layout)
+        self._view.addSeparator()
+        self._toggles: list[QAction] = []
+        self._view.aboutToShow.connect(self._list_docks)
+
+        help_menu = window.menuBar().addMenu("&Help")
+        _action(help_menu, "Take the &tour", window.tour.go_to, Keys.HelpContents)
+        _action(help_menu, "&About Scaleinv", self._about)
+
+    def _choose_theme(self, name: str) -> None:
+        preferences().setValue("theme", name)
+        apply_theme(name)
+
+    def _about(self) -> None:
+        text = f"Scaleinv {VERSION}, under the MIT licence.\n\nIt implements:\n{PAPER}"
+        ask(self._window, text, {"Close": None}, icon=QMessageBox.Icon.NoIcon)
+
+    def _report(self) -> None:
+        from scaleinv_gui.dialogs.exporting import export_report
+
+        export_report(self._window.session, self._window)
+
+    def _follow(self) -> None:
+        history = self._window.session.history
+        self._undo.setEnabled(bool(history.past))
+        self._redo.setEnabled(bool(history.future))
+
+    def _prepare_file_menu(self) -> None:
+        projects = self._window.projects
+        self._locate.setEnabled(bool(missing(self._window.session.document.entries)))
+        self._recent.clear()
+        for path in projects.recent:
+            _action(self._recent, printable(path).replace("&", "&&"), partial(projects.open, [path]))
+        self._recent.setEnabled(not self._recent.isEmpty())
+
+    def _list_docks(self) -> None:
+        for action in self._toggles:
+            self._view.removeAction(action)
+        docks = [*self._window.sidebar, *self._window.workspace.docks.values()]
+        self._toggles = [dock.toggleViewAction() for dock in docks]
+        self._view.addActions(self._toggles)
+
+    def _open_files(self, add: bool) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in sorted(SUFFIXES))
+        paths, _ = QFileDialog.getOpenFileNames(self._window, "Open images", "", f"Images ({patterns});;All files (*)")
+        if paths:
+            self._window.projects.open(paths, add)
+
+    def _open_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self._window, "Open a folder of images"):
+            self._window.projects.open([folder])
+
+    def _download(self) -> None:
+        from scaleinv_gui.dialogs.downloading import DownloadDialog
+
+        dialog = DownloadDialog(self._window.session, self._window, self._window.projects.open)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _clear_cache(self) -> None:
+        session = self._window.session
+
+        def work(job: Job) -> str:
+            return f"Cleared {disk.clear() / 1e6:,.0f} MB of cached summaries"
+
+        session.jobs.submit("clear cache", Job(work, session.said.emit, session.failed.emit, writes=True))
+
+
+def _action(menu: QMenu, text: str, run: Callable[[], object], keys: Keys | str = "") -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: run())
+    return action

@@ -1,0 +1,152 @@
+"""The main window: docks, workspaces and the status bar."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
+
+from scaleinv import features
+from scaleinv.features.contract import WORKSPACES
+from scaleinv_gui.app.projects import Projects
+from scaleinv_gui.app.recovery import Recovery
+from scaleinv_gui.app.status import Status
+from scaleinv_gui.app.tour import Tour
+from scaleinv_gui.dialogs.messages import show_crash, show_failure
+from scaleinv_gui.docks.browser import Browser
+from scaleinv_gui.docks.panel_view import PanelView
+from scaleinv_gui.docks.parameters import Parameters
+from scaleinv_gui.docks.workspace import Workspace, dock
+from scaleinv_gui.state.session import Session
+from scaleinv_gui.widgets import button
+
+SIDEBAR_WIDTH = 270
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("Scaleinv")
+        self.setAcceptDrops(True)
+        self.resize(self.screen().availableSize() * 0.95)
+        self.session = Session(self)
+        self.session.failed.connect(self._show_failure)
+        self.session.jobs.crashed.connect(self.show_crash)
+        self.session.revealed.connect(self.panel)
+        self.status = Status(self.session)
+        self.setStatusBar(self.status)
+
+        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
+        self.workspaces = {name: Workspace(self.session, name) for name in WORKSPACES}
+        for name, workspace in self.workspaces.items():
+            workspace.export_requested.connect(self._export)
+            self.tabs.addTab(workspace, name)
+        self.tour = Tour(self.session)
+        self.tabs.setCornerWidget(
+            button("Take the tour", "The paper's argument, step by step", self.tour.go_to, "tour")
+        )
+        self.setCentralWidget(centre := QWidget())
+        column = QVBoxLayout(centre)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addWidget(self.tour)
+        column.addWidget(self.tabs, 1)
+
+        self.browser = Browser(self.session)
+        self.sidebar = [dock("dataset", "Dataset"), dock("parameters", "Parameters")]
+        self.sidebar[0].setWidget(self.browser)
+        self.sidebar[1].setWidget(Parameters(self.session))
+        self.reset_layout()
+        self._leaving = False
+        self.projects = Projects(self.session, self)
+        self.recovery = Recovery(self.session, self.projects, self)
+
+    @property
+    def workspace(self) -> Workspace:
+        return list(self.workspaces.values())[self.tabs.currentIndex()]
+
+    @property
+    def settled(self) -> bool:
+        """Nothing is being computed or drawn."""
+        panels = (panel for workspace in self.workspaces.values() for panel in workspace.views.values())
+        return self.session.jobs.idle and all(panel.canvas.complete for panel in panels)
+
+    def open_at_start(self, paths: Sequence[str]) -> None:
+        if paths:
+            self.projects.open(paths)
+        else:
+            self.session.open_examples()
+        self.recovery.offer()
+
+    def panel(self, key: str) -> PanelView:
+        """Bring a panel to the front, wherever it is."""
+        workspace = self.workspaces[features.panel(key).place[0]]
+        workspace.build()
+        self.tabs.setCurrentWidget(workspace)
+        if workspace.docks[key].isHidden():
+            workspace.restore_size()
+        workspace.docks[key].show()
+        workspace.docks[key].raise_()
+        return workspace.views[key]
+
+    def reset_layout(self) -> None:
+        for widget in self.sidebar:
+            widget.setFloating(False)
+            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, widget)
+            widget.show()
+        self.resizeDocks(self.sidebar, [max(SIDEBAR_WIDTH, self.width() // 6)] * 2, Qt.Orientation.Horizontal)
+        for workspace in self.workspaces.values():
+            workspace.reset_layout()
+
+    def saved_layout(self) -> dict[str, str]:
+        states = {"window": self.saveState(), **{name: space.state() for name, space in self.workspaces.items()}}
+        layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items() if state}
+        return {**layout, "workspace": self.tabs.tabText(self.tabs.currentIndex())}
+
+    def restore_layout(self, layout: Mapping[str, str]) -> None:
+        states = {name: QByteArray.fromBase64(text.encode(errors="ignore")) for name, text in layout.items()}
+        self.restoreState(states.get("window", QByteArray()))
+        for name, workspace in self.workspaces.items():
+            workspace.restore(states.get(name))
+        self.tabs.setCurrentWidget(self.workspaces.get(layout.get("workspace", ""), self.workspace))
+
+    def export_current(self) -> None:
+        """Export the panel that has the keyboard, or else the first one showing."""
+        showing = [panel for panel in self.workspace.views.values() if panel.figure and panel.exposed]
+        if showing:
+            self._export(next((panel for panel in showing if panel.isAncestorOf(self.focusWidget())), showing[0]))
+
+    def _export(self, panel: PanelView) -> None:
+        from scaleinv_gui.dialogs.exporting import ExportDialog
+
+        if panel.figure is not None:
+            for closed in self.findChildren(ExportDialog):
+                if self.session.jobs.idle:  # else one may still hear from a save
+                    closed.deleteLater()
+            ExportDialog(self.session, panel.panel, panel.figure, self).open()
+
+    def _show_failure(self, reason: str) -> None:
+        show_failure(self, reason)
+
+    def show_crash(self, error: BaseException) -> None:
+        show_crash(self, error)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.projects.open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()], add=True)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.unsaved and not self._leaving:
+            event.ignore()
+            self.projects.when_saved(self._leave)
+            return
+        self.session.jobs.shut_down()
+        self.recovery.finish()
+        super().closeEvent(event)
+
+    def _leave(self) -> None:
+        self._leaving = True
+        self.close()

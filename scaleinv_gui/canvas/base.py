@@ -1,0 +1,71 @@
+"""What every kind of pane has: a title, and ways to report what the user does."""
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTransform
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from scaleinv.figures.description import Picture, colour_table, tick_text
+from scaleinv_gui.widgets import plain_label
+
+
+class PaneWidget(QWidget):
+    requested = Signal(object)  # changes of setting
+    pointed = Signal(str)  # the value under the cursor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.title = plain_label()
+        self.title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.body = QHBoxLayout()
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(1)
+        self.column.addWidget(self.title)
+        self.column.addLayout(self.body, 1)
+        # The grid shares out the space; no pane's content may push its neighbours aside.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+    def set_title(self, text: str) -> None:
+        self.title.setText(text)
+        self.title.setVisible(bool(text))
+
+
+def paint_colour_bar(painter: QPainter, area: QRectF, picture: Picture) -> None:
+    """An upright bar that fills `area`, with its limits above and below and its quantity along it."""
+    line = painter.fontMetrics().height()
+    colours = colour_table(picture.palette)[::-1].tobytes()
+    bar = QRectF(area.left() + 4, area.top() + line, 7, area.height() - 2 * line)
+    painter.drawImage(bar, QImage(colours, 1, 256, 3, QImage.Format.Format_RGB888))
+    for limit, edge in zip(picture.limits, (Qt.AlignmentFlag.AlignBottom, Qt.AlignmentFlag.AlignTop), strict=True):
+        painter.drawText(area.adjusted(3, 0, 0, 0), edge, tick_text(float(f"{limit:.2g}")))
+    painter.setTransform(QTransform().translate(bar.right() + 2, bar.bottom()).rotate(-90), True)
+    text = painter.fontMetrics().elidedText(picture.quantity, Qt.TextElideMode.ElideRight, int(bar.height()))
+    painter.drawText(QRectF(0, 0, bar.height(), line), Qt.AlignmentFlag.AlignCenter, text)
+
+
+class ColourBar(QWidget):
+    WIDTH = 36
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._picture: Picture | None = None
+        font = self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.85)
+        self.setFont(font)
+        self.setFixedWidth(self.WIDTH)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.WIDTH, 100)
+
+    def describe(self, picture: Picture) -> None:
+        before, self._picture = self._picture, picture
+        if not before or any(getattr(before, n) != getattr(picture, n) for n in ("limits", "palette", "quantity")):
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._picture:
+            with QPainter(self) as painter:
+                paint_colour_bar(painter, QRectF(self.rect()), self._picture)

@@ -1,0 +1,231 @@
+"""The export dialog: a panel's figure with a live preview, its numbers, and text that makes them again."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QDoubleSpinBox,
+    QFormLayout,
+    QHBoxLayout,
+    QMessageBox,
+    QPushButton,
+    QSpinBox,
+    QWidget,
+)
+
+from scaleinv import features
+from scaleinv.export.panel_files import arrays_of, export_figure
+from scaleinv.export.record import record
+from scaleinv.export.snippets import as_command, as_python
+from scaleinv.export.tables import has_numbers
+from scaleinv.features.contract import Panel
+from scaleinv.figures import page as limits
+from scaleinv.figures.description import Figure
+from scaleinv.figures.page import Page
+from scaleinv.model.image import printable
+from scaleinv_gui.dialogs.messages import ask, choose_save_path, sentence, show_failure
+from scaleinv_gui.state.jobs import Job
+from scaleinv_gui.state.session import Session
+from scaleinv_gui.widgets import combo_box, plain_label, row
+
+PRESETS = {"Single column": limits.SINGLE_COLUMN_MM, "Double column": limits.DOUBLE_COLUMN_MM, "Custom": None}
+MM_PER_UNIT = {"mm": 1.0, "inches": 25.4}
+FIGURE_FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "TIFF": ".tif"}
+ARRAY_FORMATS = {".npy": ".npy", "float TIFF": ".tif", ".csv": ".csv", ".npz, all": ".npz", ".mat, all": ".mat"}
+PREVIEW_PIXELS = 1300
+
+
+class Preview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.image = QImage()
+        self.setMinimumSize(420, 320)
+
+    def display(self, image: QImage) -> None:
+        self.image = image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self.palette().mid())
+            if self.image.isNull():
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Drawing…")
+                return
+            area, ratio = self.rect().adjusted(10, 10, -10, -10), self.devicePixelRatioF()
+            area.setSize(self.image.size().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            area.moveCenter(self.rect().center())
+            smooth = Qt.TransformationMode.SmoothTransformation
+            painter.drawImage(area, self.image.scaled(area.size() * ratio, mode=smooth))
+
+
+class ExportDialog(QDialog):
+    def __init__(self, session: Session, panel: Panel[Any], figure: Figure, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Export: {panel.title}")
+        self.resize(980, 600)
+        self._session, self._key, self._figure = session, panel.key, figure
+        self._document, self._study = session.document, session.study
+        self._stem = Path(self._key)
+        self._width_mm = Page().width_for(self._figure)
+        self.preview = Preview()
+        self.status = plain_label()
+        self.preset, self.unit = combo_box(PRESETS), combo_box(MM_PER_UNIT)
+        self.length = QDoubleSpinBox()
+        self.dpi = QSpinBox(minimum=limits.DPIS[0], maximum=limits.DPIS[1], singleStep=50, value=Page.dpi)
+        self.font_size = QDoubleSpinBox(minimum=limits.FONT_SIZES[0], maximum=limits.FONT_SIZES[1], decimals=1)
+        self.font_size.setValue(Page.font_size)
+        self.caption = QCheckBox("Write the note under the figure")
+        self.format, self.array_format = combo_box(FIGURE_FORMATS), combo_box(ARRAY_FORMATS)
+        self.array = combo_box({name: name for name in arrays_of(self._figure)})
+        self.array.setMaximumWidth(150)
+        self._lay_out()
+        self.preset.currentIndexChanged.connect(
+            lambda: self._set_width(self.preset.currentData() or self._width_mm, False)
+        )
+        self.unit.currentIndexChanged.connect(lambda: self._set_width(self._width_mm))
+        self.length.valueChanged.connect(lambda length: self._set_width(length * self.unit.currentData()))
+        for box in (self.length, self.dpi, self.font_size):
+            box.setKeyboardTracking(False)
+        for signal in (self.dpi.valueChanged, self.font_size.valueChanged, self.caption.toggled):
+            signal.connect(self._redraw)
+        self._set_width(self._width_mm)
+
+    @property
+    def page(self) -> Page:
+        return Page(self._width_mm, self.dpi.value(), self.font_size.value(), self.caption.isChecked())
+
+    def _lay_out(self) -> None:
+        side = QWidget()
+        side.setFixedWidth(320)
+        form = QFormLayout(side)
+        form.addRow("Size", self.preset)
+        form.addRow("Width", row(self.length, self.unit))
+        form.addRow("Dots per inch", self.dpi)
+        form.addRow("Font size (pt)", self.font_size)
+        form.addRow(self.caption)
+        form.addRow("Format", self.format)
+        first = _push("Save figure…", lambda: self._save(self.format.currentData()))
+        form.addRow(row(first, _push("Copy figure", self._copy_figure)))
+        if has_numbers(self._figure):
+            form.addRow(_push("Save numbers (CSV)…", lambda: self._save(".csv")))
+        if self.array.count():
+            form.addRow("Array", row(self.array, self.array_format))
+            form.addRow(_push("Save array…", self._save_array))
+        python = _push("Copy as Python", lambda: self._copy_text(as_python))
+        form.addRow(row(python, _push("Copy as command", lambda: self._copy_text(as_command))))
+        form.addRow(self.status)
+        form.addRow(_push("Close", self.accept))
+        layout = QHBoxLayout(self)
+        layout.addWidget(self.preview, 1)
+        layout.addWidget(side)
+
+    def _set_width(self, millimetres: float, name_preset: bool = True) -> None:
+        self._width_mm = min(max(millimetres, limits.WIDTHS_MM[0]), limits.WIDTHS_MM[1])
+        per_unit = self.unit.currentData()
+        with QSignalBlocker(self.length), QSignalBlocker(self.preset):
+            self.length.setDecimals(1 if per_unit == 1 else 3)
+            self.length.setSingleStep(5 if per_unit == 1 else 0.25)
+            self.length.setRange(*(limit / per_unit for limit in limits.WIDTHS_MM))
+            self.length.setValue(self._width_mm / per_unit)
+            if name_preset:
+                self.preset.setCurrentText(next((n for n, mm in PRESETS.items() if mm == self._width_mm), "Custom"))
+        self._redraw()
+
+    def _drawn(self, page: Page) -> Callable[[Job], QImage]:
+        figure = self._figure
+
+        def work(job: Job) -> QImage:
+            from scaleinv.figures.printing.render import render
+
+            return QImage.fromData(render(figure, ".png", page))
+
+        return work
+
+    def _redraw(self) -> None:
+        page = replace(self.page, dpi=min(self.dpi.value(), int(PREVIEW_PIXELS * 25.4 / self._width_mm)))
+
+        def drawn(image: QImage) -> None:
+            self.preview.display(image)
+            height = self._width_mm * image.height() / image.width()
+            self.status.setText(f"{self._width_mm:.4g} × {height:.0f} mm")
+
+        self._submit("preview", self._drawn(page), drawn, quiet=True)
+
+    def _copy_figure(self) -> None:
+        def drawn(image: QImage) -> None:
+            QApplication.clipboard().setImage(image)
+            self._say("The figure is on the clipboard.")
+
+        self._submit("copy", self._drawn(self.page), drawn)
+
+    def _copy_text(self, make: Callable[..., str]) -> None:
+        def made(text: str) -> None:
+            QApplication.clipboard().setText(text)
+            self._say("The text is on the clipboard.")
+
+        document, key = self._document, self._key
+        self._submit("copy", lambda job: make(document, key), made, writes=True)
+
+    def _save_array(self) -> None:
+        suffix = self.array_format.currentData()
+        self._save(suffix, None if suffix in (".npz", ".mat") else self.array.currentData())
+
+    def _save(self, suffix: str, array: str | None = None) -> None:
+        suggested = f"{self._stem}{f'_{array}' if array else ''}{suffix}"
+        path = choose_save_path(self, "Save", suggested, f"{suffix[1:].upper()} (*{suffix})", suffix)
+        if path is None:
+            return
+        self._stem = path.parent / self._stem.name if array else path.with_suffix("")
+        figure, page, document, study, key = self._figure, self.page, self._document, self._study, self._key
+
+        def work(job: Job) -> None:
+            with self._session.runner(job).running():
+                made_with = record(study, key, document.controls_of(features.panel(key).controls), figure.note)
+            export_figure(figure, path, page, made_with, document.inputs, array)
+
+        self._say("Saving…")
+        self._submit(f"write {path}", work, lambda _: self._say(f"Saved {printable(path.name)}"), writes=True)
+
+    def _submit(self, channel: str, work: Callable[[Job], Any], then: Callable[[Any], None], **kind: Any) -> None:
+        def failed(reason: str) -> None:
+            self._say(sentence(reason))
+            show_failure(self if self.isVisible() else self.parentWidget() or self, reason)
+
+        self._session.jobs.submit(channel, Job(work, then, failed, **kind))
+
+    def _say(self, text: str) -> None:
+        self.status.setText(text)
+        self._session.said.emit(text)
+
+
+def export_report(session: Session, parent: QWidget) -> None:
+    path = choose_save_path(parent, "Save the report", "report.html", "HTML (*.html)", ".html")
+    if path is None:
+        return
+    document, study = session.document, session.study
+
+    def work(job: Job) -> str:
+        from scaleinv.export.report import write_report
+
+        with session.runner(job).running():
+            write_report(path, study, document, document.inputs)
+        return printable(str(path))
+
+    def written(name: str) -> None:
+        show = {"Open it": lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)), "Close": None}
+        ask(parent, f"The report is in {name}", show, icon=QMessageBox.Icon.Information)
+
+    session.jobs.submit(f"report {path}", Job(work, written, session.failed.emit))
+
+
+def _push(text: str, run: Callable[[], object]) -> QPushButton:
+    button = QPushButton(text, autoDefault=False)
+    button.clicked.connect(lambda: run())
+    return button

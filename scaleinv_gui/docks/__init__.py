@@ -1,0 +1,1 @@
+"""What sits in the window's docks."""

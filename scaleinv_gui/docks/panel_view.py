@@ -1,0 +1,228 @@
+"""A panel on screen: its figure, its controls, and an honest statement of whether what it shows is current."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QPalette, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from scaleinv.compute.runner import watching
+from scaleinv.features.contract import Action, Panel
+from scaleinv.figures.description import Figure, Response, Reveal
+from scaleinv.model.options import options_of
+from scaleinv.model.settings import Settings
+from scaleinv_gui.canvas.figure import FigureWidget
+from scaleinv_gui.canvas.raster import Drawing, prepare
+from scaleinv_gui.dialogs.messages import sentence
+from scaleinv_gui.docks.controls import Binding, labelled
+from scaleinv_gui.state.jobs import Job
+from scaleinv_gui.state.session import FOLLOW_SECONDS, Session
+from scaleinv_gui.widgets import button, plain_label
+
+# A result that arrives sooner than this replaces the old one without any flicker of "Updating…".
+BADGE_DELAY_MS = 120
+
+
+class PanelView(QWidget):
+    export_requested = Signal(object)
+    enlarged = Signal(object)
+
+    def __init__(self, session: Session, panel: Panel[Any]) -> None:
+        super().__init__()
+        self._session, self.panel = session, panel
+        self.figure: Figure | None = None  # set only while it matches the settings
+        self._asked: tuple[Any, ...] = ()
+        self.exposed = True  # false behind another tab, where Qt still calls it visible
+        self.setObjectName(panel.key)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+
+        self.canvas = FigureWidget()
+        self.canvas.setMinimumSize(200, 110)
+        self.canvas.requested.connect(self._on_requested)
+        self.canvas.pointed.connect(session.said)
+        self.message = plain_label()
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.message.hide()
+        self.note = plain_label()
+        self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.badge = QToolButton(self)
+        self.badge.clicked.connect(session.resume)
+        self.badge.hide()
+        self._badge_timer = QTimer(self, singleShot=True, interval=BADGE_DELAY_MS)
+        self._badge_timer.timeout.connect(self._show_updating)
+        self.export = button("Export…", "Save this figure or its numbers", lambda: self.export_requested.emit(self))
+        self.export.setEnabled(False)
+        self.enlarge = button("↗", "Fill the workspace with this panel, or go back", lambda: self.enlarged.emit(self))
+        self.enlarge.setCheckable(True)
+        self.enlarge.setAccessibleName("Enlarge")
+        self._lay_out()
+        session.changed.connect(self.refresh)
+        session.resumed.connect(self.refresh)
+
+    def _lay_out(self) -> None:
+        caption = plain_label(self.panel.caption)
+        font = caption.font()
+        font.setItalic(True)
+        caption.setFont(font)
+        top = QHBoxLayout()
+        top.addWidget(caption, 1)
+        for tool in (self.export, self.enlarge):
+            top.addWidget(tool, 0, Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 3, 6, 3)
+        layout.setSpacing(3)
+        layout.addLayout(top)
+        if widgets := self._tools():
+            tools = QHBoxLayout()
+            tools.setSpacing(10)
+            for widget in widgets:
+                tools.addWidget(widget)
+            tools.addStretch()
+            layout.addLayout(tools)
+        layout.addWidget(self.canvas, 1)
+        layout.addWidget(self.message, 1)
+        layout.addWidget(self.note)
+
+    def _tools(self) -> list[QWidget]:
+        session, panel = self._session, self.panel
+        bindings = [Binding(session, Settings, name, panel.key) for name in panel.settings]
+        bindings += [Binding(session, panel.controls, name, panel.key) for name in options_of(panel.controls)]
+        buttons = (button(one.label, one.help, partial(self._act, one), one.name) for one in panel.actions)
+        return [*(labelled(bound) for bound in bindings if bound.option.label), *buttons]
+
+    def _act(self, action: Action) -> None:
+        session = self._session
+        if not action.opens:
+            session.edit(action.edit(""))
+        elif path := QFileDialog.getOpenFileName(self, action.help)[0]:
+            session.jobs.submit(action.name, Job(lambda job: action.edit(path), session.edit, session.failed.emit))
+
+    def refresh(self) -> None:
+        session, panel = self._session, self.panel
+        study, controls = session.study, session.document.controls_of(panel.controls)
+        settings = study.settings if panel.fits else study.settings.without_fit
+        selected = study.selected if panel.selects else None
+        asked = (study.samples.identity, study.entries, settings, study.saved, controls, selected)
+        if asked == self._asked:
+            return
+        self.figure = None
+        self.export.setEnabled(False)
+        if not (self.isVisible() and self.exposed):
+            self._asked = ()
+            return
+        self._asked = asked
+        if not session.study.samples:
+            session.jobs.drop(self.panel.key)
+            self._on_error(
+                "tick some images"
+                if session.document.entries
+                else "drop images or a folder on this window, or use the File menu"
+            )
+            return
+        drawn = self.canvas.drawing
+        held = session.psi if session.relearning and self.panel.holds_wavelet else None
+
+        pause = FOLLOW_SECONDS if session.origin not in ("", self.panel.key) and self.canvas.drawing else 0
+
+        def work(job: Job) -> Drawing:
+            job.pause(pause)
+
+            def ready(figure: Figure) -> Drawing:
+                nonlocal drawn
+                drawn = prepare(figure, drawn)
+                return drawn
+
+            with session.runner(job).running():
+                if held:
+                    job.preview(ready(panel.figure(replace(study, held=held), controls)))
+                    job.pause(FOLLOW_SECONDS)
+                    return ready(panel.figure(study, controls))
+                with watching(Figure, lambda figure: job.preview(ready(figure))):
+                    return ready(panel.figure(study, controls))
+
+        def finished(drawing: Drawing) -> None:
+            self._display(drawing)
+            self._hide_badge()
+            self.figure = drawing.figure
+            self.export.setEnabled(True)
+
+        self.message.setText("Working…")
+        if self.badge.isVisible() or not self.message.isHidden():
+            self._show_updating()
+        elif not self._badge_timer.isActive():
+            self._badge_timer.start()
+        session.jobs.submit(self.panel.key, Job(work, finished, self._on_error, self._display, self._on_cancel))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._give_up()
+
+    def expose(self, exposed: bool) -> None:
+        self.exposed = exposed or self.window().isMinimized()
+        if self.exposed:
+            self.refresh()
+        else:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        if self.figure is None:
+            self._session.jobs.drop(self.panel.key)
+            self._asked = ()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_badge()
+
+    def _on_requested(self, response: Response) -> None:
+        if isinstance(response, Reveal):
+            self._session.revealed.emit(response.panel)
+        else:
+            self._session.edit(response, self.panel.key)
+
+    def _display(self, drawing: Drawing) -> None:
+        if self.canvas.isHidden():
+            self.message.hide()
+            self.canvas.show()
+        self.note.setText(drawing.figure.note)
+        self.canvas.display(drawing)
+        self.badge.raise_()
+
+    def _on_error(self, reason: str) -> None:
+        self._hide_badge()
+        self.canvas.hide()
+        self.canvas.clear()
+        self.note.clear()
+        self.message.setText(sentence(reason))
+        self.message.show()
+
+    def _on_cancel(self) -> None:
+        self._asked = ()
+        self._badge_timer.stop()
+        self._show_badge("Cancelled: out of date. Click to resume")
+
+    def _show_updating(self) -> None:
+        self._show_badge("Updating…")
+
+    def _show_badge(self, text: str) -> None:
+        self.note.setEnabled(False)
+        self.message.setEnabled(False)
+        self.badge.setText(text)
+        self.badge.show()
+        self.badge.raise_()
+        self._place_badge()
+
+    def _place_badge(self) -> None:
+        self.badge.adjustSize()
+        area = (self.canvas if self.message.isHidden() else self.message).geometry()
+        self.badge.move(area.right() - self.badge.width(), area.top())
+
+    def _hide_badge(self) -> None:
+        self._badge_timer.stop()
+        self.badge.hide()
+        self.note.setEnabled(True)
+        self.message.setEnabled(True)

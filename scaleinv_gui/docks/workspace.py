@@ -1,0 +1,104 @@
+"""A named group of panels in docks. Its panels are built when it is first shown."""
+
+from itertools import groupby, pairwise
+
+from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
+
+from scaleinv import features
+from scaleinv_gui.docks.panel_view import PanelView
+from scaleinv_gui.state.session import Session
+
+
+def dock(name: str, title: str) -> QDockWidget:
+    widget = QDockWidget(title)
+    widget.setObjectName(f"{name}_dock")
+    return widget
+
+
+class Workspace(QMainWindow):
+    export_requested = Signal(object)
+
+    def __init__(self, session: Session, name: str) -> None:
+        super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.setDockNestingEnabled(True)
+        self._session = session
+        own = (panel for panel in features.panels().values() if panel.place[0] == name)
+        self.declared = sorted(own, key=lambda panel: panel.place)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self._before_enlarging: QByteArray | None = None
+        self._pending: QByteArray | None = None
+        self.docks: dict[str, QDockWidget] = {}
+        self.views: dict[str, PanelView] = {}
+
+    def build(self) -> None:
+        if self.docks:
+            return
+        for declared in self.declared:
+            self.views[declared.key] = view = PanelView(self._session, declared)
+            view.export_requested.connect(self.export_requested)
+            view.enlarged.connect(self._enlarge)
+            self.docks[declared.key] = dock(declared.key, declared.title)
+            self.docks[declared.key].setWidget(view)
+            self.docks[declared.key].visibilityChanged.connect(view.expose)
+        self.restore(self._pending)
+
+    def state(self) -> QByteArray | None:
+        return self._before_enlarging or self.saveState() if self.docks else self._pending
+
+    def restore(self, state: QByteArray | None) -> None:
+        """Arrange the docks as saved, now or when they are built."""
+        self.reset_layout()
+        self._pending = state
+        if self.docks and state:
+            self.restoreState(state)
+
+    def reset_layout(self) -> None:
+        self._pending = None
+        if not self.docks:
+            return
+        self.restore_size()
+        tabs: dict[tuple[int, int], list[QDockWidget]] = {}
+        for declared in self.declared:
+            tabs.setdefault(declared.place[1:], []).append(self.docks[declared.key])
+        rows = [[tabs[place][0] for place in row] for _, row in groupby(tabs, lambda place: place[0])]
+        for widget in self.docks.values():
+            widget.setFloating(False)
+            self.removeDockWidget(widget)
+        for row in rows:
+            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, row[0], Qt.Orientation.Vertical)
+        for row in rows:
+            for left, right in pairwise(row):
+                self.splitDockWidget(left, right, Qt.Orientation.Horizontal)
+        for place in tabs.values():
+            for left, right in pairwise(place):
+                self.tabifyDockWidget(left, right)
+        for widget in self.docks.values():
+            widget.show()
+        for place in tabs.values():
+            place[0].raise_()
+        for row in rows:
+            self.resizeDocks(row, [2000 // len(row)] * len(row), Qt.Orientation.Horizontal)
+        self.resizeDocks([row[0] for row in rows], [1050, 950][: len(rows)], Qt.Orientation.Vertical)
+
+    def restore_size(self) -> None:
+        """Undo the enlarging of a view."""
+        if self._before_enlarging is not None:
+            self.restoreState(self._before_enlarging)
+        self._before_enlarging = None
+        for view in self.views.values():
+            view.enlarge.setChecked(False)
+
+    def _enlarge(self, view: PanelView) -> None:
+        wanted = view.enlarge.isChecked()
+        self.restore_size()
+        if wanted:
+            self._before_enlarging = self.saveState()
+            view.enlarge.setChecked(True)
+            for key, widget in self.docks.items():
+                widget.setVisible(key == view.panel.key or widget.isFloating())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.build()

@@ -1,0 +1,1 @@
+"""The one state object, and the threads."""

@@ -1,0 +1,7 @@
+"""What the window remembers from one run to the next."""
+
+from PySide6.QtCore import QSettings
+
+
+def preferences() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "scaleinv", "scaleinv-1")

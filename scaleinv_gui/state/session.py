@@ -1,0 +1,194 @@
+"""The window's one state object. Panels read it and change it, and never talk to each other."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from scaleinv.compute.passes import skipped
+from scaleinv.compute.runner import Runner
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.wavelet.learning import learn
+from scaleinv.maths.wavelets.family import Mother
+from scaleinv.model.document import Document, Edit
+from scaleinv.model.history import History
+from scaleinv.model.opening import example_paths, open_paths
+from scaleinv.model.sample import Entry, Sample
+from scaleinv.model.settings import Settings
+from scaleinv_gui.state.jobs import Job, JobRunner
+
+# How long other work waits, so that the panel under the user's hand has the cores to itself.
+FOLLOW_SECONDS = 0.12
+
+
+class Session(QObject):
+    changed = Signal()
+    resumed = Signal()
+    problems_changed = Signal()
+    said = Signal(str)
+    failed = Signal(str)
+    started_afresh = Signal()
+    listed = Signal(object)  # the files of a set that is still being opened
+    revealed = Signal(str)  # the key of a panel to bring to the front
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = JobRunner(self)
+        self.document = Document()
+        self.study = Study(())
+        self.history = History()
+        self._saved = self.document
+        self.problems: dict[Sample, str] = {}
+        self.showing_examples = False
+        self.origin = ""
+        # The last Ψ learnt; while a changed set is relearnt, it lets curves follow at once.
+        self.psi: Mother | None = None
+        self.relearning = False
+        self._learnt_from: tuple[Any, ...] = ()
+
+    def edit(self, edit: Edit, origin: str = "") -> None:
+        """`origin` is the panel that the user has a hand on, which is redrawn before the others."""
+        self.origin = origin
+        try:
+            self.show(edit(self.document))
+        finally:
+            self.origin = ""
+
+    def runner(self, job: Job) -> Runner:
+        return Runner(self.jobs.executor, job.progress)
+
+    @property
+    def unsaved(self) -> bool:
+        """Playing with the examples is not work to be kept, unless it was saved or recovered."""
+        return not self.showing_examples and not self.document.same_work(self._saved)
+
+    def mark_saved(self, document: Document) -> None:
+        self._saved, self.showing_examples = document, False
+        self.changed.emit()
+
+    def start_afresh(self, document: Document, saved: bool = True, examples: bool = False) -> None:
+        self.history, self.showing_examples, self._saved = History(), examples, document if saved else Document()
+        self.document, self.problems, self._learnt_from = Document(), {}, ()
+        self.started_afresh.emit()
+        self._apply(document, keep_levels=True)
+
+    def undo(self) -> None:
+        self._apply(self.history.undo(self.document), keep_levels=True)
+
+    def redo(self) -> None:
+        self._apply(self.history.redo(self.document), keep_levels=True)
+
+    def show(self, document: Document) -> None:
+        if document != self.document:
+            self.history.record(self.document, document)
+            self._apply(document)
+
+    def _apply(self, document: Document, keep_levels: bool = False) -> None:
+        before, old = self.document, self.study
+        same_images = document.entries is before.entries and document.unticked == before.unticked
+        entries = old.entries if same_images else document.ticked
+        study = Study(entries, document.settings, document.saved_wavelet, selected=document.selected_sample)
+        if (
+            not keep_levels
+            and study.size != old.size
+            and document.settings.levels == before.settings.levels is not None
+        ):
+            # Level numbers count from the window's side, so a range chosen for one N means nothing at another.
+            document = document.with_settings(levels=None)
+            study = replace(study, settings=document.settings)
+        self.document, self.study = document, study
+        if study.preparation != old.preparation:
+            self.problems = {}
+            self.problems_changed.emit()
+        self._learn()
+        self.changed.emit()
+
+    def resume(self) -> None:
+        self._learn()
+        self.resumed.emit()
+
+    def open(self, paths: Sequence[str], add: bool = False, then: Callable[[], None] = lambda: None) -> None:
+        """A user's own images start from the default settings, and replace the examples."""
+
+        def opened(entries: list[Entry]) -> None:
+            if add and self.document.entries and not self.showing_examples:
+                self.show(self.document.with_added(entries))
+            else:
+                self.start_afresh(Document(tuple(entries)))
+            then()
+
+        self._open(paths, opened)
+
+    def open_examples(self) -> None:
+        def opened(entries: list[Entry]) -> None:
+            self.start_afresh(Document(tuple(entries), settings=Settings(align=True)), examples=True)
+
+        self._open([str(path) for path in example_paths()], opened)
+
+    def use_synthetic(self, made: Sequence[Entry], replaced: Sequence[Entry], wavelet: str | None) -> None:
+        """Tick only `made`, which take the place of `replaced` and of the examples."""
+        if self.showing_examples:
+            self.start_afresh(Document())
+        gone = {*made, *replaced}
+        kept = [entry for entry in self.document.entries if entry not in gone]
+        unticked = frozenset(range(len(made), len(made) + len(kept)))
+        document = replace(self.document, entries=(*made, *kept), unticked=unticked, selected=None)
+        self.show(document.with_settings(wavelet=wavelet, align=False))
+
+    def _open(self, paths: Sequence[str], opened: Any) -> None:
+        def work(job: Job) -> list[Entry]:
+            job.status = ("Opening", 0, 0)
+            entries = open_paths(paths, job.progress, job.preview)
+            if not entries:
+                raise ScaleinvError(f"no images found in {', '.join(paths)}")
+            return entries
+
+        self.run_opening(work, opened)
+
+    def run_opening(self, work: Callable[[Job], Any], opened: Callable[[Any], None]) -> None:
+        """Work that replaces any opening in progress, and takes that one's early list of names off the screen."""
+
+        def ended(act: Callable[..., None]) -> Callable[..., None]:
+            def call(*outcome: Any) -> None:
+                self.listed.emit(None)
+                act(*outcome)
+
+            return call
+
+        def preview(names: Any) -> None:
+            if isinstance(names, tuple):  # and not the result of a job that was replaced
+                self.listed.emit(names)
+
+        self.jobs.submit("open", Job(work, ended(opened), ended(self.failed.emit), preview, ended(lambda: None)))
+
+    def _learn(self) -> None:
+        """Learning has its own job, so that changes which do not affect Ψ do not restart it."""
+        settings = self.study.settings
+        inputs = (self.study.preparation, settings.align, settings.eta, settings.seed, self.study.samples.identity)
+        if inputs == self._learnt_from:
+            return
+        if inputs[:-1] != self._learnt_from[:-1]:
+            self.psi = None
+        self._learnt_from, self.relearning = inputs, True
+        study, pause = self.study, FOLLOW_SECONDS if self.origin else 0
+
+        def work(job: Job) -> tuple[Mother | None, dict[Sample, str]]:
+            job.pause(pause)
+            with self.runner(job).running():
+                psi = None
+                with suppress(ScaleinvError):
+                    psi = learn(study).psi
+                return psi, skipped(study.batch)
+
+        def finished(found: tuple[Mother | None, dict[Sample, str]]) -> None:
+            self.psi, self.relearning = found[0], False
+            self.problems.update(found[1])
+            self.problems_changed.emit()
+
+        def cancelled() -> None:
+            self._learnt_from = ()
+
+        self.jobs.submit("learn", Job(work, finished, lambda reason: finished((None, {})), on_cancel=cancelled))

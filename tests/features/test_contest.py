@@ -1,0 +1,93 @@
+"""The contest of wavelets, stability and synthesis."""
+
+import numpy as np
+import pytest
+import pywt
+from numpy.testing import assert_allclose
+from scipy.stats import entropy, spearmanr
+
+import plain
+from scaleinv import Analysis, synthetic
+from scaleinv.features.cascade.analysis import cascade
+from scaleinv.features.contest import analysis as contest
+from scaleinv.features.stability.analysis import Probe
+from scaleinv.features.synthesis.analysis import drawn
+from scaleinv.maths.wavelets.compression import SHARES, STEPS, rate_and_quality
+from scaleinv.maths.wavelets.family import Family, haar
+
+
+def haar_probe(window, side=4):
+    return Probe(window, Family(haar(len(window)), 2, True), side, None, 0)
+
+
+@pytest.mark.filterwarnings("ignore:Level value")
+@pytest.mark.parametrize(("wavelet", "name"), [(Family(haar(64), 2, True), "haar"), ("db3", "db3")])
+def test_compression_loses_what_parseval_says(wavelet, name):
+    window = plain.unit(plain.brownian((64, 64), 0.5, np.random.default_rng(0)))
+    bands = [band.ravel() for level in pywt.wavedec2(window, name, "periodization", 6)[1:] for band in level]
+    values, found = np.concatenate(bands), rate_and_quality(window, wavelet)
+    lost = [np.sort(values**2)[: -round(share * len(values))].sum() for share in SHARES]
+    assert_allclose(found["kept_snr"], -10 * np.log10(np.array(lost) / 64**2), atol=0.05)
+    for step, bits, snr in zip(STEPS, found["bits"], found["quantised_snr"], strict=True):
+        counts = [np.unique(np.rint(band / step), return_counts=True)[1] for band in bands]
+        assert bits == pytest.approx(sum(count.sum() * entropy(count, base=2) for count in counts) / 64**2)
+        assert snr == pytest.approx(-10 * np.log10(np.sum((values - step * np.rint(values / step)) ** 2) / 64**2))
+
+
+def test_the_searched_wavelet_is_judged_and_a_haar_cascade_prefers_haar(monkeypatch):
+    judged, entry = [], contest._entry
+    monkeypatch.setattr(contest, "_entry", lambda study, wavelet: judged.append(wavelet) or entry(study, wavelet))
+    study = Analysis(synthetic("log-normal", 8, side=512), size=64).study
+    entries, search = contest.contest(study), contest.optimised(study)
+    assert_allclose(judged[1].patterns()[16][0], search.pattern, atol=1e-6)
+    assert (np.diff(search.bits) <= 0).all() and search.bits[-1] < search.bits[0]
+    bits = {name: one.scores["eta_bits"].value for name, one in entries.items()}
+    assert list(bits.values()) == sorted(bits.values())
+    assert bits["Haar"] < 0.1 < bits["db3"]
+
+
+def test_noise_moves_a_code_as_theory_says():
+    # In white noise α is Gaussian, and Spearman's ρ is (6/π)·asin(r/2).
+    probe = haar_probe(np.random.default_rng(1).standard_normal((256, 256)))
+    moved = probe.movement(0.5, 0)
+    assert moved["alpha"] == pytest.approx(1 - 6 / np.pi * np.arcsin(0.5 / np.hypot(1, 0.5)), abs=0.01)
+    assert moved["ratio"] > 2 * moved["alpha"]
+    assert probe.movement(0, 0) == pytest.approx(dict.fromkeys(moved, 0))
+
+
+def test_a_shift_by_whole_blocks_only_carries_the_code_along():
+    probe = haar_probe(np.random.default_rng(2).standard_normal((256, 256)))
+    assert probe.movement(0, 4)["alpha"] == pytest.approx(0) == probe.movement(0, 8)["ratio"]
+    assert probe.movement(0, 4)["ratio"] > 0.9
+
+
+def test_the_zeros_of_flat_areas_are_ties():
+    window = 1.0 * (np.hypot(*(np.indices((64, 64)) - 30)) < 20)
+    probe = haar_probe(window)
+    before, after = (plain.project(image, plain.haar(4)).ravel() for image in (window, probe.disturbed(0, 1)))
+    assert probe.movement(0, 1)["alpha"] == pytest.approx(1 - spearmanr(before, after).statistic)
+
+
+def test_averaging_over_shifts_removes_the_block_grid():
+    probe = haar_probe(plain.brownian((128, 128), 0.7, np.random.default_rng(3)), side=8)
+    one_grid, averaged = (probe.rebuilt(probe.window, choice) for choice in (False, True))
+    assert probe.blockiness(one_grid) > 3 and probe.blockiness(averaged) == pytest.approx(1, abs=0.1)
+    assert probe.quality(probe.window, averaged) > probe.quality(probe.window, one_grid)
+    assert probe.picture_movement(0, 3, True) < probe.picture_movement(0, 3, False) / 2
+
+
+@pytest.mark.parametrize("wavelet", ["haar", "learnt"])
+def test_drawn_images_have_the_fitted_moments_of_eta(wavelet):
+    analysis = Analysis(synthetic("log-normal", 8, side=256, c1=0.4, c2=-0.08), wavelet=wavelet, align=True)
+    study, made = analysis.study, drawn(analysis.study)
+    psi = analysis.wavelet() if wavelet == "learnt" else plain.haar(256)
+    taus = plain.tau(made.images, plain.detectors(psi, 2), (3, 4, 5), np.array([1, 2]))
+    assert_allclose(2**-taus, np.exp(made.mu * np.array([1, 2]) + made.sigma**2 * np.array([0.5, 2])), rtol=0.02)
+    assert_allclose(2**-taus, [cascade(study).eta_moment(order).value for order in (1, 2)], rtol=0.05)
+    if wavelet == "haar":
+        assert (made.mu, made.sigma**2) == pytest.approx((-0.4 * np.log(2), 0.08 * np.log(2)), abs=0.02)
+
+
+def test_real_and_drawn_exponents_are_fitted_over_the_same_levels():
+    taus = Analysis(synthetic("brownian", 2), size=128).results("synthesis")["synthesis"]["tau"]
+    assert taus["real"]["levels"] == taus["drawn"]["levels"]

@@ -1,0 +1,221 @@
+"""The default exponents on surfaces that instruments have spoilt. The truth is the surface's own H."""
+
+import io
+
+import numpy as np
+import pytest
+from matplotlib import colormaps
+from numpy.testing import assert_allclose
+from PIL import Image
+from scipy import ndimage
+
+import plain
+from scaleinv import Analysis, ScaleinvError
+from scaleinv.io.reading import read_image
+from scaleinv.maths.exponents import levelling
+from scaleinv.maths.scene.gaps import fill_gaps
+
+SHAPE = (400, 472)
+Y, X = np.indices(SHAPE) / 400 - 0.5
+DISC = np.hypot(X, Y) < 0.48
+
+
+def surface(seed=0, hurst=0.6, shape=SHAPE):
+    z = plain.brownian(shape, hurst, np.random.default_rng([11, seed]))
+    return (z - z.mean()) / z.std()
+
+
+def grey(z):
+    return np.clip(np.rint(128 + 30 * z), 0, 255).astype(np.uint8)
+
+
+def jpeg(z):
+    Image.fromarray(grey(z)).save(stream := io.BytesIO(), "JPEG", quality=75)
+    return np.array(Image.open(stream))
+
+
+def of(key, images, **settings):
+    return Analysis(images, **settings).results(key)[key]
+
+
+def filtered(amplitude, seed=0, side=512):
+    f = np.hypot(np.fft.fftfreq(2 * side)[:, None], np.fft.rfftfreq(2 * side))
+    f[0, 0] = 1
+    noise = np.fft.rfft2(np.random.default_rng(seed).standard_normal((2 * side, 2 * side)))
+    return np.fft.irfft2(noise * amplitude(f))[:side, :side]
+
+
+SPOILT = {
+    "nothing": lambda z, rng: z,
+    "blur": lambda z, rng: ndimage.gaussian_filter(z, 1.2),
+    "box blur": lambda z, rng: ndimage.uniform_filter(z, 3),
+    "noise": lambda z, rng: z + rng.normal(0, 0.2, SHAPE),
+    "photons": lambda z, rng: rng.poisson(100 * np.maximum(z + 4, 0)),
+    "enlargement": lambda z, rng: ndimage.zoom(z[:200, :236], 2),
+    "JPEG": lambda z, rng: jpeg(z),
+    "gaps": lambda z, rng: np.where(rng.random(SHAPE) < 0.1, np.nan, z),
+    "voids": lambda z, rng: np.where(rng.random(SHAPE) < 5e-5, -32768, np.rint(100 * z)),
+    "surround": lambda z, rng: grey(z) * DISC,
+    "scan lines": lambda z, rng: z + rng.normal(0, 0.3, (len(z), 1)),
+    "scan columns": lambda z, rng: z + rng.normal(0, 0.1, z.shape[1]),
+    "tilt and bow": lambda z, rng: z + 100 * X + 200 * (X**2 + Y**2),
+    "false colour": lambda z, rng: colormaps["jet"]((z - z.min()) / np.ptp(z), bytes=True)[..., :3],
+    "tone curve": lambda z, rng: np.exp(z / 2),
+}
+
+
+@pytest.mark.parametrize("name", SPOILT)
+def test_a_spoilt_single_fractal_keeps_its_exponents(name):
+    rng = np.random.default_rng(1)
+    analysis = Analysis([SPOILT[name](surface(seed), rng) for seed in range(8)], orders=(1, 4))
+    found = analysis.results("hurst", "tau", "log_cumulants", "spectrum", "per_image")
+    assert found["hurst"]["value"] == pytest.approx(0.6, abs=0.03)
+    assert found["hurst"]["dimension"] == pytest.approx(3 - found["hurst"]["value"])
+    assert_allclose(np.divide(found["tau"]["value"], [1, 2, 3, 4]), 0.6, atol=0.035)
+    assert found["log_cumulants"]["c1"]["value"] == pytest.approx(0.6, abs=0.03)
+    assert found["spectrum"]["exponent"] == pytest.approx(3.2, abs=0.06)
+    assert sum(row["hurst_low"] < 0.6 < row["hurst_high"] for row in found["per_image"]) >= 6
+    assert not found["log_cumulants"]["multifractal"] and not found["tau"]["warning"]
+
+
+def test_the_instrument_is_named_and_can_be_given_or_ignored():
+    blurred = ndimage.gaussian_filter(surface(), 1)
+    image = blurred + np.random.default_rng(2).normal(0, 0.03 * blurred.std(), SHAPE)
+    fitted, given = of("hurst", image), of("hurst", image, blur=1, sensor_noise=0.03)
+    assert (fitted["blur"], fitted["noise"]) == pytest.approx((1, 0.03), rel=0.15)
+    assert "a blur of about" in fitted["allowed_for"] and "a blur of 1 px and noise of 3%" in given["allowed_for"]
+    assert given["value"] == pytest.approx(0.6, abs=0.03)
+    assert given["high"] - given["low"] < fitted["high"] - fitted["low"]
+    recorded = of("hurst", blurred, as_recorded=True, scales=(4, 16))
+    assert recorded["blur"] is None and recorded["value"] > 1.2
+
+
+def test_as_recorded_is_the_slope_of_a_plain_periodogram():
+    image = ndimage.gaussian_filter(surface(shape=(512, 512)), 0.5)
+    f, window = np.hypot(np.fft.fftfreq(512)[:, None], np.fft.rfftfreq(512)), np.hanning(512)
+    power = np.abs(np.fft.rfft2((image - image.mean()) * window * window[:, None])) ** 2
+    used = (f >= 1 / 16) & (f <= 1 / 4)
+    expected = -np.polyfit(np.log(f[used]), np.log(power[used]), 1, w=1 / f[used])[0] / 2 - 1
+    assert of("hurst", image, as_recorded=True, scales=(4, 16))["value"] == pytest.approx(expected, abs=0.025)
+
+
+def test_what_is_left_out_is_counted_and_can_be_kept():
+    image = np.where(DISC, grey(surface()), 0)
+    [row] = of("per_image", image)
+    assert row["left_out_share"] == pytest.approx(1 - DISC.mean(), abs=0.01)
+    for setting in ("keep_clutter", "as_recorded"):
+        assert of("per_image", image, **{setting: True})[0]["left_out_share"] == 0
+
+
+def test_an_unknown_colour_map_gets_no_exponents():
+    z = surface()
+    places = (z - z.min()) / np.ptp(z)
+    image = np.rint(127 + 120 * np.cos(5 * places[..., None] + [0, 2.5, 4])).astype(np.uint8)
+    with pytest.raises(ScaleinvError, match="colour"):
+        of("hurst", image)
+
+
+@pytest.mark.parametrize(("fine", "coarse", "scale"), [(0.8, 0.2, 16), (0.2, 0.9, 32)])
+def test_a_break_gives_both_slopes_and_its_scale(fine, coarse, scale):
+    image = filtered(lambda f: (f * scale) ** -(1 + np.where(f * scale > 1, fine, coarse)))
+    found = of("hurst", image, pixel_size=2, unit="nm")
+    sides = [found["break"][side]["value"] for side in ("fine", "coarse")]
+    assert found["value"] == pytest.approx(fine, abs=0.04) and sides == pytest.approx([fine, coarse], abs=0.15)
+    assert found["break"]["scale"] == pytest.approx(2 * scale, rel=0.3)
+    assert not found["power_law"] and "breaks" in found["warning"]
+
+
+def test_a_hump_is_reported_and_does_not_tilt_the_line():
+    found = of("hurst", filtered(lambda f: f**-1.5 * (1 + 4 * np.exp(-((np.log2(20 * f) / 0.2) ** 2)))))
+    assert found["break"]["hump"] and found["break"]["scale"] == pytest.approx(20, rel=0.15)
+    assert found["value"] == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_range_is_the_same_in_pixels_units_and_levels():
+    ways = [{"scales": (4, 32)}, {"scales": (1, 8), "pixel_size": 0.25}, {"levels": (3, 6)}]
+    found = [of("hurst", surface(), **way) for way in ways]
+    assert len({one["value"] for one in found}) == 1 and found[1]["scales"] == [1, 8]
+    with pytest.raises(ScaleinvError, match="out of range"):
+        of("hurst", surface(), scales=(500, 2000))
+
+
+@pytest.mark.parametrize("side", [64, 200])
+def test_a_region_can_be_moved_flipped_and_turned(side):
+    region = np.where(np.hypot(*np.indices((side, side)) / (side - 1) - 0.5) < 0.5, surface(1)[:side, :side], np.nan)
+    moved = [np.pad(region, ((k, 0), (8 - k, 3)), constant_values=np.nan) for k in (1, 4, 7)]
+    rows = of("per_image", [region, *moved, region[::-1], np.rot90(region)])
+    assert np.ptp([row["hurst"] for row in rows]) < 0.002
+
+
+@pytest.mark.parametrize("settings", [{}, {"wavelet": "db3"}, {"average": "pooled"}, {"estimator": "leaders"}])
+def test_an_image_has_the_same_numbers_in_any_set(settings):
+    large, small = surface(), surface(1, 0.2, (150, 150))
+    together = of("per_image", [large, small, *(surface(k, -0.8) for k in range(5))], **settings)
+    for row, image in zip(together, (large, small), strict=False):
+        [alone] = of("per_image", image, **settings)
+        for name in ("hurst", "hurst_low", "hurst_high", "tau_1", "c1", "c2"):
+            assert alone[name] is not None and row[name] == pytest.approx(alone[name], abs=1e-6)
+
+
+def test_a_set_is_the_mean_of_its_images_unless_pooled():
+    images = [surface(seed, hurst, (256, 256)) for seed in range(4) for hurst in (0.2, 0.8)]
+    assert of("tau", images, orders=(4, 4))["value"] == pytest.approx([2], abs=0.05)
+    assert of("tau", images, orders=(4, 4), average="pooled")["value"][0] < 1.4
+
+
+def test_every_null_has_a_reason():
+    found = Analysis([surface(hurst=-0.5), surface(1, -0.5), surface()[:40, :9]], size=16).results("hurst", "per_image")
+    assert found["hurst"]["dimension"] is None and "between 0 and 1" in found["hurst"]["reason"]
+    assert [(None in row.values(), bool(row["reason"])) for row in found["per_image"][:2]] == [(False, False)] * 2
+    striped = np.where(np.arange(400)[:, None] % 12 < 6, np.nan, surface())
+    row = of("per_image", [surface(), striped])[1]
+    assert row["hurst"] is None and "too few scales" in row["reason"]
+
+
+def test_a_rising_variance_is_a_failure_of_scaling():
+    patches = np.kron(np.random.default_rng(3).random((8, 8)) < 0.5, np.ones((64, 64)))
+    coarse = ndimage.gaussian_filter(patches, 6) * ndimage.gaussian_filter(surface(2, 0.5, (512, 512)), 2)
+    images = [surface(seed, 0.1, (512, 512)) + 30 * np.rot90(coarse, seed) for seed in range(4)]
+    found = of("log_cumulants", images, scales=(4, 16), as_recorded=True)
+    assert found["c2"]["value"] > 0.05 and "Scaling fails" in found["warning"] and not found["multifractal"]
+
+
+def test_tiles_agree_with_the_whole(monkeypatch):
+    image = surface(shape=(700, 900))
+    whole = Analysis(image).results("hurst", "log_cumulants")
+    monkeypatch.setattr(levelling, "LARGEST_TILE", 400)
+    tiled = Analysis(image).results("hurst", "log_cumulants")
+    assert tiled["hurst"]["scales"][1] < 150 < whole["hurst"]["scales"][1]
+    assert tiled["hurst"]["value"] == pytest.approx(0.6, abs=0.015)
+    assert tiled["log_cumulants"]["c2"]["value"] == pytest.approx(0, abs=0.004)
+
+
+def test_narrow_gaps_are_filled_harmonically_and_holes_are_not():
+    y, x = np.indices((40, 50))
+    saddle = 3.0 * x - y + 0.1 * (x**2 - y**2)
+    holed = saddle.copy()
+    holed[5, 7] = holed[10:14, 3:30] = holed[25:31, 30:36] = holed[31, 32] = np.nan
+    assert fill_gaps(holed, np.s_[:, :]) == pytest.approx(109 / (2000 - 37))
+    assert np.isnan(holed).sum() == 37
+    assert_allclose(holed[:20], saddle[:20], atol=1e-6)
+
+
+def test_scattered_gaps_do_not_block_any_result():
+    rng = np.random.default_rng(4)
+    images = [surface(seed, shape=(128, 128)) for seed in range(3)]
+    holed = [np.where(rng.random(z.shape) < 0.01, np.nan, z) for z in images]
+    clean, gapped = (Analysis(one) for one in (images, holed))
+    assert np.mean(clean.wavelet() * gapped.wavelet()) > 0.995
+    assert gapped.results("cascade", "predicted_spectrum", "information")["unavailable"] == {}
+
+
+def test_photographs_hold_still_under_blur_and_noise(shared_data):
+    rng = np.random.default_rng(5)
+    paths = sorted((shared_data / "vanhateren").glob("*.iml"))[::2]
+    rows, moves = of("per_image", paths), []
+    for path, row in zip(paths, rows, strict=True):
+        image = read_image(path)[:, 2:-2]
+        spoilt = [ndimage.gaussian_filter(image, 1), image + rng.normal(0, 0.2 * image.std(), image.shape)]
+        moves.append([of("hurst", one)["value"] - row["hurst"] for one in spoilt])
+    assert (np.sqrt(np.mean(np.square(moves), axis=0)) < 0.05).all()
+    assert_allclose([row["left_out_share"] for row in rows], 4 / 1536)
