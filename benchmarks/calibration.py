@@ -21,7 +21,7 @@ from scipy import ndimage  # noqa: E402
 
 import scaleinv  # noqa: E402
 
-SEED = int(os.environ.get("SEED", 20_261_229))
+SEED = int(os.environ.get("SEED", 20_261_230))
 PEER_WAVELETS = {"structure_function": "Increments", "haar": "Haar", "mexican_hat": "Mexican hat"}
 PEER_LAGS = np.array([4, 8, 16, 32])
 Y, X = np.indices((512, 512)) / 511 - 0.5

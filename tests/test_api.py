@@ -74,7 +74,7 @@ def test_arrays_are_copied_and_rebuilt_in_their_own_units(stack):
         (lambda a: Analysis("nowhere").results("tau"), "nowhere"),
         (lambda a: Analysis(["a.scaleinv", "b.png"]), "on its own"),
         (lambda a: Analysis(a, colour=1), "unknown setting 'colour'"),
-        (lambda a: Analysis(a, contrast="sqrt"), "linear or log"),
+        (lambda a: Analysis(a, contrast="sqrt"), "one of linear, log"),
         (lambda a: Analysis(a, levels=3), "levels"),
         (lambda a: Analysis(a, levels="3:7"), "levels"),
         (lambda a: Analysis(a, eta="half"), "eta"),

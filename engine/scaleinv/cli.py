@@ -227,7 +227,7 @@ def _analyze(options: argparse.Namespace) -> None:
         if warning := content.get(key, {}).get("warning"):
             _tell(f"{key}: {warning}")
         for path in content.get(key, {}).get("left_out", ()):
-            _tell(f"{key} leaves out {path}: it has too little to measure at the fitted scales")
+            _tell(f"{key} leaves out {path}: it has too few scales, or no power law")
 
 
 def _interval(estimate: dict[str, Any]) -> str:

@@ -1,8 +1,14 @@
+import json
+
 import numpy as np
 import pytest
 
 import plain
 import scaleinv
+
+
+def rounded(content):
+    return json.loads(json.dumps(content), parse_float=lambda text: round(float(text), 8))
 
 
 def test_a_dask_cluster_gives_the_same_results(tmp_path, monkeypatch):
@@ -15,5 +21,7 @@ def test_a_dask_cluster_gives_the_same_results(tmp_path, monkeypatch):
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with distributed.Client(**options, local_directory=tmp_path) as client:
         spread = scaleinv.Analysis(paths, executor=client.get_executor(pure=False)).results(*keys)
-    assert spread == scaleinv.Analysis(paths).results(*keys)
+    # Code that was just compiled can round its last digit otherwise than code that was loaded.
+    alone = scaleinv.Analysis(paths).results(*keys)
+    assert rounded(spread) == rounded(alone)
     assert spread["tau"]["images"] == 4

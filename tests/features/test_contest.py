@@ -35,8 +35,8 @@ def test_compression_loses_what_parseval_says(wavelet, name):
 
 
 def test_the_searched_wavelet_is_judged_and_a_haar_cascade_prefers_haar(monkeypatch):
-    judged, entry = [], contest._entry
-    monkeypatch.setattr(contest, "_entry", lambda study, wavelet: judged.append(wavelet) or entry(study, wavelet))
+    judged, entry = [], contest._judged
+    monkeypatch.setattr(contest, "_judged", lambda *given: judged.append(given[1]) or entry(*given))
     study = Analysis(synthetic("log-normal", 8, side=512), size=64).study
     entries, search = contest.contest(study), contest.optimised(study)
     assert_allclose(judged[1].patterns()[16][0], search.pattern, atol=1e-6)

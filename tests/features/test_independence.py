@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import plain
 from scaleinv import Analysis, ScaleinvError
 from scaleinv.compute.passes import field_of
-from scaleinv.features.independence.analysis import fitted, learnt_round_trip, remaining_information
+from scaleinv.features.independence.analysis import fitted, halves, learnt_round_trip, remaining_information
 from scaleinv.maths.coding import normalisation, pool
 from scaleinv.maths.coding.normalisation import TABLE_SHAPE, Normalisation
 from scaleinv.maths.images.contrast import grey_step, take_contrast
@@ -49,8 +49,8 @@ def random_model(rng):
 def test_unseen_photographs_meet_the_targets(shared_data):
     analysis, rng = Analysis(shared_data / "vanhateren"), np.random.default_rng(0)
     study, fit, samples = analysis.study, fitted(analysis.study), {2: [], 4: [], 8: []}
-    unseen = [source for source in study.samples if source not in fit.samples]
-    assert len(unseen) == len(fit.samples) == 16
+    unseen = [source for source in study.samples if source not in halves(study)[0].samples]
+    assert len(unseen) == 16
     for source in unseen:
         field = field_of(study, source)
         image = field.values + normalisation.dither(field.values.shape, grey_step(field.values), 1)
@@ -72,7 +72,7 @@ def test_unseen_photographs_meet_the_targets(shared_data):
         bits = found["independence"]["bits"][level]["normalised"]
         assert all(bits[partner]["value"] < target for partner, target in TARGETS.items())
         assert found["information"][level]["normalised"] == bits["parent"]["value"]
-    assert_allclose(learnt_round_trip(study, field)[1], field.values, rtol=0, atol=1e-5)
+    assert_allclose(learnt_round_trip(field.values, fit, 0)[1], field.values, rtol=0, atol=1e-5)
 
 
 def test_the_measuring_half_has_no_say_in_the_fit():
@@ -136,7 +136,7 @@ def test_a_flat_8_bit_image_decodes_without_the_original(contrast):
     study = Analysis([np.exp(image / image.std()) for image in surfaces(2)], size=32).study
     image = np.uint8(200) * (np.hypot(*(np.indices((64, 96)) - 30)) < 20)
     field, fit = take_contrast(image.astype(float), contrast, np.float64), fitted(study)
-    encoded, decoded = learnt_round_trip(study, field)
+    encoded, decoded = learnt_round_trip(field.values, fit, 0)
     noise = normalisation.dither(image.shape, grey_step(field.values), 0)
     means = window_means(field.values + noise, 32)
     by_hand = restore(normalisation.decode(encoded, fit.model), fit.family) + means - noise

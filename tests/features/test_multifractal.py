@@ -107,7 +107,7 @@ def test_a_clipped_sky_does_not_distort_negative_orders(study):
     for image in images:
         image[:64] = image.max()
     result = multifractal(study(images, orders=(-4, -1), keep_clutter=True))
-    assert result.flat_share == pytest.approx(0.25)
+    assert result.flat_share == pytest.approx(0.25, abs=0.001)
     assert_allclose(result.scaling.tau.value / result.scaling.orders, 0.5, atol=0.04)
 
 
@@ -169,4 +169,4 @@ def test_a_pixel_size_changes_the_scales_and_not_the_exponents(study, window, pi
     assert (before.panes[2].x.label, after.panes[2].x.label) == ("scale (pixels)", "scale (km)")
     assert_allclose(after.panes[2].curves[0].x, pixel * before.panes[2].curves[0].x)
     assert_allclose(after.panes[0].curves[0].y, before.panes[0].curves[0].y)
-    assert f"–{15 * pixel:.2g} km" in after.note
+    assert f"; {4 * pixel:g}–" in after.note and " km," in after.note

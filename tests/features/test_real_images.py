@@ -115,7 +115,7 @@ def test_an_unknown_colour_map_gets_no_exponents():
         of("hurst", image)
 
 
-@pytest.mark.parametrize(("fine", "coarse", "scale"), [(0.8, 0.2, 16), (0.2, 0.9, 32)])
+@pytest.mark.parametrize(("fine", "coarse", "scale"), [(0.8, 0.2, 16), (0.2, 0.9, 32), (0.8, 0, 8)])
 def test_a_break_gives_both_slopes_and_its_scale(fine, coarse, scale):
     image = filtered(lambda f: (f * scale) ** -(1 + np.where(f * scale > 1, fine, coarse)))
     found = of("hurst", image, pixel_size=2, unit="nm")
@@ -219,3 +219,28 @@ def test_photographs_hold_still_under_blur_and_noise(shared_data):
         moves.append([of("hurst", one)["value"] - row["hurst"] for one in spoilt])
     assert (np.sqrt(np.mean(np.square(moves), axis=0)) < 0.05).all()
     assert_allclose([row["left_out_share"] for row in rows], 4 / 1536)
+
+
+@pytest.mark.parametrize("share", [0.1, 0.3])
+def test_clipped_highlights_are_not_multifractality(share):
+    images = [grey(np.minimum(z, np.quantile(z, 1 - share))) for z in map(surface, range(6))]
+    found = of("log_cumulants", images)
+    assert not found["multifractal"] and found["c2"]["value"] == pytest.approx(0, abs=0.02)
+
+
+def test_an_image_with_no_power_law_stays_out_of_the_mean():
+    images = [surface(seed, shape=(256, 256)) for seed in range(4)]
+    odd = [np.sin(0.4 * np.indices((256, 256))[1]), 1.0 * (images[0] > 0)]
+    assert of("hurst", [*images, odd[0]])["left_out"] == ["array 4"]
+    assert of("hurst", [*images, odd[0]])["value"] == pytest.approx(0.6, abs=0.02)
+    assert of("log_cumulants", [*images, odd[1]])["c2"]["value"] == pytest.approx(0, abs=0.01)
+
+
+def test_a_thumbnail_that_has_under_an_octave_of_the_range_is_left_out():
+    found = of("hurst", [surface(), surface()[:64, :64]], scales=(16, 128))
+    assert found["left_out"] == ["array 1"] and found["scales"] == [16, 128]
+
+
+def test_more_noise_than_an_image_holds_is_refused():
+    with pytest.raises(ScaleinvError, match="noise of 30%"):
+        of("hurst", surface(), sensor_noise=0.3)

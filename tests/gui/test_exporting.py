@@ -10,7 +10,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox, QSlider
 
+from scaleinv import features
 from scaleinv.cli import main
+from scaleinv.features.reconstruction.panel import Rebuilding
 from scaleinv.figures.description import Axis, Curve, Plot
 from scaleinv_gui.app.theme import apply_theme
 from scaleinv_gui.app.tour import TOUR_STEPS
@@ -106,7 +108,7 @@ def test_arrays_are_saved_but_never_over_an_input(opened, photos, out, monkeypat
 
 
 def test_the_menu_writes_a_report(opened, out, monkeypatch):
-    monkeypatch.setattr("scaleinv.export.report.result_keys()", [("claims", "", {})])
+    monkeypatch.setattr("scaleinv.features.panels", lambda only={"claims": features.panel("claims")}: only)
     opened.menu("Write a report…")
     opened.settle()
     assert "10 images" in (out / "report.html").read_text("utf-8")
@@ -186,4 +188,5 @@ def test_the_keyboard_moves_the_sliders(opened):
         slider.setFocus()
         opened.qtbot.waitUntil(slider.hasFocus)
         QTest.keySequence(slider, QKeySequence(keys))
-        assert opened.session.document.value(name) == value
+        document = opened.session.document
+        assert (vars(document.settings) | vars(document.controls_of(Rebuilding)))[name] == value

@@ -163,7 +163,7 @@ def test_a_set_opened_during_a_save_does_not_take_its_name(opened, photos, saved
 
 
 def test_a_project_can_interrupt_the_opening_of_a_folder(opened, photos, saved, monkeypatch):
-    release, model = held(monkeypatch, "scaleinv.model.image.open_file", open_file), opened.window.browser.model
+    release, model = held(monkeypatch, "scaleinv.model.opening.open_file", open_file), opened.window.browser.model
     opened.window.projects.open([str(photos / "scene0.npy")])
     opened.qtbot.waitUntil(lambda: model.opening)
     opened.click("tick_none")
@@ -274,4 +274,4 @@ def test_the_download_dialog_opens_what_it_fetched(app, tmp_path, monkeypatch):
         dialog.count.setValue(1)
         app.click(start)
         app.settle()
-    assert [source.name for source in app.session.document.entries] == ["imk00002.iml"]
+    assert [source.image.name for source in app.session.document.entries] == ["imk00002.iml"]

@@ -48,7 +48,7 @@ def test_the_synthetic_dialog_remakes_the_set_and_keeps_the_users_images(surface
 
 
 def test_clicking_a_claim_shows_its_plot(opened):
-    row = [claim.view for claim in CLAIMS].index("orthogonality")
+    row = [claim.panel for claim in CLAIMS].index("orthogonality")
     click_row(first_pane(opened, "claims").view, row)
     opened.settle()
     panel = opened.window.tabs.currentWidget().views["orthogonality"]

@@ -17,7 +17,7 @@ def found(folder, *paths):
 
 
 def test_natural_order(tmp_path):
-    names = ["a2.png", "A10.PNG", "day2/x.csv", "day10/x.iml", "x².tif", "été.tif", "写真.jpg"]
+    names = ["a2.png", "A10.PNG", "day2/x.csv", "day10/x.iml", "été.tif", "x².tif", "写真.jpg"]
     make(tmp_path, *reversed(names))
     assert found(tmp_path) == names
 

@@ -43,7 +43,7 @@ class Image:
 
     def luminance(self, channel: str = "luminance", srgb: bool = False) -> Array:
         """Read the image as a 2-D array, in its own units and with NaN where it has no data."""
-        return self.values(channel, srgb, reads_colour_maps=False)[0]
+        return self.values(channel, srgb, False)[0]
 
     def values(self, channel: str, srgb: bool, reads_colour_maps: bool) -> tuple[Array, str]:
         """Its luminance, or the values that a false-colour rendering shows; and the name of any colour map."""

@@ -12,9 +12,13 @@ from scaleinv.features.exponents.scales import ChosenRange, Scales, chosen_range
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.ladder import EXPONENTS, LEADERS, Ladder, Measurement
 from scaleinv.maths.resampling import Estimate, bootstrapped, draws, normal_draws
+from scaleinv.maths.scene.gaps import MOST_FILLED
 from scaleinv.model.sample import Sample, Samples
+from scaleinv.model.scene import GAPS
 
 TOO_FEW = "too few scales"
+# In ln S. The roughest photographs miss their power law by a third of this.
+LAWLESS_MISFIT = 1.5
 # A chosen range takes in a rung that misses it by this factor.
 LEEWAY = 1.1
 # Images from one instrument share about this much of the doubt over its blur and noise.
@@ -37,6 +41,11 @@ class ImageFit:
     def rounded(self) -> bool:
         """Whether rounding to grey levels shapes its finest fitted rung."""
         return self.scales[0] < self.measurement.finest_clear
+
+    @property
+    def lawless(self) -> bool:
+        """As a grating is: no slope describes its spectrum."""
+        return self.measurement.law is not None and self.measurement.law.misfit > LAWLESS_MISFIT
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +123,8 @@ def _image_fit(
     ladder, law = measurement.ladders.get(estimator.statistic.name), measurement.law
     if ladder is None or (present := ladder.weights > 0).sum() < 3:
         return _why_too_few(measurement, estimator)
+    if law and estimator.statistic is LEADERS and measurement.flat_share > 0.5:
+        return f"{measurement.flat_share:.0%} of it is flat or clipped, and leaders would see only the rest"
     fitted, hurst = ladder.default, law.hurst if law else (np.nan, np.nan)
     if chosen:
         fitted = (ladder.scales * LEEWAY >= chosen[0]) & (ladder.scales <= chosen[1] * LEEWAY)
@@ -138,7 +149,13 @@ def _why_too_few(measurement: Measurement, estimator: Estimator) -> str:
         return measurement.problem
     if ladder and estimator.statistic is not LEADERS and np.count_nonzero(ladder.values >= 1) >= 3:
         return "the coefficients vanish at a fitted level, so there is no power law"
-    flat = f", once flat areas ({measurement.flat_share:.0%}) are left out" if measurement.flat_share > 0 else ""
+    flat = (
+        f", once flat and clipped areas ({measurement.flat_share:.0%}) are left out"
+        if measurement.flat_share > 0
+        else ""
+    )
+    if (gaps := measurement.origin.left_out.get(GAPS, 0)) > MOST_FILLED:
+        flat += f", and {gaps:.0%} of it is gaps, too many to fill"
     side = 32 if estimator.grid_free or estimator.statistic is not LEADERS else 128
     return f"{TOO_FEW}: {estimator.statistic.name} need a clear area of about {side}×{side} pixels{flat}"
 
@@ -176,7 +193,8 @@ def _of_set(images: list[ImageFit], estimator: Estimator, left_out: dict[Sample,
     if estimator.pooled:
         used, why = np.asarray(present[:, usual_weights > 0].all(axis=1)), f"{TOO_FEW} to be pooled"
     else:
-        used, why = np.array([not one.rounded for one in images]), "too few grey levels to count in the mean"
+        used = np.array([not (one.rounded or one.lawless) for one in images])
+        why = "it has no power law, or too few grey levels, to count in the mean"
         used |= not used.any()
     left_out |= {one.sample: why for one, counted in zip(images, used, strict=True) if not counted}
     units, picks = int(used.sum()), draws(int(used.sum()), seed)

@@ -42,7 +42,7 @@ def draw(study: Study, shown: Scope) -> Figure:
                 Curve(pixel * ends, hurst.value * flat, label, series, "line", hurst.low * flat, hurst.high * flat)
             )
     note = (
-        f"{result.warning} {headline(fit.hurst)} (95%; {fit_text(study, result)}, {name or counted(result.images)}). "
+        f"{result.warning} {headline(result)} (95%; {fit_text(study, result)}, {name or counted(result.images)}). "
         f"{allowed_text(study, fit)}"
     )
     panes = [

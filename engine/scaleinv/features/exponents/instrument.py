@@ -8,7 +8,7 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.features.exponents.fitting import Fit
-from scaleinv.maths.exponents.power_law import Measured
+from scaleinv.maths.exponents.power_law import Instrument, Measured
 from scaleinv.maths.resampling import Estimate
 
 
@@ -67,7 +67,11 @@ def allowed_text(study: Study, fit: Fit) -> str:
     if not fit.estimator.grid_free:
         sentences.append("A named wavelet allows for no blur or noise.")
     elif not words:
-        sentences.append("Measured as recorded." if settings.as_recorded else "No blur or noise was found.")
+        laws = [one.measurement.law for one in fit.images]
+        some = any(law.instrument != Instrument() for law in laws if law)
+        plain = settings.as_recorded or settings.blur == settings.sensor_noise == 0
+        found_text = "Allowed for blur or noise in some of the images." if some else "No blur or noise was found."
+        sentences.append("Measured as recorded." if plain else found_text)
     return " ".join([*sentences, left_out_text(found.left_out)]).strip()
 
 
@@ -81,9 +85,11 @@ def _listed(words: list[str]) -> str:
 
 
 def usual_break(fit: Fit, anywhere: bool) -> Break | None:
-    """The one that most images have, within the fitted scales unless `anywhere`."""
+    """The one that most images have at one scale, within the fitted scales unless `anywhere`."""
     found = [law.broken for one in fit.images if (law := one.measurement.law) and law.broken]
     found = [one for one in found if anywhere or fit.fitted[0] < one.scale < fit.fitted[1]]
+    middle = np.median([one.scale for one in found] or [1])
+    found = [one for one in found if abs(np.log2(one.scale / middle)) < 0.4]
     if 2 * len(found) <= len(fit.images):
         return None
     scale, hump = np.median([one.scale for one in found]), np.mean([one.hump for one in found]) > 0.5

@@ -13,7 +13,6 @@ from scaleinv.features.exponents.scaling import Scaling, fractal_dimension
 from scaleinv.figures.description import Axis, Curve, Plot, Response, Span
 from scaleinv.figures.parts import interval, wavelet_label
 from scaleinv.maths.arrays import Array, octave_of
-from scaleinv.maths.resampling import Estimate
 from scaleinv.model.document import Controls, setting
 from scaleinv.model.options import option
 from scaleinv.model.sample import Entry
@@ -33,14 +32,12 @@ def analysed(study: Study, shown: Scope) -> tuple[Study, str]:
     return study.of([Entry(sample)]), sample.name
 
 
-def headline(hurst: Estimate) -> str:
-    dimension = fractal_dimension(hurst)
-    words = (
-        f"fractal dimension {interval(dimension)}"
-        if dimension
-        else f"too {'rough' if hurst.value < 1 else 'smooth'} for a fractal dimension"
-    )
-    return f"H = {interval(hurst)}, {words}"
+def headline(result: Scaling) -> str:
+    hurst = result.fit.hurst
+    words = "too rough for a" if hurst.high < 0 else "too smooth for a" if hurst.low > 1 else "no"
+    if (dimension := fractal_dimension(hurst)) and not result.fault:
+        return f"H = {interval(hurst)}, fractal dimension {interval(dimension)}"
+    return f"H = {interval(hurst)}, {words} fractal dimension"
 
 
 def fit_text(study: Study, result: Scaling, rungs: bool = False) -> str:

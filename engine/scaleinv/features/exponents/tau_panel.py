@@ -96,7 +96,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
     if study.settings.orders[0] < 0 and not leaders:
         missing += " Negative orders need leaders."
     note = (
-        f"{main.warning} {headline(main.fit.hurst)}; {', '.join(quoted)} (95%; {fit_text(study, main)}, "
+        f"{main.warning} {headline(main)}; {', '.join(quoted)} (95%; {fit_text(study, main)}, "
         f"{counted(main.images)}). {allowed_text(study, main.fit)}{missing}"
     )
     return Figure([tau_plot(main, curves), _moments(study, main)], note.strip())

@@ -18,10 +18,10 @@ def draw(study: Study, shown: Controls) -> Figure:
     selected = samples.index(study.selected) if study.selected in samples else None
     cells = np.column_stack(list(table.values.values())).tolist()
     rows = [
-        [sample.name, str(group), *values, "yes" if far else "", reason]
+        [sample.name, str(group), *values, "yes" if far else ""] + ([reason] if any(table.reasons) else [])
         for sample, group, values, far, reason in zip(samples, groups, cells, outliers, table.reasons, strict=True)
     ]
-    header = ["Image", "Group", *(column.heading for column in columns()), "Outlier", "Why blank"]
+    header = ["Image", "Group", *(column.heading for column in columns()), "Outlier", "Why blank"][: len(rows[0])]
     panes: list[Pane] = [Table("", header, rows, on_click=lambda row: selecting(samples[row]), selected=selected)]
     c1, c2 = table.values["c1"], table.values["c2"]
     if not np.isfinite(c1).any():

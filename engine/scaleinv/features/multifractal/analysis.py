@@ -78,8 +78,6 @@ class Multifractal:
 
     @property
     def fault(self) -> str:
-        if self.flat_share > 0.5 and self.scaling.fit.estimator.grid_free:
-            return "No verdict: most of the area is exactly flat, and leaders see only the rest."
         if self.cumulants[1].low > self.margin:
             return "Scaling fails: c₂ is above 0, which no fractal allows."
         return self.scaling.fault

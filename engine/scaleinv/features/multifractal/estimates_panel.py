@@ -5,7 +5,7 @@ from math import isfinite
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.plots import Scope, analysed
-from scaleinv.features.exponents.scaling import fractal_dimension
+from scaleinv.features.exponents.scaling import exponents, fractal_dimension
 from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.figures.description import Figure, Table, number
 
@@ -14,8 +14,8 @@ def draw(study: Study, shown: Scope) -> Figure:
     study, _ = analysed(study, shown)
     result = multifractal(study)
     scaling = result.scaling
-    named = {"H": scaling.fit.hurst}
-    if dimension := fractal_dimension(scaling.fit.hurst):
+    named = {"H": exponents(study.varied(orders=(1, 2))).fit.hurst}
+    if dimension := fractal_dimension(named["H"]):
         named["fractal dimension"] = dimension
     named |= {name: result.cumulants[k] for k, name in enumerate(("c₁", "c₂", "c₃"))}
     named |= {f"log-normal {name}": result.log_normal[k] for k, name in enumerate(("c₁", "c₂"))}

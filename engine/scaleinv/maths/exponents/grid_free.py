@@ -51,12 +51,17 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
         roughness.append(np.sqrt(energy(tile.levelled) / tile.area))
         offsets |= any(tile.offsets)
     rings = merged(spectra, areas)
+    deviation = 1.0 if field.log_floor is None else np.sqrt(field.energy / sum(areas))
     if len(rings.power) < FEWEST_RINGS:
         return Measurement({}, field.origin)
     if max(roughness) < ROUNDING or not (rings.power > 0).all():
         problem = "nothing is left once its tilt and bow are taken off, so there is no power law"
         return Measurement({}, field.origin, problem=problem)
-    law = power_law(before_filling(rings, field.origin.filled), known)
+    if (known.noise or 0) > 1.3 * (most := np.sqrt(rings.power.min()) / deviation):
+        return Measurement(
+            {}, field.origin, problem=f"it cannot hold noise of {known.noise:.0%}, but {most:.1%} at most"
+        )
+    law = power_law(before_filling(rings, field.origin.filled), known, deviation)
     blur, scales = law.instrument.blur, pyramid.SCALE_PER_SIGMA * pyramid.sigmas(law.instrument.blur)
     # Layers much finer than the blur would only repeat each other.
     distinct = blur**2 <= 2 * pyramid.VARIANCES

@@ -18,7 +18,7 @@ PARAMETERS = np.array(
     [
         (0, 30, -np.inf, np.inf),  # ln A, at f = 0.1
         (2.5, 3, -4, 12),  # 2H + 2
-        (0, 2, 0, 9),  # the variance of the blur's spot, in pixels²
+        (0, 2.6, 0, 9),  # the variance of the blur's spot, in pixels²
         (0.05, 0.25, -0.5, 0.7),  # its shape: 0 is Gaussian, a disc is −0.17 and a streak 0.5
         (0, 0.6, 0, 1),  # the noise, as a share of the lowest ring
         (0, 2, -10, 10),  # how much steeper the spectrum is on the coarse side of a break
@@ -33,12 +33,12 @@ TRUSTED_UP_TO = (0.5, 0.36, 0.25, 0.18, 0.125, 0.09)
 WANDERS = np.array([0, 0.04, 0.1, 0.25, 0.6])  # deviations of ln S about the model, correlated over an octave
 # The coarsest octaves hold a few objects and no statistics, so a scene wanders further there.
 COARSE_RATIO = 5
-# Costs are in log probability. Giving up on a ring costs as much as missing it by 2.1 deviations.
-RING_COST, CUT_COST, ABSENT_COST, DROWNED_COST = 2.3, 2, 3, 20
-BREAK_COST, BLURRED_BREAK_COST, NOISY_BREAK_COST = 6, 10, 2
+# Costs are in log probability. Giving up on a ring costs as much as missing it by 2.2 deviations.
+RING_COST, CUT_COST, ABSENT_COST, DROWNED_COST = 2.45, 2, 3, 20
+BREAK_COST, BLURRED_BREAK_COST = 6, 14
 SHARP_BEND = 1.3
 # Of each wander, without blur and with it: what has passed through optics is a real scene, and those do wander.
-WANDER_COSTS = np.array([[0, 2, 2, 2, 2], [4, 3, 1, 1, 2]])
+WANDER_COSTS = np.array([[0, 2, 2, 2, 2], [3, 2.5, 1, 1.5, 3]])
 FEWEST_KEPT = 9
 STEPS, SETTLED, HOPELESS = 12, 0.02, 20
 
@@ -77,15 +77,23 @@ class Accounts:
             rows.append((blur, noise, False, top, wander, np.nan, absent * ABSENT_COST))
             if noise and not blur and top == 0.5:
                 rows.append((blur, noise, True, top, wander, np.nan, absent * ABSENT_COST))
-        corners = 2.0 ** -np.arange(3, 12, 0.5)
+        corners = 2.0 ** -np.arange(2.5, 12, 0.5)
         for corner in corners[corners > 2.5 * f.min()]:
-            # Blur and noise can mimic half of a break, so one that needs them too must be plainer.
+            # Blur can mimic half of a break, so one that needs blur too must be plainer.
             for blur, noise in product(blurs, noises):
-                cost = BREAK_COST + (blur != blurs[0]) * BLURRED_BREAK_COST + (noise != noises[0]) * NOISY_BREAK_COST
+                cost = BREAK_COST + (blur != blurs[0]) * BLURRED_BREAK_COST
                 full = (blur, noise) == (blurs[-1], noises[-1])
-                for top, wander in product(tops[::2], (0, 2)) if full else [(0.5, 0)]:
+                for top, wander in (
+                    product(tops[::2], (0, 2)) if full else product([0.5], [0] if blur or noise else [0, 1])
+                ):
                     if top >= 2 * corner:
                         rows.append((blur, noise, False, top, wander, corner, cost))
+        # Fine rings are so precise that a plain break among them needs closer corners.
+        rows += [
+            (blurs[0], noises[0], False, 0.5, 1, corner, BREAK_COST)
+            for corner in 2.0 ** -np.arange(2.75, 4.5, 0.5)
+            if corner > 2.5 * f.min()
+        ]
         return cls._of(f, known, *map(np.array, zip(*rows, strict=True)))
 
     @classmethod
@@ -120,7 +128,7 @@ class Fits:
         self.f, self.logs, self.accounts = f, logs, Accounts.listed(f, known)
         accounts = self.accounts
         self.kept = f < accounts.top[:, None]
-        self.hinge = np.logaddexp(0, 8 * np.log(np.nan_to_num(accounts.corner, nan=1e-9)[:, None] / f)) / 8
+        self.hinge = np.logaddexp(0, 12 * np.log(np.nan_to_num(accounts.corner, nan=1e-9)[:, None] / f)) / 12
         self.top = np.where(accounts.top == 0.5, *TOP_DEVIATIONS)[:, None] * (f / accounts.top[:, None]) ** 2
         # White noise cannot lie above any ring.
         self.floor = np.exp(np.where(self.kept, logs + 2 * np.sqrt(variances), np.inf).min(axis=1, keepdims=True))

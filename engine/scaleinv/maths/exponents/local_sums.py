@@ -55,7 +55,7 @@ class LocalSums:
     def add(self, tile: Tile, first: int, clear: int) -> None:
         """From layer `first` up. The tone curve is read at layer `clear`. The tile is used up."""
         found: list[_Leaders] = []
-        tone, flat = NO_TONE, flat_areas(Field(tile.values, tile.mask))
+        tone, flat = NO_TONE, _flat_or_clipped(tile)
         self.flat_area += 0 if flat is None else int(np.count_nonzero(flat))
         thinning = min(floor_power_of_two(2 * np.sqrt(tile.values.size / MOST_LEADERS)), WIDEST_STRIDE)
         bow = tile.values[::thinning, ::thinning] - tile.levelled[::thinning, ::thinning]
@@ -138,3 +138,15 @@ class LocalSums:
             np.searchsorted(at + start, edges) for at, start, edges in zip(places, tile.corner, self.edges, strict=True)
         )
         return enumerate(product(*([slice(*ends) for ends in pairwise(axis)] for axis in cuts)))
+
+
+def _flat_or_clipped(tile: Tile) -> Array | None:
+    """A level at either end of the range is a clipping if it holds many more pixels than the next."""
+    flat, step = flat_areas(Field(tile.values, tile.mask)), int(np.sqrt(tile.values.size / 8000)) | 1
+    few = tile.values[::step, ::step]
+    levels, counts = np.unique(few if tile.mask is None else few[~tile.mask[::step, ::step]], return_counts=True)
+    for end, inner in ((0, 1), (-1, -2)) if len(levels) > 1 else ():
+        if counts[end] > max(0.002 * counts.sum(), 4 * counts[inner], 8) or len(levels) == 2:
+            clipped = (tile.values == levels[end]) & (True if tile.mask is None else ~tile.mask)
+            flat = clipped if flat is None else flat | clipped
+    return flat

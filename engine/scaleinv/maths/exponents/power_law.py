@@ -6,7 +6,7 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array, slope_weights
 from scaleinv.maths.exponents.instrument import ALIASES, BEND, BLUR, LEVEL, NOISE, SLOPE, WANDERS, Fits, Known
-from scaleinv.maths.exponents.rings import Rings
+from scaleinv.maths.exponents.rings import PER_OCTAVE, Rings
 
 # A ring is past correcting when less than this share of it is the scene's, or the blur has left less than that.
 LEAST_SHARE, LEAST_GAIN = 0.25, 0.02
@@ -57,9 +57,9 @@ class Points:
         return max(finest, float(scales.min())), min(coarsest, float(scales.max()))
 
     def hurst(self, finest: float, coarsest: float) -> Measured:
-        """Over these scales alone; NaN if they hold fewer than three rings."""
+        """Over these scales alone; NaN if they hold under an octave of rings."""
         used = self.used(finest, coarsest)
-        if used.sum() < 3:
+        if used.sum() < PER_OCTAVE:
             return np.nan, np.nan
         line = slope_weights(np.log(self.scales[used]), self.weights[used]) / 2
         return float(line @ self.corrected[used] - 1), float(np.sqrt(line @ self.covariance[np.ix_(used, used)] @ line))
@@ -73,13 +73,15 @@ class PowerLaw:
     instrument: Instrument
     wander: float  # how far ln S strays from it, beyond chance
     broken: Break | None
+    misfit: float  # the root mean square distance of the usable rings from the accounts, in ln S
     doubt: float  # the part of the error of H that comes from not knowing the instrument
 
 
-def power_law(rings: Rings, known: Known) -> PowerLaw:
+def power_law(rings: Rings, known: Known, deviation: float = 1.0) -> PowerLaw:
+    """Power is in units of the image's variance."""
     f, modes = rings.frequencies[::-1], rings.modes[::-1]
     # The logarithm of a mean of few values reads low, and the lowest rings catch what leaks from below them.
-    logs = np.log(rings.power[::-1]) + 0.5 / np.maximum(modes, 2)
+    logs = np.log(rings.power[::-1] / deviation**2) + 0.5 / np.maximum(modes, 2)
     variances = 1 / modes + 0.25 * (f[0] / f) ** 4 + 0.005**2
     hump = _hump(f, logs, variances)
     variances = variances + (2 * hump) ** 2
@@ -97,8 +99,9 @@ def power_law(rings: Rings, known: Known) -> PowerLaw:
         inside = points.scales[hump > 0]
         sides = points.hurst(0, inside.min() / 1.01), points.hurst(inside.max() * 1.01, np.inf)
         broken = Break(float(points.scales[hump.argmax()]), *sides, hump=True)
+    misfit = float(np.sqrt(np.mean((logs - odds @ fits.prediction.recorded)[points.used(0, np.inf)] ** 2)))
     doubt = float(np.sqrt(max(hurst[1] ** 2 - odds @ fits.chance / 4, 0)))
-    return PowerLaw(hurst, fitted, points, _instrument(fits, odds), wander, broken, doubt)
+    return PowerLaw(hurst, fitted, points, _instrument(fits, odds), wander, broken, misfit, doubt)
 
 
 def _hurst(fits: Fits, odds: Array, coarse: bool = False) -> Measured:
