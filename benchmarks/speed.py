@@ -31,6 +31,13 @@ from scaleinv.maths.wavelets.family import Family, Mother  # noqa: E402
 SIDE, FILES = 1024, 1000
 
 
+def synthesised(levels, patterns):
+    image = np.zeros(2 * np.array(levels[2].shape[1:]), levels[2].dtype)
+    for side, level in levels.items():
+        transform.add_blocks(image, patterns[side], level)
+    return image
+
+
 def seconds(work, repeats=1):
     times = []
     for _ in range(repeats):
@@ -88,7 +95,7 @@ def transforms(folder):
         "Synthesis",
         "`waverec2`",
         6,
-        lambda: transform.synthesise(ours, patterns),
+        lambda: synthesised(ours, patterns),
         lambda: pywt.waverec2(theirs, "haar"),
     )
 
@@ -127,7 +134,7 @@ def least_squares(image, psi):
 
     def synthesise(vector):
         parts = zip(patterns, np.split(vector.astype(np.float32), ends[:-1]), strict=True)
-        return transform.synthesise({s: p.reshape(2, SIDE // s, -1) / s for s, p in parts}, patterns).ravel()
+        return synthesised({s: p.reshape(2, SIDE // s, -1) / s for s, p in parts}, patterns).ravel()
 
     def analyse(vector):
         levels = transform.analyse(vector.astype(np.float32).reshape(image.shape), patterns)

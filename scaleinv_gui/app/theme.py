@@ -7,16 +7,16 @@ from PySide6.QtWidgets import QApplication, QGraphicsView
 THEMES = ("System", "Light", "Dark")
 Role = QPalette.ColorRole
 # (window, base, alternate rows, text, disabled text)
-COLOURS = {
+SHADES = {
     "Light": ("#efefef", "#ffffff", "#f6f6f6", "#000000", "#8a8a8a"),
     "Dark": ("#2f3136", "#1e1f22", "#27292d", "#e8e8e8", "#8c8c8c"),
 }
 
 
 def apply_theme(name: str) -> None:
-    if name not in COLOURS:
+    if name not in SHADES:
         name = "Dark" if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else "Light"
-    window, base, alternate, text, disabled = map(QColor, COLOURS[name])
+    window, base, alternate, text, disabled = map(QColor, SHADES[name])
     palette = QPalette(window.lighter(130) if name == "Dark" else window, window)
     for role, colour in {
         Role.Base: base,

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from scaleinv.export.citations import VAN_HATEREN
-from scaleinv.io.download import ADDRESS, FILE_BYTES, LAST_NUMBERS, download
+from scaleinv.io.download import ADDRESS, LAST_NUMBERS, download
+from scaleinv.io.formats.van_hateren import FILE_BYTES
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.preferences import preferences
 from scaleinv_gui.state.session import Session

@@ -12,7 +12,7 @@ from scaleinv.features.cascade.analysis import cascade
 from scaleinv.features.contest import analysis as contest
 from scaleinv.features.stability.analysis import Probe
 from scaleinv.features.synthesis.analysis import drawn
-from scaleinv.maths.wavelets.compression import SHARES, STEPS, rate_and_quality
+from scaleinv.maths.wavelets.compression import QUANTA, SHARES, rate_and_quality
 from scaleinv.maths.wavelets.family import Family, haar
 
 
@@ -28,7 +28,7 @@ def test_compression_loses_what_parseval_says(wavelet, name):
     values, found = np.concatenate(bands), rate_and_quality(window, wavelet)
     lost = [np.sort(values**2)[: -round(share * len(values))].sum() for share in SHARES]
     assert_allclose(found["kept_snr"], -10 * np.log10(np.array(lost) / 64**2), atol=0.05)
-    for step, bits, snr in zip(STEPS, found["bits"], found["quantised_snr"], strict=True):
+    for step, bits, snr in zip(QUANTA, found["bits"], found["quantised_snr"], strict=True):
         counts = [np.unique(np.rint(band / step), return_counts=True)[1] for band in bands]
         assert bits == pytest.approx(sum(count.sum() * entropy(count, base=2) for count in counts) / 64**2)
         assert snr == pytest.approx(-10 * np.log10(np.sum((values - step * np.rint(values / step)) ** 2) / 64**2))

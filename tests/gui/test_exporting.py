@@ -108,7 +108,8 @@ def test_arrays_are_saved_but_never_over_an_input(opened, photos, out, monkeypat
 
 
 def test_the_menu_writes_a_report(opened, out, monkeypatch):
-    monkeypatch.setattr("scaleinv.features.panels", lambda only={"claims": features.panel("claims")}: only)
+    only = {"claims": features.panel("claims")}
+    monkeypatch.setattr("scaleinv.features.panels", lambda: only)
     opened.menu("Write a report…")
     opened.settle()
     assert "10 images" in (out / "report.html").read_text("utf-8")

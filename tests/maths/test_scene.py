@@ -8,11 +8,11 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from scaleinv.maths.images import synthetic
-from scaleinv.maths.scene import KINDS, find_clutter
+from scaleinv.maths.scene import CLUTTER, find_clutter
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-NO_DATA, SURROUND, STRIP, BAR, FILLER = range(1, len(KINDS) + 1)
+NO_DATA, SURROUND, STRIP, BAR, FILLER = range(1, len(CLUTTER) + 1)
 SIDE = 256
 Y, X = np.indices((SIDE, SIDE))
 FIELDS = {

@@ -15,6 +15,13 @@ FILTERS = ["db1", "db2", "db3", "sym4", "coif2"]
 TOLERANCE = {np.float32: 1e-5, np.float64: 1e-12}
 
 
+def synthesised(levels, patterns):
+    image = np.zeros(2 * np.array(levels[2].shape[1:]), levels[2].dtype)
+    for side, level in levels.items():
+        transform.add_blocks(image, patterns[side], level)
+    return image
+
+
 def check_against_loops(shape, side, dtype):
     rng = np.random.default_rng([side, *shape])
     image, patterns = rng.standard_normal(shape).astype(dtype), rng.standard_normal((3, side, side))
@@ -23,7 +30,7 @@ def check_against_loops(shape, side, dtype):
     assert_allclose(alpha, [plain.project(image, pattern) for pattern in patterns], atol=TOLERANCE[dtype])
 
     weights = rng.standard_normal(alpha.shape)
-    expected = image + sum(plain.synthesise(*pair, shape) for pair in zip(weights, patterns, strict=True))
+    expected = image + sum(plain.synthesised(*pair, shape) for pair in zip(weights, patterns, strict=True))
     transform.add_blocks(image, patterns, weights)
     assert_allclose(image, expected, atol=TOLERANCE[dtype])
 
@@ -44,7 +51,7 @@ def test_analysis_then_synthesis_equals_a_loop():
     rng = np.random.default_rng(1)
     window, psi = plain.unit(rng.standard_normal((64, 64))).T, rng.standard_normal((64, 64))
     patterns = Family(Mother(psi), 2).patterns()
-    rebuilt = transform.synthesise(transform.analyse(window, patterns), patterns)
+    rebuilt = synthesised(transform.analyse(window, patterns), patterns)
     assert_allclose(rebuilt, plain.rebuild_by_projection(window, plain.detectors(psi, 2), 5), atol=1e-12)
 
 

@@ -4,7 +4,7 @@ PAPER = (
     "A. Turiel and N. Parga, Role of statistical symmetries in sensory coding: an optimal scale invariant code "
     "for vision, Journal of Physiology – Paris (2004)."
 )
-LEADERS = (
+WENDT = (
     "H. Wendt, S. G. Roux, S. Jaffard and P. Abry, Wavelet leaders and bootstrap for multifractal analysis of "
     "images, Signal Processing 89, 1100 (2009)."
 )

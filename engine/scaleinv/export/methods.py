@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.export.citations import LEADERS, PAPER, VAN_HATEREN
+from scaleinv.export.citations import PAPER, VAN_HATEREN, WENDT
 from scaleinv.features.exponents.estimators import CELLS
 from scaleinv.features.exponents.instrument import allowed_text
 from scaleinv.features.exponents.plots import fit_text
@@ -63,7 +63,7 @@ def methods(study: Study) -> tuple[str, list[str]]:
             f"Log-cumulants come from {kind} (Wendt et al. 2009; {scales}), {how}, "
             f"leaving out flat areas ({leaders.flat_share:.1%})."
         )
-        references.append(LEADERS)
+        references.append(WENDT)
     sentences.append(
         f"Intervals are 95%, from {REPLICATES} bootstrap resamples of the {resampled} (seed {settings.seed})."
     )

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from scaleinv.errors import Progress, ScaleinvError
+from scaleinv.io.formats.van_hateren import FILE_BYTES
 from scaleinv.io.reading import stamp
 
 ADDRESS = "https://pirsquared.org/research/vhatdb/"
-FOLDERS = {"iml": "", "imc": "imc/"}
+SUBFOLDERS = {"iml": "", "imc": "imc/"}
 # The mirror has the rest of the linear images only in one large archive.
 LAST_NUMBERS = {"iml": 99, "imc": 4212}
-FILE_BYTES = 3_145_728
 # Some numbers do not exist, but not this many in a row.
 LONGEST_GAP = 60
 
@@ -34,7 +34,7 @@ def download(
             break
         path = Path(folder) / f"imk{number:05}.{kind}"
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises when access is denied)
-            if not _fetch(f"{address.rstrip('/')}/{FOLDERS[kind]}{path.name}", path, progress):
+            if not _fetch(f"{address.rstrip('/')}/{SUBFOLDERS[kind]}{path.name}", path, progress):
                 gap += 1
                 continue
         elif stamp(str(path))[0] != FILE_BYTES:

@@ -7,7 +7,7 @@ import numpy as np
 from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import Origin, unmarked_extent
-from scaleinv.maths.scene import KINDS
+from scaleinv.maths.scene import CLUTTER
 from scaleinv.maths.scene.gaps import fill_gaps
 
 GAPS = "gaps"
@@ -16,7 +16,7 @@ GAPS = "gaps"
 @dataclass(frozen=True, eq=False)
 class Scene:
     values: Array
-    clutter: Array | None  # 0 for the scene, else 1 + the place in KINDS
+    clutter: Array | None  # 0 for the scene, else 1 + the place in CLUTTER
     colour_map: str  # from which the values were read back, if any
 
     def shares(self, inside: Array | None) -> dict[str, float]:
@@ -27,7 +27,7 @@ class Scene:
 
         counts = {GAPS: count(np.isnan(self.values)) if np.isnan(self.values.min()) else 0}
         if self.clutter is not None:
-            counts |= {kind: count(self.clutter == number) for number, kind in enumerate(KINDS, 1)}
+            counts |= {kind: count(self.clutter == number) for number, kind in enumerate(CLUTTER, 1)}
         area = self.values.size if inside is None else count(inside)
         return {cause: number / area for cause, number in counts.items() if number}
 

@@ -8,7 +8,7 @@ GREY_CHROMA = 6  # Below this, rounding decides the hue.
 TINT_CHROMA = 40
 ONE_HUE_DEGREES = 35
 PIECES = 24
-ROUNDING = 0.9  # The most that 8-bit samples and the bend of a piece add to a curve's thickness.
+COLOUR_ROUNDING = 0.9  # The most that 8-bit samples and the bend of a piece add to a curve's thickness.
 
 
 @dataclass(frozen=True)

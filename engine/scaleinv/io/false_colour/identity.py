@@ -6,9 +6,9 @@ import numpy as np
 
 from scaleinv.errors import ImageError
 from scaleinv.io.false_colour.curve import (
+    COLOUR_ROUNDING,
     GREY_CHROMA,
     ONE_HUE_DEGREES,
-    ROUNDING,
     Shape,
     chroma,
     hue_range,
@@ -38,16 +38,16 @@ def identify(pixels: np.ndarray) -> "Match | None":
     if len(colours) < FEWEST_COLOURS:
         return None
     (flatness, bend, _), hues = spreads(colours), hue_range(colours)
-    straight, drawn = bend < ROUNDING, np.sort(counts)[-3:].sum() > 0.75 * len(pixels)
+    straight, drawn = bend < COLOUR_ROUNDING, np.sort(counts)[-3:].sum() > 0.75 * len(pixels)
     # Shades of one colour lie on a line, and blends of three inks in a plane.
-    if (straight and hues < ONE_HUE_DEGREES) or (drawn and flatness < ROUNDING):
+    if (straight and hues < ONE_HUE_DEGREES) or (drawn and flatness < COLOUR_ROUNDING):
         return None
     if len(colours) < FEWEST_ON_A_CURVE:
         scatter, certain = 0.0, False
     else:
         shape, strength = shape_of(colours, coloured), float(np.median(chroma(colours)))
         scatter, certain = _allowed_scatter(shape, pixels, strength), _is_surely_a_map(shape, pixels, strength)
-        thin = shape.thickness < ROUNDING and shape.length > 60
+        thin = shape.thickness < COLOUR_ROUNDING and shape.length > 60
         stepped = len(colours) <= 64 and strength > VIVID_CHROMA / 2  # too few to trace a winding curve
         if not (scatter or certain or thin or stepped):
             return None
@@ -81,7 +81,7 @@ def _is_surely_a_map(shape: Shape, pixels: np.ndarray, strength: float) -> bool:
     # A tinted picture may hold a patch of a second tint.
     if (hues < 90 and hue_range(pixels, trim=0.2) < 10) or hues < ONE_HUE_DEGREES or shape.widest_gap > 0.15:
         return False
-    exact = shape.thickness < ROUNDING and shape.length > max(100, 15 * shape.stray)
+    exact = shape.thickness < COLOUR_ROUNDING and shape.length > max(100, 15 * shape.stray)
     rainbow = hues > 140 and strength > VIVID_CHROMA and shape.length > max(400, 30 * shape.stray)
     return exact or rainbow or shape.length > max(300, 120 * shape.stray)
 

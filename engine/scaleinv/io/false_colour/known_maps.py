@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-STEPS = np.arange(256.0)
+MAP_STEPS = np.arange(256.0)
 FINE_STEPS = np.linspace(0, 255, 255 * 8 + 1)
 MOST_QUALITATIVE_COLOURS = 20
 FAR_STEPS = 40
@@ -90,7 +90,7 @@ def _match(name: str, error: float, colours: np.ndarray) -> Match:
     for stored in (np.floor, np.rint, np.asarray):
         steps = KDTree(stored(known_maps()[name].data[::8]))
         if np.mean(steps.query(colours)[0] < 0.01) > 0.65:
-            tree, places, error = steps, STEPS, 0
+            tree, places, error = steps, MAP_STEPS, 0
     pairs = tree.query_pairs(max(EXACT_ERROR, 2 * error), output_type="ndarray")
     places = places.copy()
     places[pairs[np.ptp(places[pairs], axis=1) > FAR_STEPS]] = np.nan

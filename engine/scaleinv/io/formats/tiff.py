@@ -30,7 +30,7 @@ PHOTOMETRIC_TAG, ORIENTATION_TAG, NO_DATA_TAG = 262, 274, 42113
 JPEG_COMPRESSIONS = (6, 7)
 READ_BUFFER_BYTES = 4 << 20
 ALPHA_SAMPLES = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
-COLOURS: dict[int, Colour] = {
+TIFF_COLOURS: dict[int, Colour] = {
     PHOTOMETRIC.MINISWHITE: Colour.GREY,
     PHOTOMETRIC.MINISBLACK: Colour.GREY,
     PHOTOMETRIC.PALETTE: Colour.GREY,
@@ -116,7 +116,7 @@ def _header(page: TiffPage, plane_count: int) -> Header:
 
 
 def _samples(page: TiffPage) -> Samples:
-    colour = COLOURS.get(page.photometric)
+    colour = TIFF_COLOURS.get(page.photometric)
     decodes_to_rgb = page.compression in JPEG_COMPRESSIONS and page.planarconfig == 1 and not page.extrasamples
     if page.photometric == PHOTOMETRIC.YCBCR and decodes_to_rgb:
         colour = Colour.RGB

@@ -10,7 +10,7 @@ from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.wavelets.family import Family
 
 OCTAVES = np.arange(1, RUNGS + 1)
-SIDES = 2.0**OCTAVES
+BLOCK_SIDES = 2.0**OCTAVES
 ROUNDING_SHARE = 0.03
 MOST_INTEGRATION = 8
 
@@ -22,13 +22,13 @@ def coefficients(field: Field, wavelet: Family | str, cells: int = 1) -> Measure
     means = sums / np.maximum(sums[:, :1], 1)
     present, available = means[:, COEFFICIENTS.row(1)] >= ROUNDING, int(np.count_nonzero(sums[:, 0]))
     # Rounding is white noise of variance step²/12, and a coefficient averages side² pixels of it.
-    noisy = moments.grey_step**2 / 12 / SIDES**2 > ROUNDING_SHARE * means[:, COEFFICIENTS.row(2)]
+    noisy = moments.grey_step**2 / 12 / BLOCK_SIDES**2 > ROUNDING_SHARE * means[:, COEFFICIENTS.row(2)]
     clear, coarsest = 1 + int(np.sum(noisy & present)), _sixteenth(moments.side)
     last = min(max(coarsest, min(coarsest + 1, 4), 3), available)
     first = min(2, last - 2)
     plain, default = _between(first, last), _raised(first, last, clear, available)
     shares = largest_shares(moments.largest, sums)
-    ladder = Ladder(moments.sums, SIDES, sums[:, 0], 1.0 * present, default, shares)
+    ladder = Ladder(moments.sums, BLOCK_SIDES, sums[:, 0], 1.0 * present, default, shares)
     minimal = slope(OCTAVES[plain], np.log2(moments.largest[plain])) if first > 0 and present[plain].all() else np.nan
     return Measurement({COEFFICIENTS.name: ladder}, field.origin, finest_clear=2.0**clear, minimal=float(minimal))
 
@@ -46,7 +46,9 @@ def leaders(field: Field, wavelet: str, norm: float, least_integration: float, c
     last = min(max(_sixteenth(found.side), 4), available)
     default = _raised(min(3, last - 2), last, clear, available) & (last >= 4)
     # Coarse levels have few leaders, so each counts a quarter as much as the one before.
-    ladder = Ladder(found.sums, SIDES, counts / 4, present / SIDES**2, default, plain.ladders[COEFFICIENTS.name].shares)
+    ladder = Ladder(
+        found.sums, BLOCK_SIDES, counts / 4, present / BLOCK_SIDES**2, default, plain.ladders[COEFFICIENTS.name].shares
+    )
     return Measurement(
         {LEADERS.name: ladder},
         field.origin,

@@ -23,7 +23,7 @@ from scaleinv.maths.exponents.ladder import (
 from scaleinv.maths.exponents.levelling import Tiles
 from scaleinv.maths.exponents.local_sums import LocalSums
 from scaleinv.maths.exponents.power_law import PowerLaw, power_law
-from scaleinv.maths.exponents.pyramid import NUMBERS, STEPS
+from scaleinv.maths.exponents.pyramid import NUMBERS, SAMPLE_STEPS
 from scaleinv.maths.exponents.rings import before_filling, merged, ring_spectrum
 from scaleinv.maths.images.contrast import ROUNDING, Field, grey_step
 
@@ -113,7 +113,7 @@ def _only_tone(leaders: Ladder) -> bool:
 def _ladders(sums: LocalSums, law: PowerLaw, scales: Array, wanted: Array, noise: Array) -> tuple[Ladder, Ladder]:
     totals, amplitudes = sums.coefficients.sum(axis=0), _amplitudes(law, scales)
     # Each peak spans several samples.
-    shares = largest_shares(sums.largest, totals) * np.maximum((sums.spacings / STEPS / 2) ** 2, 1)[:, None]
+    shares = largest_shares(sums.largest, totals) * np.maximum((sums.spacings / SAMPLE_STEPS / 2) ** 2, 1)[:, None]
     wanted = wanted & ~_floored(sums, noise, law.wander)
 
     def ladder(statistic: Statistic, summed: Array, areas: Array, bias: Array | float = 0.0) -> Ladder:
@@ -127,7 +127,7 @@ def _ladders(sums: LocalSums, law: PowerLaw, scales: Array, wanted: Array, noise
         return replace(plain, weights=weights, default=default, correction=correction)
 
     return (
-        ladder(COEFFICIENTS, sums.coefficients, totals[:, 0] * STEPS**2),
+        ladder(COEFFICIENTS, sums.coefficients, totals[:, 0] * SAMPLE_STEPS**2),
         ladder(LEADERS, sums.leaders, sums.areas, -BY_VARIANCE[:, None] * _gaussian_drift(sums, scales)),
     )
 

@@ -14,7 +14,7 @@ import numpy as np
 from scaleinv.maths.arrays import Array
 
 # Each parameter's prior mean and deviation, and its limits.
-PARAMETERS = np.array(
+PRIORS = np.array(
     [
         (0, 30, -np.inf, np.inf),  # ln A, at f = 0.1
         (2.5, 3, -4, 12),  # 2H + 2
@@ -26,7 +26,7 @@ PARAMETERS = np.array(
         (0, 1, -10, 10),  # whatever else bends the finest rings that are kept
     ]
 )
-LEVEL, SLOPE, BLUR, SHAPE, NOISE, BEND, ALIASES, TOP = range(len(PARAMETERS))
+LEVEL, SLOPE, BLUR, SHAPE, NOISE, BEND, ALIASES, TOP = range(len(PRIORS))
 # By so much in ln S, when every ring is kept, and when something has spoilt the finer ones.
 TOP_DEVIATIONS = (0.05, 0.2)
 TRUSTED_UP_TO = (0.5, 0.36, 0.25, 0.18, 0.125, 0.09)
@@ -40,7 +40,7 @@ SHARP_BEND = 1.3
 # Of each wander, without blur and with it: what has passed through optics is a real scene, and those do wander.
 WANDER_COSTS = np.array([[0, 2, 2, 2, 2], [3, 2.5, 1, 1.5, 3]])
 FEWEST_KEPT = 9
-STEPS, SETTLED, HOPELESS = 12, 0.02, 20
+MOST_STEPS, SETTLED, HOPELESS = 12, 0.02, 20
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Accounts:
     @classmethod
     def _of(cls, f: Array, known: Known, *columns: Array) -> "Accounts":
         blur, noise, aliased, top, wander, corner, cost = columns
-        free = np.ones((len(cost), len(PARAMETERS)), bool)
+        free = np.ones((len(cost), len(PRIORS)), bool)
         free[:, BLUR], free[:, SHAPE], free[:, NOISE] = blur & (known.blur is None), blur, noise
         free[:, BEND], free[:, ALIASES], free[:, TOP] = corner > 0, aliased, not known.perfect
         cost = (
@@ -160,7 +160,7 @@ class Fits:
         alias = np.exp(np.clip(level - slope * np.log(10), -80, 80)) * (1 + fold + fold**2 / 2)
         total = signal + aliases * alias + noise * floor
         share, folded = signal / total, aliases * alias / total
-        jacobian = np.empty((*total.shape, len(PARAMETERS)))
+        jacobian = np.empty((*total.shape, len(PRIORS)))
         jacobian[..., LEVEL] = share + folded
         jacobian[..., SLOPE] = -share * ln_f - folded * np.log(10)
         jacobian[..., BLUR] = -share * angular * spread * (1 - 1.5 * shape * x / (3 + x))
@@ -173,7 +173,7 @@ class Fits:
 
     def _start(self, variances: Array, known: Known) -> Array:
         free = self.accounts.free
-        parameters = np.where(free, PARAMETERS[:, 0], 0)
+        parameters = np.where(free, PRIORS[:, 0], 0)
         clear = slice(max(int(np.sum(self.f < 0.12)), 6))
         line = np.polyfit(np.log(self.f[clear] / 0.1), self.logs[clear], 1, w=(variances[clear] + 0.01) ** -0.5)
         parameters[:, LEVEL], parameters[:, SLOPE] = line[1], -line[0]
@@ -186,12 +186,12 @@ class Fits:
         """Move the parameters to their best values, and give their covariance and the log evidence."""
         from scipy.special import log_ndtr
 
-        free, (means, deviations, lowest, highest) = self.accounts.free, PARAMETERS.T
+        free, (means, deviations, lowest, highest) = self.accounts.free, PRIORS.T
         roots = np.linalg.cholesky(self.scatter)
         # With a triangular root, an account gives up its finest rings by dropping rows.
         whiten = np.linalg.inv(roots)[self.accounts.wander] * self.kept[..., None]
         precision = np.where(free, deviations**-2.0, 1)
-        prior = precision[:, None] * np.eye(len(PARAMETERS))
+        prior = precision[:, None] * np.eye(len(PRIORS))
 
         spread = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)[self.accounts.wander]
 
@@ -204,7 +204,7 @@ class Fits:
 
         parameters, stride, rows = self.parameters, np.ones((len(free), 1)), np.arange(len(free))
         deviance, downhill, curvature = state(parameters, rows)
-        for _ in range(STEPS):
+        for _ in range(MOST_STEPS):
             at, push = parameters[rows], downhill[rows]
             moving = ~((at <= lowest) & (push < 0) | (at >= highest) & (push > 0))
             system = curvature[rows] * moving[:, None] * moving[..., None] + prior[rows]

@@ -11,7 +11,7 @@ from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.ladder import LEADER_SUMS, ORDERS, RUNGS
 from scaleinv.maths.exponents.leaders import flat_areas
 from scaleinv.maths.exponents.levelling import Tile
-from scaleinv.maths.exponents.pyramid import STEPS, Layer
+from scaleinv.maths.exponents.pyramid import SAMPLE_STEPS, Layer
 from scaleinv.maths.exponents.tone import NO_TONE, Tone
 from scaleinv.maths.images.contrast import ROUNDING, Field
 
@@ -44,7 +44,7 @@ class LocalSums:
         self.edges = [np.linspace(0, length, cells + 1) for length in shape]
         self.spacings, self.norm = pyramid.spacings(blur), norm
         # Where rounding has flattened a patch, its curvature is unknown, and not zero.
-        self.floors = np.maximum(0.05 * grey_step * STEPS**2 / pyramid.sigmas(0) ** 3, ROUNDING) ** 2
+        self.floors = np.maximum(0.05 * grey_step * SAMPLE_STEPS**2 / pyramid.sigmas(0) ** 3, ROUNDING) ** 2
         self.coefficients = np.zeros((cells * cells, RUNGS, len(ORDERS)))
         self.leaders = np.zeros((cells * cells, RUNGS, 2, LEADER_SUMS))
         self.largest = np.zeros(RUNGS)
@@ -75,7 +75,7 @@ class LocalSums:
 
         number, margin = layer.number, layer.margin
         skip = 2 if number and layer.smooth.size > 4 * MOST_LEADERS else 1  # neighbouring rows are nearly alike
-        down, across = (STEPS[number] * np.arange(margin, length - margin) for length in layer.smooth.shape)
+        down, across = (SAMPLE_STEPS[number] * np.arange(margin, length - margin) for length in layer.smooth.shape)
         for cell, (rows, columns) in self._cells(tile, (down, across)):
             top, bottom, left, right = (margin + end for span in (rows, columns) for end in (span.start, span.stop))
             for start in range(top, bottom, STRIP):
@@ -88,7 +88,7 @@ class LocalSums:
         """The norm of the curvatures at the corners of a square, on a lattice that all layers share."""
         from scaleinv.maths import kernels
 
-        step, norm = int(STEPS[layer.number]), self.norm
+        step, norm = int(SAMPLE_STEPS[layer.number]), self.norm
         stride = max(thinning * min(step, 2), step * min(thinning, 2))
         spacing, skip = int(self.spacings[layer.number]) // step, stride // step
         start = layer.margin + -(layer.margin + spacing // 2) % skip

@@ -16,7 +16,7 @@ SPACING_PER_SIGMA = 3.8
 LEAST_COVER, MARGIN = 0.99, 2.3
 NUMBERS = np.arange(RUNGS)
 VARIANCES = 2.0 ** (NUMBERS - 1)  # of each layer's Gaussian, in pixels²
-STEPS = 2 ** (np.maximum(NUMBERS - 1, 0) // 2)  # between its samples, in pixels
+SAMPLE_STEPS = 2 ** (np.maximum(NUMBERS - 1, 0) // 2)  # between its samples, in pixels
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +31,12 @@ class Layer:
 
 def sigmas(blur: float) -> Array:
     """Each layer's width in pixels, with that of its stencil and of the instrument's blur."""
-    return np.sqrt(VARIANCES + STEPS**2 / 6 + blur**2)
+    return np.sqrt(VARIANCES + SAMPLE_STEPS**2 / 6 + blur**2)
 
 
 def spacings(blur: float) -> Array:
     """Between the points of a leader, in pixels."""
-    return STEPS * np.rint(SPACING_PER_SIGMA * sigmas(blur) / STEPS).astype(int)
+    return SAMPLE_STEPS * np.rint(SPACING_PER_SIGMA * sigmas(blur) / SAMPLE_STEPS).astype(int)
 
 
 def responses(frequencies: Array) -> Array:
@@ -58,9 +58,9 @@ def layers(values: Array, mask: Array | None, flat: Array | None) -> Iterator[La
         for _ in range(round(2 * (VARIANCES[number] - variance) / step**2)):
             for plane in planes.values():
                 kernels.smooth(plane)
-        if STEPS[number] > step:
+        if SAMPLE_STEPS[number] > step:
             planes = {name: np.ascontiguousarray(plane[::2, ::2]) for name, plane in planes.items()}
-        variance, step, smooth = VARIANCES[number], int(STEPS[number]), planes["values"]
+        variance, step, smooth = VARIANCES[number], int(SAMPLE_STEPS[number]), planes["values"]
         margin = int(np.ceil(MARGIN * np.sqrt(variance) / step))
         if min(smooth.shape) < 2 * margin + 4:
             return

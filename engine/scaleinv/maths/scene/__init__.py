@@ -9,8 +9,8 @@ from scaleinv.maths.scene.sampling import is_textured, row_extremes
 from scaleinv.maths.scene.scale_bars import scale_bars
 from scaleinv.maths.scene.surround import surround
 
-KINDS = ("no-data values", "a surround", "a data strip", "a scale bar", "filler lines")
-NO_DATA, SURROUND, DATA_STRIP, SCALE_BAR, FILLER = range(1, len(KINDS) + 1)
+CLUTTER = ("no-data values", "a surround", "a data strip", "a scale bar", "filler lines")
+NO_DATA, SURROUND, DATA_STRIP, SCALE_BAR, FILLER = range(1, len(CLUTTER) + 1)
 THICKEST_FILLER = 3
 SMALLEST_SIDE = 8
 # A frame around a strip beside filler lines is as deep as borders nest.
@@ -18,7 +18,7 @@ MOST_LAYERS = 3
 
 
 def find_clutter(luminance: Array) -> Array | None:
-    """uint8, the image's shape: 0 for the scene, else 1 + the place in KINDS. None if it is all scene."""
+    """uint8, the image's shape: 0 for the scene, else 1 + the place in CLUTTER. None if it is all scene."""
     if min(luminance.shape) < SMALLEST_SIDE or luminance.dtype == bool:
         return None
     kinds = np.zeros(luminance.shape, np.uint8)

@@ -12,7 +12,7 @@ from scaleinv.maths.wavelets.transform import analyse
 
 SHARES = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.4])
 # Quantiser steps, in units of the window's standard deviation.
-STEPS = 2.0 ** np.arange(2, -6, -1)
+QUANTA = 2.0 ** np.arange(2, -6, -1)
 Levels = dict[int, Array]
 
 
@@ -29,7 +29,7 @@ def rate_and_quality(window: Array, wavelet: Family | str) -> dict[str, Array]:
         for cut in np.quantile(sizes, 1 - SHARES).tolist()
     ]
     bits, quantised = [], []
-    for step in STEPS.tolist():
+    for step in QUANTA.tolist():
         whole = {side: np.rint(level / step) for side, level in levels.items()}
         bits.append(sum(_bits(band) for level in whole.values() for band in level) / window.size)
         quantised.append(snr({side: level * step for side, level in whole.items()}))

@@ -33,16 +33,6 @@ def analyse(image: Array, patterns: dict[int, Array]) -> dict[int, Array]:
     return {side: project(image, level) for side, level in patterns.items()}
 
 
-def synthesise(coefficients: dict[int, Array], patterns: dict[int, Array]) -> Array:
-    """The sum of the wavelets, each weighted by its coefficient."""
-    finest = min(coefficients)
-    _, rows, columns = coefficients[finest].shape
-    image = np.zeros((rows * finest, columns * finest), coefficients[finest].dtype)
-    for side, level in coefficients.items():
-        add_blocks(image, patterns[side], level)
-    return image
-
-
 def project_field(field: Field, patterns: Array) -> Array:
     """`project`, with NaN for each block that touches a masked pixel."""
     coefficients = project(field.values, patterns)
