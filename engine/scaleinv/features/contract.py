@@ -11,7 +11,9 @@ from scaleinv.model.document import C, Controls, Edit
 from scaleinv.model.options import checked, options_of, refuse_unknown, require_within
 from scaleinv.model.sample import Sample
 
-WORKSPACES = ("Explore", "Multifractal", "Groups", "Spectrum", "Code", "Cascade", "Claims", "Independence")
+WORKSPACES = ("Explore", "Measure", "Compare")
+# The workspaces that follow the paper share one tab.
+CHAPTERS = ("Spectrum", "Code", "Cascade", "Claims", "Independence")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,11 @@ class Panel(Generic[C]):
     settings: tuple[str, ...] = ()  # that are also offered in its own row of tools
     actions: Sequence[Action] = ()
     selects: bool = False  # whether it follows the selected sample
-    fits: bool = True  # whether it depends on the settings that only concern the exponents
+    fits: bool = False  # whether it depends on the settings that only concern the exponents
+    learns: bool = True  # whether it depends on those that only concern the learnt wavelet
+    whole_set: bool = True  # whether it reads every image, and so is worth showing from a few first
+    starts_with: str = ""  # the words on a button, if its work is long enough to wait until it is asked for
+    compares: tuple[str, ...] = ()  # the columns by which it is set against a pin; with none, it shows no pins
     holds_wavelet: bool = False  # follow a change of set at once, with the previous Ψ until the new one is learnt
     in_report: InReport | None = None
 

@@ -168,8 +168,10 @@ class Figure:
     Attributes
     ----------
     panes : sequence of Plot, Picture or Table
+    answer : str
+        The result in one plain sentence.
     note : str
-        The result in words.
+        The same with its details.
     layout : sequence of str
         A string for each row, in which a, b, c … stand for the panes. The default is one row.
     arrays : mapping of str to ndarray
@@ -180,6 +182,7 @@ class Figure:
     note: str = ""
     layout: Sequence[str] = ()
     arrays: Mapping[str, Array] = field(default_factory=dict)
+    answer: str = ""
 
     @property
     def rows(self) -> Sequence[str]:

@@ -77,4 +77,5 @@ PANEL = Panel(
     draw,
     ("Claims", 0, 0),
     in_report=InReport(0),
+    fits=True,
 )

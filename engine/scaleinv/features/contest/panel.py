@@ -62,4 +62,6 @@ PANEL = Panel(
     draw,
     ("Independence", 1, 0),
     in_report=InReport(14),
+    starts_with="Search for a better wavelet",
+    whole_set=False,
 )

@@ -34,4 +34,6 @@ PANEL = Panel(
     draw,
     ("Independence", 0, 0),
     in_report=InReport(15),
+    starts_with="Search for a better wavelet",
+    whole_set=False,
 )

@@ -78,9 +78,12 @@ PANEL = Panel(
     "Roughness",
     "H is how fast contrast grows with scale: near 0 is rough, and near 1 is smooth. Drag the fit range.",
     draw,
-    ("Multifractal", 0, 0),
+    ("Measure", 0, 0),
     Scope,
     settings=("scales",),
     selects=True,
     in_report=InReport(1, controls={"only_selected": False}),
+    fits=True,
+    learns=False,
+    compares=("hurst",),
 )

@@ -127,4 +127,6 @@ PANEL = Panel(
     settings=("estimator", "scales"),
     holds_wavelet=True,
     in_report=InReport(2, "Fig. 1", adapt=_with_gaskets),
+    fits=True,
+    compares=("hurst", "tau_1"),
 )

@@ -29,7 +29,9 @@ PANEL = Panel(
     "Exponents by group",
     "τₚ for each group of images.",
     draw,
-    ("Groups", 0, 0),
+    ("Compare", 0, 0),
     settings=("estimator", "scales"),
     in_report=InReport(18, wanted=has_groups),
+    fits=True,
+    learns=False,
 )

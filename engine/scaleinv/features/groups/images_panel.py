@@ -48,7 +48,9 @@ PANEL = Panel(
     "Images",
     "Each image on its own. Click a heading to sort, and a row or a point to select it.",
     draw,
-    ("Groups", 1, 0),
+    ("Compare", 1, 0),
     selects=True,
     in_report=InReport(20),
+    fits=True,
+    learns=False,
 )

@@ -50,5 +50,6 @@ PANEL = Panel(
     "Spectra and wavelets",
     "Each group's D(h), power spectrum and learnt wavelet, overlaid.",
     draw,
-    ("Groups", 1, 0),
+    ("Compare", 1, 0),
+    fits=True,
 )

@@ -41,6 +41,8 @@ PANEL = Panel(
     "Differences",
     "The mean of each group's images, ± its 95% interval.",
     draw,
-    ("Groups", 0, 1),
+    ("Compare", 0, 1),
     in_report=InReport(19, wanted=has_groups),
+    fits=True,
+    learns=False,
 )

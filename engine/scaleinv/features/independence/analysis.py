@@ -9,7 +9,7 @@ from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.information.analysis import pooled_rows
-from scaleinv.features.wavelet.learning import block_family
+from scaleinv.features.wavelet.learning import block_family, block_wavelet_name
 from scaleinv.maths.arrays import Array, octave_of
 from scaleinv.maths.coding import by_parent, normalisation
 from scaleinv.maths.coding.information import FEWEST_PAIRS, excess_bits, rank_bins
@@ -48,6 +48,7 @@ def halves(study: Study) -> tuple[Study, Study]:
     entries = [one for one in study.entries if one.sample not in unusable and min(one.sample.shape) >= study.size]
     if len(entries) < 2:
         raise ScaleinvError("this needs at least two images: half are fitted, and the other half measured")
+    study = study.varied(wavelet=block_wavelet_name(study))
     chosen = study.of(entries).subset(MOST_IMAGES).entries
     return replace(study.of(chosen[::2]), held=None), study.of(chosen[1::2])
 

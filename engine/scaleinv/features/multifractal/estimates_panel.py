@@ -41,8 +41,10 @@ PANEL = Panel(
     "Estimates",
     "Intervals resample the images, or blocks of one image.",
     draw,
-    ("Multifractal", 1, 0),
+    ("Measure", 1, 0),
     Scope,
     selects=True,
     in_report=InReport(9, controls={"only_selected": False}),
+    fits=True,
+    learns=False,
 )

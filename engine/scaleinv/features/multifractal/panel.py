@@ -59,9 +59,12 @@ PANEL = Panel(
     "Multifractal analysis",
     "Wavelet leaders: c₁ is the commonest local exponent, and −c₂ is how widely it varies. Drag the fit range.",
     draw,
-    ("Multifractal", 1, 0),
+    ("Measure", 1, 0),
     Scope,
     settings=("scales",),
     selects=True,
     in_report=InReport(8, controls={"only_selected": False}),
+    fits=True,
+    learns=False,
+    compares=("c1", "c2"),
 )

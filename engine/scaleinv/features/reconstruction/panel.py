@@ -84,6 +84,5 @@ PANEL = Panel(
     Rebuilding,
     settings=("orientations",),
     selects=True,
-    fits=False,
     in_report=InReport(6, "Fig. 5", {"grid": True, "method": "projection", "corner": False}),
 )

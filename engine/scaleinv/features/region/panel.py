@@ -119,9 +119,11 @@ PANEL = Panel(
     "Region",
     "Drag a rectangle, or click the corners of a polygon.",
     draw,
-    ("Multifractal", 0, 1),
+    ("Measure", 0, 1),
     Outlining,
     settings=("keep_clutter",),
     actions=ACTIONS,
     selects=True,
+    learns=False,
+    whole_set=False,
 )

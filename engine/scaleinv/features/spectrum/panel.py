@@ -89,4 +89,6 @@ PANEL = Panel(
     draw,
     ("Spectrum", 0, 0),
     in_report=InReport(5, "Fig. 4"),
+    fits=True,
+    compares=("spectral_exponent",),
 )

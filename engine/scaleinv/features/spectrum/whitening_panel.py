@@ -31,4 +31,6 @@ PANEL = Panel(
     draw,
     ("Spectrum", 1, 0),
     selects=True,
+    fits=True,
+    learns=False,
 )

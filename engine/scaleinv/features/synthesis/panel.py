@@ -38,4 +38,5 @@ PANEL = Panel(
     draw,
     ("Independence", 1, 0),
     in_report=InReport(17),
+    fits=True,
 )

@@ -1,6 +1,7 @@
 """Learning Ψ from a set, and choosing the wavelet that an analysis uses."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 
@@ -121,9 +122,14 @@ def is_filter_wavelet(name: str) -> bool:
 
 
 def block_wavelet_name(study: Study) -> str:
-    """The wavelet for the paper's block-based results: the chosen one, or else the learnt one."""
+    """For the paper's block-based results: the chosen one, or else the learnt one if the set determines it."""
     name = study.settings.wavelet
-    return "learnt" if name is None or is_filter_wavelet(name) else name
+    if name is not None and not is_filter_wavelet(name):
+        return name
+    with suppress(ScaleinvError):
+        if study.held or study.settings.align or learn(study).stands_out:
+            return "learnt"
+    return "haar"
 
 
 def mother(study: Study, name: str) -> Mother:
@@ -160,7 +166,8 @@ def block_family(study: Study, orientations: int | None = None, corner: bool = F
 
 
 def block_label(study: Study) -> str:
-    return f"{wavelet_label(block_wavelet_name(study))} wavelet"
+    name = block_wavelet_name(study)
+    return "ideal edge, the Haar wavelet" if name == "haar" else f"{wavelet_label(name)} wavelet"
 
 
 def analysing_wavelet(study: Study, name: str) -> Family | str:

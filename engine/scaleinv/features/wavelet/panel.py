@@ -96,6 +96,6 @@ PANEL = Panel(
     draw,
     ("Explore", 0, 0),
     Cuts,
-    fits=False,
     in_report=InReport(3, "Fig. 2"),
+    whole_set=False,
 )
