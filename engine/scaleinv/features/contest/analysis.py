@@ -1,23 +1,24 @@
 """A contest of wavelets, fitted on half of a set and judged on the other half."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice, pairwise
+from typing import Any
 
 import numpy as np
 
-from scaleinv.compute.ensemble import ensemble
 from scaleinv.compute.passes import each
-from scaleinv.compute.runner import preview, remembered, report
+from scaleinv.compute.runner import preview, remembered, report, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.independence.analysis import halves
-from scaleinv.features.information.analysis import pooled_rows
-from scaleinv.features.wavelet.learning import ideal_edge, learn
+from scaleinv.features.independence.analysis import halves, middle
+from scaleinv.features.wavelet.learning import family_of, ideal_edge, learn
 from scaleinv.maths.arrays import Array, enlarged, shrink
 from scaleinv.maths.coding import search
 from scaleinv.maths.coding.by_parent import with_parents, without_zeros
-from scaleinv.maths.coding.information import FEWEST_PAIRS, excess_bits, rank_bins
+from scaleinv.maths.coding.excess import counted_bins, excess_replicates, from_replicates, left_out
+from scaleinv.maths.coding.information import FEWEST_PAIRS
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.images.spectra import middle_window
 from scaleinv.maths.resampling import Estimate
@@ -26,7 +27,10 @@ from scaleinv.maths.wavelets.dwt import decompose, under
 from scaleinv.maths.wavelets.family import Family, Mother
 from scaleinv.maths.wavelets.transform import project_field
 
-PATCHES = 24_000
+PATCHES = 12_000
+PAIRS = 128_000  # at each level, from all the images together
+PAIRS_SIDE, COMPRESSED_SIDE = 512, 256
+CONTROL = "scrambled"
 LEVELS = 3
 KEPT_SHARE, BITS_PER_PIXEL = 0.05, 1.0
 # Each measure's words, and whether more is better.
@@ -47,10 +51,22 @@ class Search:
 
 @dataclass(frozen=True, eq=False)
 class Contestant:
-    scores: dict[str, Estimate]
+    replicates: dict[str, Array]  # of each measure: from all the judging images, then without each in turn
     kept_snr: Array  # at each of `compression.SHARES`
     bits: Array
     quantised_snr: Array
+
+    @property
+    def scores(self) -> dict[str, Estimate]:
+        return {key: from_replicates(values) for key, values in self.replicates.items()}
+
+    def minus(self, other: "Contestant", key: str) -> Estimate:
+        """Paired, so what the images do to both wavelets alike cancels."""
+        return from_replicates(self.replicates[key] - other.replicates[key])
+
+    def beats(self, other: "Contestant", key: str) -> bool:
+        difference = self.minus(other, key)
+        return bool(difference.low > 0 if CRITERIA[key][1] else difference.high < 0)
 
 
 def optimised(study: Study) -> Search:
@@ -80,38 +96,85 @@ def contest(study: Study) -> dict[str, Contestant]:
     psi, factor = learn(fitting).psi, study.size // search.SIDE
     change = optimised(study).pattern - shrink(psi.values, search.SIDE)
     mothers = {"learnt": psi, "optimised": Mother(psi.values + np.kron(change, np.ones((factor, factor))))}
-    wavelets: dict[str, Family | str] = {name: Family(mother, 2, True) for name, mother in mothers.items()}
-    wavelets |= {"Haar": Family(ideal_edge(study.size), 2, True), "db2": "db2", "db3": "db3"}
-    entries = {name: _judged(judging.batch, wavelet, study.settings.seed) for name, wavelet in wavelets.items()}
-    return dict(sorted(entries.items(), key=lambda item: item[1].scores["eta_bits"].value))
+    # Scrambled copies have no edges, so whatever this wavelet achieves is not owed to them.
+    mothers |= {CONTROL: learn(fitting.varied(scramble=True)).psi, "Haar": ideal_edge(study.size)}
+    side = min(study.size, COMPRESSED_SIDE)
+    wavelets: dict[str, Family | str] = {
+        name: family_of(Mother(shrink(mother.values, side)), 2, True) for name, mother in mothers.items()
+    }
+    wavelets |= {"db2": "db2", "db3": "db3"}
+    entries = zip(wavelets, _judged(judging.batch, tuple(wavelets.values()), side, study.settings.seed), strict=True)
+    return dict(sorted(entries, key=lambda item: item[1].replicates["eta_bits"][0]))
+
+
+def leader(entries: dict[str, Contestant], key: str) -> str | None:
+    """The wavelet with the best figure, however slight its lead."""
+    values = {name: one.replicates[key][0] for name, one in entries.items() if np.isfinite(one.replicates[key][0])}
+    return (max if CRITERIA[key][1] else min)(values, key=values.__getitem__) if values else None
+
+
+def winner(entries: dict[str, Contestant], key: str) -> str | None:
+    """The leader, if the interval of its paired lead over each of the others excludes 0."""
+    if (best := leader(entries, key)) is None:
+        return None
+    rivals = [one for name, one in entries.items() if name != best and np.isfinite(one.replicates[key][0])]
+    return best if all(entries[best].beats(rival, key) for rival in rivals) else None
 
 
 @remembered
-def _judged(batch: Batch, wavelet: Family | str, seed: int) -> Contestant:
+def _judged(batch: Batch, wavelets: tuple[Family | str, ...], side: int, seed: int) -> list[Contestant]:
+    stream = each(batch, "Judging wavelets", _trials, wavelets, side, PAIRS // len(batch.samples), bulky=True)
+    by_wavelet = zip(*(trials for _, trials in stream), strict=True)
+    entries = [_contestant(*zip(*trials, strict=True), seed=seed) for trials in by_wavelet]
+    if all(np.isnan(one.kept_snr).all() for one in entries):
+        raise ScaleinvError(f"no {side}×{side} window has contrast and is free of masked pixels; use a smaller N")
+    return entries
+
+
+def _contestant(pairs: Sequence[list[Array]], qualities: Sequence[dict[str, Array]], seed: int) -> Contestant:
     rng, excesses = np.random.default_rng(seed), []
-    for child, parent, folds in pooled_rows(batch, seed, "Judging independence", _pairs, wavelet):
+    for level in zip(*pairs, strict=True):
+        tick()
+        child, parent = np.hstack(level)
         if len(child) < FEWEST_PAIRS:
             raise ScaleinvError("too few data: the images are too small to judge the wavelets on")
-        ranks = rank_bins(parent, rng)
-        excesses.append(
-            [excess_bits(rank_bins(v, rng), ranks, folds.astype(np.intp), rng) for v in (child / parent, child)]
-        )
-    # Levels of the same images rise and fall together, so their errors are averaged and not reduced.
-    eta, alpha = (
-        Estimate(np.mean([one.value for one in levels]), np.mean([one.error for one in levels]), levels[0].units)
-        for levels in zip(*excesses, strict=True)
+        images, ranks = np.repeat(np.arange(len(level)), [one.shape[1] for one in level]), counted_bins(parent, rng)
+        partner = ranks, rng.permutation(ranks), images, len(level)
+        excesses.append([excess_replicates(counted_bins(v, rng), *partner) for v in (child / parent, child)])
+    eta, alpha = np.mean(excesses, axis=0)
+    logs, kept, bits, quantised = (
+        _means(np.array([one[name] for one in qualities]))
+        for name in ("log_kurtosis", "kept_snr", "bits", "quantised_snr")
     )
-    merged = ensemble(batch, seed, "Judging compression", _quality, wavelet, batch.size)
-    scores = {
+    replicates = {
         "eta_bits": eta,
         "alpha_bits": alpha,
-        "kurtosis": merged.estimate(np.exp, "log_kurtosis"),
-        "kept_snr": merged.estimate(lambda snrs: np.interp(KEPT_SHARE, compression.SHARES, snrs), "kept_snr"),
-        "coded_snr": merged.estimate(
-            partial(np.interp, BITS_PER_PIXEL, left=np.nan, right=np.nan), "bits", "quantised_snr"
+        "kurtosis": np.exp(logs),
+        "kept_snr": np.array([np.interp(KEPT_SHARE, compression.SHARES, snrs) for snrs in kept]),
+        "coded_snr": np.array(
+            [np.interp(BITS_PER_PIXEL, *one, np.nan, np.nan) for one in zip(bits, quantised, strict=True)]
         ),
     }
-    return Contestant(scores, *map(merged.mean, ("kept_snr", "bits", "quantised_snr")))
+    return Contestant(replicates, kept[0], bits[0], quantised[0])
+
+
+def _means(values: Array) -> Array:
+    """Over the images that have a value: all of them, then without each."""
+    counts = left_out(1 * ~np.isnan(values))
+    return left_out(np.nan_to_num(values)) / np.where(counts > 0, counts, np.nan)
+
+
+def _trials(field: Field, wavelets: tuple[Family | str, ...], side: int, count: int) -> list[tuple[Any, ...]]:
+    """Each wavelet's pairs and quality, from the same parts of the image."""
+    part, window = middle(field, PAIRS_SIDE), middle_window(field, side)
+    return [([_thinned(rows, count) for rows in _pairs(part, one)], _quality(window, one)) for one in wavelets]
+
+
+def _thinned(rows: Array, count: int) -> Array:
+    """At regular steps, so that the block wavelets are judged at the same places. An odd step visits every child."""
+    rows = rows.reshape(2, -1)
+    rows = rows[:, :: np.count_nonzero(~np.isnan(rows[0])) // count | 1]
+    return rows[:, ~np.isnan(rows).any(axis=0)]
 
 
 def _pairs(field: Field, wavelet: Family | str) -> list[Array]:
@@ -132,13 +195,14 @@ def _pairs(field: Field, wavelet: Family | str) -> list[Array]:
     return rows + [np.empty((2, 0), np.float32)] * (LEVELS - len(rows))
 
 
-def _quality(field: Field, wavelet: Family | str, size: int) -> dict[str, Array] | None:
-    window = middle_window(field, size)
+def _quality(window: Array | None, wavelet: Family | str) -> dict[str, Array]:
+    """NaN for what cannot be measured."""
+    sizes = {"kept_snr": compression.SHARES, "bits": compression.QUANTA, "quantised_snr": compression.QUANTA}
+    quality = {name: np.nan * values for name, values in sizes.items()} | {"log_kurtosis": np.array(np.nan)}
     if window is None or window.std() < ROUNDING:
-        return None
+        return quality
+    with suppress(ScaleinvError):  # a wavelet that holds no edge cannot rebuild the window
+        quality |= compression.rate_and_quality(window, wavelet)
     squares = [rows[0] ** 2 for rows in _pairs(Field(window), wavelet) if rows[0].any()]
     logs = [np.log(np.mean(square**2, dtype=np.float64) / np.mean(square, dtype=np.float64) ** 2) for square in squares]
-    return {
-        **compression.rate_and_quality(window, wavelet),
-        "log_kurtosis": np.array(np.mean(logs) if logs else np.nan),
-    }
+    return quality | {"log_kurtosis": np.array(np.mean(logs) if logs else np.nan)}

@@ -4,14 +4,14 @@ import numpy as np
 
 from scaleinv.compute.runner import preview, watching
 from scaleinv.compute.study import Study
-from scaleinv.features.contest.analysis import CRITERIA, Contestant, Search, contest, optimised
+from scaleinv.features.contest.analysis import CONTROL, CRITERIA, Contestant, Search, contest, leader, optimised, winner
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, display_limits
 from scaleinv.maths.coding.search import STEPS
 from scaleinv.maths.wavelets.compression import SHARES
 from scaleinv.model.document import Controls
 
-SERIES = {"db3": 0, "learnt": 1, "Haar": 2, "optimised": 3, "db2": 4}
+SERIES = {"db3": 0, "learnt": 1, "Haar": 2, "optimised": 3, "db2": 4, CONTROL: 5}
 
 
 def draw(study: Study, shown: Controls) -> Figure:
@@ -33,7 +33,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         Plot("Largest kept", Axis("coefficients kept (%)", log=True), Axis("SNR (dB)"), kept),
         Plot("Quantised", Axis("entropy (bits/pixel)"), Axis("SNR (dB)"), coded),
     ]
-    return Figure(panes, winners(entries), ["aabbbcccddd"], {"optimised": search.pattern})
+    return Figure(panes, winners(entries), ["aabbbcccddd"], {"optimised": search.pattern}, _answer(entries))
 
 
 def _search_panes(search: Search) -> list[Pane]:
@@ -44,15 +44,28 @@ def _search_panes(search: Search) -> list[Pane]:
     ]
 
 
+def _answer(entries: dict[str, Contestant]) -> str:
+    searched, learnt = entries["optimised"], entries["learnt"]
+    found = "improved" if searched.beats(learnt, "eta_bits") else "did not clearly improve"
+    best = winner(entries, "coded_snr")
+    compresses = f"{spoken(best)} compresses best" if best else "no wavelet clearly compresses best"
+    return f"On unseen images, the search {found} on the learnt wavelet, and {compresses}."
+
+
+def spoken(name: str) -> str:
+    return "the wavelet learnt from scrambled copies" if name == CONTROL else f"the {name} wavelet"
+
+
 def winners(entries: dict[str, Contestant]) -> str:
-    best = []
-    for key, (words, more_is_better) in CRITERIA.items():
-        values = {
-            name: entry.scores[key].value for name, entry in entries.items() if np.isfinite(entry.scores[key].value)
-        }
-        if values:
-            best.append(f"{words}: {(max if more_is_better else min)(values, key=values.__getitem__)}")
-    return f"Best on unseen images. {'; '.join(best)}. A lead may be smaller than its interval."
+    best = [
+        f"{words}: {winner(entries, key) or 'no clear winner'}"
+        for key, (words, _) in CRITERIA.items()
+        if leader(entries, key)
+    ]
+    return (
+        f"Best on unseen images. {'; '.join(best)}. A winner leads each of the others, on the same images, by more "
+        f"than the 95% interval of their difference. “{CONTROL}” is a control, learnt from copies with random phases."
+    )
 
 
 PANEL = Panel(

@@ -1,11 +1,12 @@
 """The contest's table."""
 
 from scaleinv.compute.study import Study
-from scaleinv.features.contest.analysis import CRITERIA, contest
-from scaleinv.features.contest.panel import winners
+from scaleinv.features.contest.analysis import CONTROL, CRITERIA, Contestant, contest, winner
+from scaleinv.features.contest.panel import spoken, winners
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.figures.description import Figure, Table
 from scaleinv.figures.parts import interval
+from scaleinv.maths.resampling import Estimate
 from scaleinv.model.document import Controls
 
 DECIMALS = (3, 3, 1, 2, 2)
@@ -13,24 +14,41 @@ DECIMALS = (3, 3, 1, 2, 2)
 
 def draw(study: Study, shown: Controls) -> Figure:
     entries = contest(study)
-    rows = [
-        [name, *(interval(entry.scores[key], decimals) for key, decimals in zip(CRITERIA, DECIMALS, strict=True))]
+    differences = {
+        name: {key: entry.minus(entries["learnt"], key) for key in CRITERIA}
         for name, entry in entries.items()
+        if name != "learnt"
+    }
+    panes = [
+        _table("Scores", {name: entry.scores for name, entry in entries.items()}, DECIMALS),
+        _table("Less the learnt wavelet's, on the same images", differences, (4, 4, 2, 2, 2)),
     ]
+    return Figure(panes, winners(entries), ["a", "b"], answer=_answer(entries))
+
+
+def _table(title: str, figures: dict[str, dict[str, Estimate]], decimals: tuple[int, ...]) -> Table:
+    rows = [[name, *map(interval, row.values(), decimals)] for name, row in figures.items()]
     numbers = [
-        [name, CRITERIA[key][0], *one.as_dict().values()]
-        for name, entry in entries.items()
-        for key, one in entry.scores.items()
+        [name, CRITERIA[key][0], *one.as_dict().values()] for name, row in figures.items() for key, one in row.items()
     ]
     unrounded = Table("", ["wavelet", "measure", "value", "low", "high"], numbers)
-    table = Table("", ["Wavelet", *(words for words, _ in CRITERIA.values())], rows, numbers=unrounded)
-    return Figure([table], winners(entries))
+    return Table(title, ["Wavelet", *(words for words, _ in CRITERIA.values())], rows, numbers=unrounded)
+
+
+def _answer(entries: dict[str, Contestant]) -> str:
+    best, learnt, control = winner(entries, "eta_bits"), entries["learnt"], entries[CONTROL]
+    first = f"{spoken(best)} gives" if best else "no wavelet clearly gives"
+    first = f"On unseen images, {first} the most independent code"
+    if best == CONTROL:
+        return f"{first}."
+    verb = "beats" if learnt.beats(control, "eta_bits") else "does not clearly beat"
+    return f"{first}, and the learnt one {verb} a control learnt from scrambled copies."
 
 
 PANEL = Panel(
     "ranking",
     "Ranking",
-    "Wavelets in order of the paper's criterion, the independence of η, with 95% intervals.",
+    "Wavelets by the paper's criterion, the independence of η, and their paired differences, with 95% intervals.",
     draw,
     ("Independence", 0, 0),
     in_report=InReport(15),

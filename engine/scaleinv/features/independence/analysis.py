@@ -1,5 +1,7 @@
 """A normalisation fitted on half of a set, and the dependence that each code leaves on the other half."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,13 +10,13 @@ from scaleinv.compute.passes import each, skipped
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.information.analysis import pooled_rows
-from scaleinv.features.wavelet.learning import block_family, block_wavelet_name
+from scaleinv.features.wavelet.learning import block_family, block_wavelet_name, learn
 from scaleinv.maths.arrays import Array, octave_of
-from scaleinv.maths.coding import by_parent, normalisation
-from scaleinv.maths.coding.information import FEWEST_PAIRS, excess_bits, rank_bins
-from scaleinv.maths.coding.normalisation import TABLE_SHAPE, Normalisation
-from scaleinv.maths.images.contrast import Field, grey_step
+from scaleinv.maths.coding import by_parent, joint, normalisation
+from scaleinv.maths.coding.excess import counted_bins, excess_replicates, from_replicates
+from scaleinv.maths.coding.information import FEWEST_PAIRS
+from scaleinv.maths.coding.normalisation import TABLE_SHAPE, Normalisation, Swept
+from scaleinv.maths.images.contrast import ROUNDING, Field, grey_step
 from scaleinv.maths.images.surrogates import image_rng
 from scaleinv.maths.resampling import Estimate
 from scaleinv.maths.wavelets.family import Family
@@ -31,19 +33,37 @@ COMPARED_CODES = {
 }
 PARTNERS = {"parent": "parent", "neighbour": "neighbour", "orientation": "other orientation"}
 MOST_IMAGES = 64
-POOL_ROWS = 60_000
-FIT_SIDE, MEASURE_SIDE = 768, 2048
+POOL_ROWS = 32_000
+# At each level, from all the images together.
+PAIRS, JOINT_PAIRS = 160_000, 48_000
+# Of each level, only a middle square is coded: at least so many coefficients a side, and more in a small set.
+FIT_SPAN, MEASURE_SPAN = 96, 192
+SMALL_SET = 16
+LONGEST_SIDE = 2048
+JOINT_BANDS = {"both": slice(0, 2), "r0": slice(0, 1), "r1": slice(1, 2)}
 Bits = dict[int, dict[str, dict[str, Estimate]]]
+Level = tuple[int, Array, Array]
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     family: Family
     model: Normalisation
+    predictor: Array  # for the joint figure, by level from the finest
+
+
+@dataclass(frozen=True, eq=False)
+class Remaining:
+    pairwise: Bits
+    joint: dict[int, dict[str, Estimate]]
 
 
 def halves(study: Study) -> tuple[Study, Study]:
     """Every other usable image for fitting, and the rest for measuring."""
+    if study.settings.wavelet is None:
+        # With a wavelet named, this reading does not measure the exponents too, which would take far longer.
+        with suppress(ScaleinvError):
+            learn(study.varied(wavelet="learnt"))
     unusable = skipped(study.batch)
     entries = [one for one in study.entries if one.sample not in unusable and min(one.sample.shape) >= study.size]
     if len(entries) < 2:
@@ -61,28 +81,48 @@ def fitted(study: Study) -> Fitted:
 
 @remembered
 def _fitted(batch: Batch, family: Family, seed: int) -> Fitted:
-    count = POOL_ROWS // len(batch.samples) // TABLE_SHAPE[0]
-    parts = [part for _, part in each(batch, "Sampling pools", _pool_rows, family, count, seed, bulky=True)]
+    images = len(batch.samples)
+    count, span = POOL_ROWS // images // TABLE_SHAPE[0], _span(FIT_SPAN, images)
+    parts = [part for _, part in each(batch, "Sampling pools", _pool_rows, family, span, count, seed, bulky=True)]
     bands = [np.vstack(band) for band in zip(*parts, strict=True)]
     if len(bands[0]) < FEWEST_PAIRS:
         raise ScaleinvError(f"too few data: a fit needs {FEWEST_PAIRS} coefficients with a parent that is not 0")
     tick()
     start = Normalisation(np.array([normalisation.fit_weights(rows) for rows in bands]), np.zeros(TABLE_SHAPE))
-    tables = [part for _, part in each(batch, "Fitting the curve", _tables, family, start, seed, bulky=True)]
-    return Fitted(family, replace(start, tables=np.mean(tables, axis=0)))
+    stream = each(batch, "Fitting the curve", _tables, family, start, span, JOINT_PAIRS // images, seed, bulky=True)
+    tables, products = zip(*(part for _, part in stream), strict=True)
+    predictor = joint.fit_predictor(np.sum(products, axis=0, dtype=np.float64))
+    return Fitted(family, replace(start, tables=np.mean(tables, axis=0)), predictor)
 
 
 def remaining_information(study: Study) -> Bits:
     """Bits above the shuffled control, by level, code and partner, on images that the fit has not seen."""
-    if by_level := _remaining(halves(study)[1].batch, fitted(study), study.settings.seed):
-        return by_level
+    return _measured(study).pairwise
+
+
+def joint_information(study: Study) -> dict[int, dict[str, Estimate]]:
+    """By level and band, a lower bound on the bits that the learnt code's size shares with all decoded before it."""
+    return _measured(study).joint
+
+
+def _measured(study: Study) -> Remaining:
+    if (found := _remaining(halves(study)[1].batch, fitted(study), study.settings.seed)).pairwise:
+        return found
     raise ScaleinvError(f"too few data: information needs {FEWEST_PAIRS} coefficients with a parent that is not 0")
 
 
 @remembered
-def _remaining(batch: Batch, fit: Fitted, seed: int) -> Bits:
-    levels = enumerate(pooled_rows(batch, seed, "Coding unseen images", _coded_rows, fit.family, fit.model, seed), 1)
-    return {octave_of(batch.size) - row: _excesses(rows, seed) for row, rows in levels if rows.shape[1] >= FEWEST_PAIRS}
+def _remaining(batch: Batch, fit: Fitted, seed: int) -> Remaining:
+    images, found = len(batch.samples), Remaining({}, {})
+    arguments = fit, _span(MEASURE_SPAN, images), PAIRS // images, JOINT_PAIRS // images, seed
+    parts = [part for _, part in each(batch, "Coding unseen images", _coded_rows, *arguments, bulky=True)]
+    for row, level in enumerate(zip(*parts, strict=True)):
+        j, (pairs, predictions) = octave_of(batch.size) - 1 - row, zip(*level, strict=True)
+        if sum(one.shape[-1] for one in pairs) >= FEWEST_PAIRS:
+            found.pairwise[j] = _excesses(pairs, seed)
+        if sum(one.shape[-1] for one in predictions) >= FEWEST_PAIRS:
+            found.joint[j] = {name: _joint_excess(predictions, bands, seed) for name, bands in JOINT_BANDS.items()}
+    return found
 
 
 @remembered
@@ -97,54 +137,108 @@ def learnt_round_trip(values: Array, fit: Fitted, seed: int) -> tuple[dict[int, 
     return encoded, decoded[:rows, :columns] - noise
 
 
-def _levels(field: Field, family: Family, longest: int, seed: int) -> list[tuple[int, Array, Array]]:
-    """(side, children, parents) from the finest level up, for the dithered middle of the unmasked part."""
-    size = family.mother.size
-    longest = max(longest, size)
+def middle(field: Field, longest: int) -> Field:
+    """At most so many pixels a side; but more if some are masked, as the middle may be."""
+    longest = longest if field.mask is None else max(longest, LONGEST_SIDE)
     starts = (min(max((start + end - longest) // 2, 0), max(end - longest, 0)) for start, end in field.extent)
-    crop = tuple(slice(start, start + longest) for start in starts)
-    values, mask = field.values[crop], None if field.mask is None else field.mask[crop]
-    step = grey_step(values if mask is None else values[~mask])
-    field = Field(values + normalisation.dither(values.shape, step, seed), mask)
-    alphas = {side: project_field(field, patterns) for side, patterns in family.patterns(np.float32).items()}
-    return [(side, alphas[side], alphas[2 * side]) for side in sorted(alphas)[:-1]]
+    # On the grid of the whole image, whose blocks may be those of a cascade or of JPEG.
+    crop = tuple(slice(start - start % 64, start - start % 64 + longest) for start in starts)
+    return Field(np.ascontiguousarray(field.values[crop]), None if field.mask is None else field.mask[crop])
 
 
-def _pool_rows(field: Field, family: Family, count: int, seed: int) -> list[Array]:
-    rng, levels = image_rng(field, seed), _levels(field, family, MEASURE_SIDE, seed)[: TABLE_SHAPE[0]]
+def _pooled(parts: Sequence[Array]) -> tuple[Array, Array, int]:
+    """The images' rows side by side, the image that each column is from, and how many images have any."""
+    sizes = [one.shape[-1] for one in parts if one.size]
+    return np.concatenate(parts, axis=-1), np.repeat(np.arange(len(sizes)), sizes), len(sizes)
+
+
+def _span(least: int, images: int) -> int:
+    return 2 * int(least / 2 * max(SMALL_SET / images, 1) ** 0.5)
+
+
+def _levels(field: Field, family: Family, span: int, count: int, seed: int) -> list[Level]:
+    """(side, children, parents) for the middle of the dithered image, at so many levels from the finest up."""
+    patterns = dict(sorted(family.patterns(np.float32).items())[: count + 1])
+    field = middle(field, max(min(span << (count - 1), LONGEST_SIDE), 2 * max(patterns)))
+    step = grey_step(field.values if field.mask is None else field.values[~field.mask])
+    field = Field(field.values + normalisation.dither(field.values.shape, step, seed), field.mask)
+    alphas = {side: project_field(field, level) for side, level in patterns.items()}
+    return [(side, *_cropped(alphas[side], alphas[2 * side], span // 2)) for side in list(alphas)[:-1]]
+
+
+def _cropped(children: Array, parents: Array, span: int) -> tuple[Array, Array]:
+    """The middle span×span parents with their children, or all of them if that part is masked or flat."""
+    top, left = (max(length - span, 0) // 2 for length in parents.shape[1:])
+    kept = parents[:, top : top + span, left : left + span]
+    if 2 * np.count_nonzero(np.abs(kept[0]) >= ROUNDING) < kept[0].size:
+        return children, parents
+    return children[:, 2 * top : 2 * (top + span), 2 * left : 2 * (left + span)], kept
+
+
+def _some(usable: Array, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """The rows and columns of at most so many usable places, in random order."""
+    return np.divmod(rng.permutation(np.flatnonzero(usable))[:count], usable.shape[1])
+
+
+def _pool_rows(field: Field, family: Family, span: int, count: int, seed: int) -> list[Array]:
+    rng, levels = image_rng(field, seed), _levels(field, family, span, TABLE_SHAPE[0], seed)
     parts = [normalisation.pool_sample(children, parents, count, rng) for _, children, parents in levels]
     return [np.vstack(band) for band in zip(*parts, strict=True)]
 
 
-def _tables(field: Field, family: Family, model: Normalisation, seed: int) -> Array:
-    tables = model.tables.copy()
-    for row, level in enumerate(_levels(field, family, FIT_SIDE, seed)[: len(tables)]):
-        tables[row] = normalisation.sweep_level(model, *level).tables
-    return tables
+def _tables(field: Field, family: Family, model: Normalisation, span: int, count: int, seed: int) -> list[Array]:
+    """The curve as this image leaves it, and its part of the joint predictor's equations."""
+    rng, tables, products = image_rng(field, seed), model.tables.copy(), []
+    for row, (side, children, parents) in enumerate(_levels(field, family, span, len(tables), seed)):
+        swept = normalisation.sweep_level(model, side, children, parents)
+        tables[row] = swept.tables
+        products.append(joint.products(swept, parents, *_some(~np.isnan(swept.code[0]), count, rng)))
+    return [tables, np.array(products)]
 
 
-def _coded_rows(field: Field, family: Family, model: Normalisation, seed: int) -> list[Array]:
-    """Each code for r = 0 and r = 1, then the three partners."""
-    levels = []
-    for side, children, parents in _levels(field, family, MEASURE_SIDE, seed):
-        swept = normalisation.sweep_level(model, side, children[:2], parents)
-        alpha = by_parent.with_parents(children[:2], parents)
-        divisors = [by_parent.divisors(parents[:2], "ratio"), by_parent.divisors(parents[:2], "divisive"), swept.pools]
-        coded = [alpha, *(alpha / divisor for divisor in divisors), swept.code]
-        left = np.pad(alpha[0, :, :-1], [(0, 0), (1, 0)], constant_values=np.nan)
-        levels.append(np.concatenate([*coded, [by_parent.enlarged(parents[0]), left, alpha[0]]], dtype=np.float32))
+def _coded_rows(field: Field, fit: Fitted, span: int, count: int, joint_count: int, seed: int) -> list[list[Array]]:
+    """For each level, a sample of `_variables`, and one of [code or prediction, band, coefficient]."""
+    rng, levels = image_rng(field, seed), []
+    depth = octave_of(fit.family.mother.size)
+    for row, (side, children, parents) in enumerate(_levels(field, fit.family, span, depth, seed)):
+        swept = normalisation.sweep_level(fit.model, side, children[:2], parents)
+        variables = _variables(swept, by_parent.with_parents(children[:2], parents), parents)
+        rows, columns = _some(~np.isnan(variables).any(axis=0), count, rng)
+        predictions = np.empty((2, 2, 0), np.float32)
+        if row < len(fit.predictor):
+            at = rows[:joint_count], columns[:joint_count]
+            guess = joint.predicted(fit.predictor[row], swept, parents, *at)
+            predictions = np.array([swept.code[:, *at], guess], np.float32)
+        levels.append([variables[:, rows, columns], predictions])
     return levels
 
 
-def _excesses(rows: Array, seed: int) -> dict[str, dict[str, Estimate]]:
-    rng, folds = np.random.default_rng(seed), rows[-1].astype(np.intp)
-    partners = {name: rank_bins(values, rng) for name, values in zip(PARTNERS, rows[-4:-1], strict=True)}
+def _variables(swept: Swept, alpha: Array, parents: Array) -> Array:
+    """Each code for r = 0 and r = 1, then the three partners."""
+    divisors = [by_parent.divisors(parents[:2], "ratio"), by_parent.divisors(parents[:2], "divisive"), swept.pools]
+    coded = [alpha, *(alpha / divisor for divisor in divisors), swept.code]
+    left = np.pad(alpha[0, :, :-1], [(0, 0), (1, 0)], constant_values=np.nan)
+    return np.concatenate([*coded, [by_parent.enlarged(parents[0]), left, alpha[0]]], dtype=np.float32)
+
+
+def _excesses(parts: Sequence[Array], seed: int) -> dict[str, dict[str, Estimate]]:
+    rng, (rows, images, count) = np.random.default_rng(seed), _pooled(parts)
+    partners = {name: counted_bins(values, rng) for name, values in zip(PARTNERS, rows[-3:], strict=True)}
+    shuffled = {name: rng.permutation(ranks) for name, ranks in partners.items()}
     results = {}
     for place, code in enumerate(COMPARED_CODES):
         tick()
-        first, second = (rank_bins(values, rng) for values in rows[2 * place : 2 * place + 2])
+        first, second = (counted_bins(values, rng) for values in rows[2 * place : 2 * place + 2])
         results[code] = {
-            name: excess_bits(second if name == "orientation" else first, ranks, folds, rng)
+            name: from_replicates(
+                excess_replicates(second if name == "orientation" else first, ranks, shuffled[name], images, count)
+            )
             for name, ranks in partners.items()
         }
     return results
+
+
+def _joint_excess(parts: Sequence[Array], bands: slice, seed: int) -> Estimate:
+    rng, (rows, images, count) = np.random.default_rng(seed), _pooled([p[:, bands].reshape(2, -1) for p in parts])
+    code, guess = (counted_bins(values, rng) for values in rows)
+    return from_replicates(excess_replicates(code, guess, rng.permutation(guess), images, count))

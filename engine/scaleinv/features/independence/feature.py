@@ -7,7 +7,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Feature
 from scaleinv.features.independence import panel, weights_panel
-from scaleinv.features.independence.analysis import fitted, halves, remaining_information
+from scaleinv.features.independence.analysis import fitted, halves, joint_information, remaining_information
 from scaleinv.features.information.analysis import information
 
 
@@ -37,7 +37,12 @@ def _independence(study: Study) -> dict[str, Any]:
         for level, codes in sorted(remaining_information(study).items())
     }
     fitted_on, measured_on = ([one.image.path for one in half.samples] for half in halves(study))
-    return {"bits": left, "weights": fitted(study).model.weights, "fitted_on": fitted_on, "measured_on": measured_on}
+    joint = {
+        level: {band: one.as_dict() for band, one in bands.items()}
+        for level, bands in sorted(joint_information(study).items())
+    }
+    weights = fitted(study).model.weights
+    return {"bits": left, "joint": joint, "weights": weights, "fitted_on": fitted_on, "measured_on": measured_on}
 
 
 FEATURE = Feature([panel.PANEL, weights_panel.PANEL], {"information": _information, "independence": _independence})

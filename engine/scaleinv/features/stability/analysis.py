@@ -1,6 +1,7 @@
 """How far each code moves when an image is given noise or shifted, and the reconstruction averaged over shifts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -46,7 +47,7 @@ class Probe:
 
         The shifted code is first moved back by the nearest whole number of blocks.
         """
-        before, after = self._codes(self.window), self._codes(self.disturbed(noise, shift))
+        before, after = self._still, self._codes(self.disturbed(noise, shift))
         blocks = round(shift / self.side)
         end = max(len(self.window) // self.side - blocks, 0)
         return {name: _rank_distance(before[name][:end, :end], after[name][blocks:, blocks:]) for name in before}
@@ -79,6 +80,10 @@ class Probe:
     def quality(self, image: Array, rebuilt: Array) -> float:
         return snr(Field(image - image.mean()), image - rebuilt)
 
+    @cached_property
+    def _still(self) -> dict[str, Array]:
+        return self._codes(self.window)
+
     def _codes(self, image: Array) -> dict[str, Array]:
         patterns = self.family.patterns(image.dtype)
         alpha, parents = (project(image, patterns[side]) for side in (self.side, 2 * self.side))
@@ -110,12 +115,16 @@ def _shifted(image: Array, down: int, across: int) -> Array:
     return np.pad(image, [(down, 0), (across, 0)], "symmetric")[: len(image), : image.shape[1]]
 
 
-def _rank_distance(first: Array, second: Array) -> float:
-    from scipy.stats import rankdata
+def _ranks(values: Array) -> Array:
+    """Ties share their mean rank. SciPy's statistics take longer to import than all of this takes to run."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - counts / 2)[places]
 
+
+def _rank_distance(first: Array, second: Array) -> float:
     both = np.isfinite(first + second)
     # Values that differ only by rounding are ties, as the zeros of a flat area are.
-    ranks = [rankdata(np.rint(values[both] / ROUNDING)) for values in (first, second)]
+    ranks = [_ranks(np.rint(values[both] / ROUNDING)) for values in (first, second)]
     if both.sum() < 4 or not all(map(np.ptp, ranks)):
         return float("nan")
     return float(1 - np.corrcoef(ranks)[0, 1])

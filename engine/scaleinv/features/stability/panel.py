@@ -52,9 +52,8 @@ def draw(study: Study, shown: Disturbance) -> Figure:
     rebuilt = tried.rebuilt(image, shown.overcomplete)
     title = "Overcomplete" if shown.overcomplete else "Rebuilt on one grid"
     panes.append(Picture(title, rebuilt, display_limits(tried.window), "contrast"))
-    moved = ", ".join(
-        f"{COMPARED_CODES[code]} {_text(far, 2)}" for code, far in tried.movement(shown.noise, shown.shift).items()
-    )
+    movement = tried.movement(shown.noise, shown.shift)
+    moved = ", ".join(f"{COMPARED_CODES[code]} {_text(far, 2)}" for code, far in movement.items())
     changed = tried.picture_movement(shown.noise, shown.shift, shown.overcomplete)
     note = (
         f"Blocks of {tried.side} pixels move by: {moved}. The picture changes by {_text(changed, 2)} of its "
@@ -62,7 +61,20 @@ def draw(study: Study, shown: Disturbance) -> Figure:
         f"{snr_text(tried.quality(image, rebuilt))}, and steps {_text(tried.blockiness(rebuilt), 1)} times the mean "
         f"at block borders ({sample.name})."
     )
-    return Figure(panes, note)
+    return Figure(panes, note, answer=_answer(movement, shown))
+
+
+def _answer(movement: dict[str, float], shown: Disturbance) -> str:
+    causes = [f"{shown.noise:.0%} noise"] * bool(shown.noise) + [f"a {shown.shift}-pixel shift"] * bool(shown.shift)
+    if not causes:
+        return "Nothing disturbs the image, so no code moves: add some noise or a shift."
+    ratio, plain = movement["ratio"], movement["alpha"]
+    if not np.isfinite(ratio + plain):
+        return "Too few coefficients are left to compare: choose a finer level or a smaller shift."
+    return (
+        f"With {' and '.join(causes)}, the paper's ratio code loses {ratio:.1%} of its likeness to the original, "
+        f"and the plain coefficients lose {plain:.1%}."
+    )
 
 
 def _text(value: float, decimals: int) -> str:

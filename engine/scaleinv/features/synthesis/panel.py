@@ -28,7 +28,13 @@ def draw(study: Study, shown: Controls) -> Figure:
         f"exponent: real {interval(spectra['real'].exponent, 2)}, drawn {interval(spectra['drawn'].exponent, 2)}. "
         f"Both τₚ are fitted on the scales that the draws have ({fit_text(study, taus['real'])})."
     )
-    return Figure(panes, note, arrays={f"drawn_{k + 1}": image for k, image in enumerate(made.images)})
+    real, new = (one.exponent.value for one in spectra.values())
+    answer = (
+        f"Images drawn from the cascade have a spectrum of slope {number(-new, 2)}, against {number(-real, 2)} for "
+        f"yours, but they have no contours or objects."
+    )
+    arrays = {f"drawn_{k + 1}": image for k, image in enumerate(made.images)}
+    return Figure(panes, note, arrays=arrays, answer=answer)
 
 
 PANEL = Panel(

@@ -32,7 +32,7 @@ def _gather(sizes: Array, parents: Array, band: int, y: int, x: int, members: Ar
 
 @exact
 def pool_members(sizes: Array, parents: Array, band: int, rows: Array, columns: Array) -> Array:
-    members = np.empty((len(rows), MEMBERS))
+    members = np.empty((len(rows), MEMBERS), np.float32)
     for k in range(len(rows)):
         _gather(sizes, parents, band, rows[k], columns[k], members[k])
     return members

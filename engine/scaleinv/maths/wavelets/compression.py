@@ -21,7 +21,11 @@ def rate_and_quality(window: Array, wavelet: Family | str) -> dict[str, Array]:
     levels, invert = _transform(window, wavelet)
 
     def snr(changed: Levels) -> float:
-        return float(-10 * np.log10(max(np.var(invert(changed) - window), 1e-10)))
+        if invert:
+            error = float(np.var(invert(changed) - window))
+        else:
+            error = sum(float(np.square(changed[side] - v).sum()) for side, v in levels.items()) / window.size
+        return float(-10 * np.log10(max(error, 1e-10)))
 
     sizes = np.concatenate([np.abs(level).ravel() for level in levels.values()])
     kept = [
@@ -36,17 +40,21 @@ def rate_and_quality(window: Array, wavelet: Family | str) -> dict[str, Array]:
     return {"kept_snr": np.array(kept), "bits": np.array(bits), "quantised_snr": np.array(quantised)}
 
 
-def _transform(window: Array, wavelet: Family | str) -> tuple[Levels, Callable[[Levels], Array]]:
-    """Coefficients scaled so that equal ones carry equal energy, and the way back."""
+def _transform(window: Array, wavelet: Family | str) -> tuple[Levels, Callable[[Levels], Array] | None]:
+    """Coefficients scaled so that equal ones carry equal energy, and the way back.
+
+    An orthogonal wavelet needs none: by Parseval's theorem, the image's error is that of the coefficients.
+    """
     if isinstance(wavelet, Family):
         levels = {side: level * side for side, level in analyse(window, wavelet.patterns(window.dtype)).items()}
+        if wavelet.mother.edge_overlap > 1 - 1e-12:
+            return levels, None
         return levels, lambda changed: restore({side: level / side for side, level in changed.items()}, wavelet)
     import pywt
 
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the coarsest levels wrap round
-        mean, *details = pywt.wavedec2(window, wavelet, "periodization", octave_of(len(window)))
-    levels = {len(window) >> j: np.array(bands) for j, bands in enumerate(details)}
-    return levels, lambda changed: pywt.waverec2([mean, *map(tuple, changed.values())], wavelet, "periodization")
+        _, *details = pywt.wavedec2(window, wavelet, "periodization", octave_of(len(window)))
+    return {len(window) >> j: np.array(bands) for j, bands in enumerate(details)}, None
 
 
 def _bits(whole_numbers: Array) -> float:

@@ -1,0 +1,47 @@
+"""The usual estimate of information, in a form that is quick to repeat and can be compared image by image."""
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.coding.information import BINS
+from scaleinv.maths.images.contrast import ROUNDING
+from scaleinv.maths.resampling import Estimate, jackknifed
+
+
+def counted_bins(values: Array, rng: np.random.Generator) -> Array:
+    """The same as `rank_bins`. Counting the edges below each value is several times quicker than a search."""
+    sizes = np.abs(values, dtype=np.float64) + rng.random(len(values)) * ROUNDING
+    bins = np.zeros(len(sizes), np.uint8)
+    for edge in np.sort(sizes)[np.arange(1, BINS) * len(sizes) // BINS]:
+        bins += (sizes >= edge).view(np.uint8)
+    return bins.astype(np.intp)
+
+
+def excess_replicates(first: Array, second: Array, shuffled: Array, images: Array, count: int) -> Array:
+    """The bits of `first` with `second`, less those with its shuffled copy: of all pairs, then without each image."""
+    cells = (images * BINS + first) * BINS
+    real, control = (
+        _bits(left_out(np.bincount(cells + other, minlength=count * BINS**2).reshape(count, BINS, BINS)))
+        for other in (second, shuffled)
+    )
+    return real - control
+
+
+def left_out(parts: Array) -> Array:
+    """The sum of all the parts, then the sum without each."""
+    total = parts.sum(axis=0, keepdims=True)
+    return np.concatenate([total, total - parts])
+
+
+def from_replicates(replicates: Array) -> Estimate:
+    """From a statistic of each row of `left_out`. It has no interval if it rests on one image alone."""
+    return jackknifed(float(replicates[0]), replicates[1:].tolist())
+
+
+def _bits(tables: Array) -> Array:
+    def summed(counts: Array) -> Array:
+        return (counts * np.log2(np.maximum(counts, 1))).reshape(len(counts), -1).sum(axis=1)
+
+    totals = tables.sum(axis=(1, 2))
+    shared = summed(tables) + summed(totals) - summed(tables.sum(axis=1)) - summed(tables.sum(axis=2))
+    return shared / np.where(totals > 0, totals, np.nan)
