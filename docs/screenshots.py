@@ -38,7 +38,7 @@ def main(folder, home):
     window.resize(1366, 768)
     for workspace, theme in (("Cascade", "Dark"), ("Explore", "Light")):
         apply_theme(theme)
-        window.tabs.setCurrentWidget(window.workspaces[workspace])
+        window.go_to(workspace)
         settle(window)
         save(window, folder / f"{workspace.lower()}.png")
     window.panel("tau").export.click()

@@ -33,7 +33,7 @@ from scaleinv.io.in_memory import array_images
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.resampling import Estimate
-from scaleinv.model.document import Controls, Document
+from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
 from scaleinv.model.image import Image
 from scaleinv.model.opening import entry_of, open_paths, synthetic_entries
 from scaleinv.model.options import checked, options_of, refuse_unknown
@@ -256,6 +256,11 @@ class Analysis:
         from scaleinv.export.report import write_report
 
         write_report(Path(path), self.study, self._document, self.inputs)
+
+    def pin(self, other: "Analysis") -> None:
+        """Set another analysis beside this one, in the panels hurst, tau, multifractal and spectrum."""
+        pins = (*self._document.pins, Pin(other._document.ticked, other._document.settings))[-MOST_PINS:]
+        self._document, self.study = replace(self._document, pins=pins), replace(self.study, pins=pins)
 
     def save(self, path: PathLike) -> None:
         """Write a project that the window can open."""

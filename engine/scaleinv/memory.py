@@ -18,7 +18,7 @@ BUDGET_MEGABYTES = 512
 class Memory:
     def __init__(self, megabytes: int) -> None:
         self._values: LRUCache[Hashable, tuple[Any, int]] = LRUCache(megabytes << 20, getsizeof=lambda pair: pair[1])
-        self._busy: set[Hashable] = set()
+        self._busy: dict[Hashable, int] = {}  # the thread that is computing each
         self._changed = threading.Condition()
 
     def get(self, key: Hashable) -> Any:
@@ -40,8 +40,10 @@ class Memory:
             with self._changed:
                 if key in self._values:
                     return self._values[key][0]
-                if key not in self._busy:
-                    self._busy.add(key)
+                if (
+                    self._busy.get(key, threading.get_ident()) == threading.get_ident()
+                ):  # a thread cannot wait for itself
+                    self._busy[key] = threading.get_ident()
                     break
                 self._changed.wait(0.02)
             waiting()
@@ -51,7 +53,7 @@ class Memory:
             return value
         finally:
             with self._changed:
-                self._busy.discard(key)
+                self._busy.pop(key, None)
                 self._changed.notify_all()
 
 

@@ -1,24 +1,30 @@
-"""The menu bar and its commands."""
+"""The menus, the toolbar and their commands."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QToolBar
 
 from scaleinv.compute import disk
 from scaleinv.export.citations import PAPER
 from scaleinv.io import SUFFIXES
+from scaleinv.model.document import Document
 from scaleinv.model.image import printable
 from scaleinv.model.locating import missing
 from scaleinv.version import VERSION
+from scaleinv_gui.app.bars import Welcome
 from scaleinv_gui.app.theme import THEMES, apply_theme
 from scaleinv_gui.app.window import MainWindow
+from scaleinv_gui.dialogs.downloading import DownloadDialog
+from scaleinv_gui.dialogs.manual import Manual
 from scaleinv_gui.dialogs.messages import ask
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.preferences import preferences
 
+FIRST_SCENES = 36
+TOOL_WORDS = ("Open…", "Folder…", "Save", "Export…", "Undo", "Redo", "Pin", "Tour")
 Keys = QKeySequence.StandardKey
 
 
@@ -29,8 +35,8 @@ class Menus(QObject):
         session, projects = window.session, window.projects
 
         file = window.menuBar().addMenu("&File")
-        _action(file, "&Open images…", partial(self._open_files, add=False), Keys.Open)
-        _action(file, "Open &folder…", self._open_folder, "Ctrl+Shift+O")
+        open_images = _action(file, "&Open images…", partial(self._open_files, add=False), Keys.Open)
+        open_folder = _action(file, "Open &folder…", self._open_folder, "Ctrl+Shift+O")
         _action(file, "Open &project…", projects.choose_project)
         self._recent = file.addMenu("Open &recent")
         _action(file, "&Add images…", partial(self._open_files, add=True))
@@ -39,11 +45,11 @@ class Menus(QObject):
         _action(file, "Make s&ynthetic images…", window.browser.synthetic.begin)
         _action(file, "&Get van Hateren images…", self._download)
         file.addSeparator()
-        _action(file, "&Save project", projects.save, Keys.Save)
+        save = _action(file, "&Save project", projects.save, Keys.Save)
         _action(file, "Sa&ve project as…", projects.save_as, "Ctrl+Shift+S")
         self._locate = _action(file, "&Locate missing images…", projects.locate_missing)
         file.addSeparator()
-        _action(file, "&Export figure…", window.export_current, "Ctrl+E")
+        export = _action(file, "&Export figure…", window.export_current, "Ctrl+E")
         _action(file, "Wri&te a report…", self._report, "Ctrl+R")
         file.addSeparator()
         _action(file, "&Clear the cache", self._clear_cache)
@@ -54,13 +60,15 @@ class Menus(QObject):
         self._undo = _action(edit, "&Undo", session.undo, Keys.Undo)
         self._redo = _action(edit, "&Redo", session.redo)
         self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        pin = _action(edit, "&Pin this result", lambda: session.edit(Document.with_pin), "Ctrl+P")
+        pin.setToolTip("Keep the present result, to compare with what follows")
         _action(edit, "&Filter the images", window.browser.filter.setFocus, Keys.Find)
         session.changed.connect(self._follow)
         self._follow()
 
         self._view = window.menuBar().addMenu("&View")
-        for number, (name, workspace) in enumerate(window.workspaces.items(), 1):
-            _action(self._view, name, partial(window.tabs.setCurrentWidget, workspace), f"Ctrl+{number}")
+        for number, name in enumerate(window.workspaces, 1):
+            _action(self._view, name, partial(window.go_to, name), f"Ctrl+{number}")
         self._view.addSeparator()
         themes, chosen = self._view.addMenu("&Theme"), QActionGroup(self)
         for name in THEMES:
@@ -73,8 +81,47 @@ class Menus(QObject):
         self._view.aboutToShow.connect(self._list_docks)
 
         help_menu = window.menuBar().addMenu("&Help")
-        _action(help_menu, "Take the &tour", window.tour.go_to, Keys.HelpContents)
+        tour = _action(help_menu, "Take the &tour", self._start_tour)
+        _action(help_menu, "&Manual", partial(self._show_manual, "tutorial.md"), Keys.HelpContents)
+        _action(help_menu, "&Glossary", partial(self._show_manual, "glossary.md"))
         _action(help_menu, "&About Scaleinv", self._about)
+        self._manual: Manual | None = None
+
+        tools = QToolBar(movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
+        actions = (open_images, open_folder, save, export, self._undo, self._redo, pin, tour)
+        for action, words in zip(actions, TOOL_WORDS, strict=True):
+            action.setIconText(words)
+            if action in (self._undo, pin):
+                tools.addSeparator()
+            tools.addAction(action)
+            tools.widgetForAction(action).setObjectName(words.strip("…").lower())
+        window.tabs.setCornerWidget(tools)
+        ways = {
+            "Your own images…": ("Or drop files and folders on the window", partial(self._open_files, add=False)),
+            "Natural scenes": (f"Download {FIRST_SCENES} of van Hateren's photographs (110 MB)", self._get_scenes),
+            "Textures with known answers…": ("Make fractals whose exponents are known", window.browser.synthetic.begin),
+        }
+        self._welcome = Welcome(session, ways)
+        window.column.insertWidget(0, self._welcome)
+        window.tour.ended.connect(partial(self._offer_ways, True))
+
+    def _offer_ways(self, wanted: bool) -> None:
+        self._welcome.wanted = wanted
+        self._welcome.follow()
+
+    def _start_tour(self) -> None:
+        self._offer_ways(False)
+        self._window.tour.go_to(0)
+
+    def _show_manual(self, page: str) -> None:
+        self._manual = self._manual or Manual(self._window.session, self._window)
+        self._manual.show_page(page)
+
+    def _get_scenes(self) -> None:
+        dialog = DownloadDialog(self._window.session, self._window, self._window.projects.open)
+        dialog.count.setValue(FIRST_SCENES)
+        dialog.accept()
+        dialog.deleteLater()
 
     def _choose_theme(self, name: str) -> None:
         preferences().setValue("theme", name)
@@ -120,8 +167,6 @@ class Menus(QObject):
             self._window.projects.open([folder])
 
     def _download(self) -> None:
-        from scaleinv_gui.dialogs.downloading import DownloadDialog
-
         dialog = DownloadDialog(self._window.session, self._window, self._window.projects.open)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

@@ -8,8 +8,8 @@ THEMES = ("System", "Light", "Dark")
 Role = QPalette.ColorRole
 # (window, base, alternate rows, text, disabled text)
 SHADES = {
-    "Light": ("#efefef", "#ffffff", "#f6f6f6", "#000000", "#8a8a8a"),
-    "Dark": ("#2f3136", "#1e1f22", "#27292d", "#e8e8e8", "#8c8c8c"),
+    "Light": ("#eef1f5", "#ffffff", "#f6f6f6", "#16202b", "#7c8590"),
+    "Dark": ("#2a2f38", "#1b1e24", "#23272f", "#e8e8e8", "#8c8c8c"),
 }
 
 
@@ -22,6 +22,8 @@ def apply_theme(name: str) -> None:
         Role.Base: base,
         Role.AlternateBase: alternate,
         Role.PlaceholderText: disabled,
+        Role.ToolTipBase: QColor("#23405a" if name == "Dark" else "#d8e8f6"),
+        Role.ToolTipText: text,
         Role.Highlight: QColor("#2b7bba"),
         Role.Accent: QColor("#2b7bba"),
         Role.HighlightedText: QColor("#ffffff"),

@@ -1,80 +1,143 @@
-"""A guided tour of the paper's argument, on the live panels."""
+"""A tour of why the paper's code makes sense. Each step points at one control, and waits for it to be used."""
 
-from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QFrame, QHBoxLayout
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from scaleinv import features
+from scaleinv.model.document import Document, setting
+from scaleinv_gui.app.bars import Strip
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import button, plain_label
 
+
+@dataclass(frozen=True)
+class Step:
+    panel: str
+    control: str  # the name of a setting, or of one of the panel's controls
+    why: str
+    action: str
+    lesson: str  # shown once the control has been used
+
+    def value(self, document: Document) -> Any:
+        controls = document.controls_of(features.panel(self.panel).controls)
+        return getattr(controls if hasattr(controls, self.control) else document.settings, self.control)
+
+
 TOUR_STEPS = (
-    (
-        "spectrum",
-        "Natural images have no favourite size. Their power falls as a power law, a straight line on these "
-        "log–log axes. Tick Input → Scramble phases: the line stays though the scene is gone, so it is not the "
-        "whole story. Untick it again.",
+    Step(
+        "reconstruction", "level",
+        "Pictures are redundant: most of a pixel can be guessed from those around it.",
+        "Drag Level j down to 4.",
+        "Under 1% of the numbers are left, and you can still tell what it is. The rest is mostly edges.",
     ),
-    (
-        "projection",
-        "To see the rest, slide a small edge detector over the image. Drag Scale: at every size the response "
-        "gathers on the same outlines.",
+    Step(
+        "projection", "scale",
+        "An efficient code spends its signals only on what cannot be guessed, so it should detect edges.",
+        "Drag Scale.",
+        "The detector is silent nearly everywhere, and at every size it answers on the same outlines.",
     ),
-    (
-        "tau",
-        "The moments of those responses grow as powers of scale, with exponents τₚ. One fractal would give the "
-        "dashed line. A curve that bends needs many: the images are multifractal.",
+    Step(
+        "spectrum", "scramble",
+        "Scenes have no favourite size, so their power falls as a straight line. Is that line the whole story?",
+        "Tick Scramble phases.",
+        "The line stays although the scene is gone. What makes a scene is not in its spectrum.",
     ),
-    (
-        "coefficients",
-        "A cascade would explain that: each coefficient α is its parent, one scale up, times a random factor η. "
-        "Click an edge and follow its chain. α shows the scene, but η looks more like noise.",
+    Step(
+        "tau", "scramble",
+        "Scrambled pictures are equally rough everywhere, so one exponent describes them and τₚ is straight.",
+        "Untick Scramble phases.",
+        "Real scenes bend the curve: they are sharp in a few places and calm in the rest.",
     ),
-    (
-        "cascade",
-        "If the cascade is right, η has the same distribution at every level. See whether the curves coincide.",
+    Step(
+        "coefficients", "place",
+        "If no scale is special, one rule must lead from each scale to the next: multiply by a random factor η. "
+        "That is a cascade.",
+        "Click an edge in the image.",
+        "A strong parent has strong children, so α shows the scene. Their ratio η looks far more like noise.",
     ),
-    (
-        "wavelet",
-        "The cascade also fixes the detector: Ψ follows from the mean image, with nothing else to choose. It comes "
-        "out as an edge, as in the visual cortex. Read the note, since a few images can make an edge by chance.",
+    Step(
+        "wavelet", "align",
+        "A cascade also fixes its detector: Ψ follows from the mean image, with nothing else to choose.",
+        "Tick Align signs.",
+        "An edge appears, as in the visual cortex. Scrambled copies give one too, so a few images prove nothing.",
     ),
-    (
-        "reconstruction",
-        "Ψ and its quarter turn, at all scales, rebuild the picture. Drag Level j to add detail. With Projection, "
-        "try n = 1, 2 and 3: two is best.",
+    Step(
+        "information", "code",
+        "Cells that share information repeat each other, and waste their spikes. In an independent code, the "
+        "bright band under After would be level.",
+        "Choose another Code.",
+        "Dividing by one parent is not enough. Dividing by a pool of neighbours, as the cortex does, comes closer.",
     ),
-    (
-        "information",
-        "The paper says that η is independent of its parent, so the bright band in the After picture should be "
-        "flat. Is it? Set Code to Divisive normalisation, and compare.",
+    Step(
+        "claims", "contrast",
+        "Here is every claim of the paper, tested on these images. Eyes respond to the logarithm of light.",
+        "Set Contrast to Log.",
+        "The verdicts are measured again. Now open natural scenes or your own images, and see which hold.",
     ),
-    ("claims", "Here is every claim, tested on these images. Some fail. Now open your own, and see which hold."),
-)
+)  # fmt: skip
 
 
-class Tour(QFrame):
-    def __init__(self, session: Session) -> None:
+class Tour(Strip):
+    """`find` brings a control into view and gives its widget."""
+
+    ended = Signal()
+
+    def __init__(self, session: Session, find: Callable[[str, str], QWidget]) -> None:
         super().__init__()
-        self._session, self.step = session, 0
-        self.setFrameShape(QFrame.Shape.StyledPanel)
-        self.setBackgroundRole(QPalette.ColorRole.Highlight)
-        self.setAutoFillBackground(True)
+        self._session, self._find, self.step, self._before = session, find, 0, None
+        self.ring: QFrame | None = None
         self.text = plain_label()
-        self.text.setForegroundRole(QPalette.ColorRole.HighlightedText)
         self.back = button("Back", "The previous step", lambda: self.go_to(self.step - 1), "tour_back")
         self.next = button("Next", "The next step", lambda: self.go_to(self.step + 1), "tour_next")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(8, 3, 6, 3)
-        layout.addWidget(self.text, 1)
-        for widget in (self.back, self.next, button("Close", "Leave the tour", self.hide)):
-            widget.setBackgroundRole(QPalette.ColorRole.Button)
-            widget.setForegroundRole(QPalette.ColorRole.ButtonText)
-            layout.addWidget(widget)
-        self.hide()
+        self.row.addWidget(self.text, 1)
+        for widget in (self.back, self.next, button("Close", "Leave the tour", self.leave)):
+            self.row.addWidget(widget)
+        session.changed.connect(self._follow)
 
     def go_to(self, step: int = 0) -> None:
-        self.step, (panel, words) = step, TOUR_STEPS[step]
-        self.text.setText(f"{step + 1} of {len(TOUR_STEPS)}. {words}")
+        self.step, now = step, TOUR_STEPS[step]
+        if now.control == "scramble":  # each of these starts from the state that it asks to change
+            self._session.edit(setting(scramble=now.action.startswith("Untick")))
+        self.text.setText(f"{step + 1} of {len(TOUR_STEPS)}. {now.why}  ▶ {now.action}")
         self.back.setEnabled(step > 0)
         self.next.setEnabled(step < len(TOUR_STEPS) - 1)
         self.show()
-        self._session.revealed.emit(panel)
+        self._point_at(self._find(now.panel, now.control))
+        self._before = now.value(self._session.document)
+
+    def leave(self) -> None:
+        self._point_at(None)
+        self.hide()
+        self.ended.emit()
+
+    def _follow(self) -> None:
+        now = TOUR_STEPS[self.step]
+        if self.ring and now.value(self._session.document) != self._before:
+            self.text.setText(f"{self.step + 1} of {len(TOUR_STEPS)}. ✓ {now.lesson}")
+            self._point_at(None)
+
+    def _point_at(self, widget: QWidget | None) -> None:
+        if self.ring:
+            self.ring.deleteLater()
+        self.ring = _Ring(widget) if widget else None
+
+
+class _Ring(QFrame):
+    """Drawn over a widget, whose size it follows."""
+
+    def __init__(self, widget: QWidget) -> None:
+        super().__init__(widget)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setStyleSheet("border: 2px solid #e69f00; border-radius: 4px; background: rgba(230, 159, 0, 24)")
+        self.setGeometry(widget.rect())
+        widget.installEventFilter(self)
+        self.show()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Paint) and isinstance(watched, QWidget):
+            self.setGeometry(watched.rect())
+        return False

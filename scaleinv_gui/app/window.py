@@ -1,13 +1,15 @@
 """The main window: docks, workspaces and the status bar."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from scaleinv import features
-from scaleinv.features.contract import WORKSPACES
+from scaleinv.features.contract import CHAPTERS, WORKSPACES
+from scaleinv_gui.app.bars import Pins
 from scaleinv_gui.app.projects import Projects
 from scaleinv_gui.app.recovery import Recovery
 from scaleinv_gui.app.status import Status
@@ -18,7 +20,7 @@ from scaleinv_gui.docks.panel_view import PanelView
 from scaleinv_gui.docks.parameters import Parameters
 from scaleinv_gui.docks.workspace import Workspace, dock
 from scaleinv_gui.state.session import Session
-from scaleinv_gui.widgets import button
+from scaleinv_gui.widgets import emphasised
 
 SIDEBAR_WIDTH = 270
 
@@ -36,26 +38,30 @@ class MainWindow(QMainWindow):
         self.status = Status(self.session)
         self.setStatusBar(self.status)
 
-        self.tabs = QTabWidget(documentMode=True, tabBarAutoHide=True)
-        self.workspaces = {name: Workspace(self.session, name) for name in WORKSPACES}
+        self.tabs, self.chapters = QTabWidget(documentMode=True), QTabWidget(documentMode=True)
+        self.tabs.tabBar().setFont(emphasised(self.font(), 1.12))
+        self.workspaces = {name: Workspace(self.session, name) for name in (*WORKSPACES, *CHAPTERS)}
         for name, workspace in self.workspaces.items():
             workspace.export_requested.connect(self._export)
-            self.tabs.addTab(workspace, name)
-        self.tour = Tour(self.session)
-        self.tabs.setCornerWidget(
-            button("Take the tour", "The paper's argument, step by step", self.tour.go_to, "tour")
-        )
+            workspace.rearranged.connect(self._show_settings)
+            (self.chapters if name in CHAPTERS else self.tabs).addTab(workspace, name)
+        self.tabs.addTab(self.chapters, "The paper")
+        self.tour = Tour(self.session, self._control)
         self.setCentralWidget(centre := QWidget())
-        column = QVBoxLayout(centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addWidget(self.tour)
-        column.addWidget(self.tabs, 1)
+        self.column = QVBoxLayout(centre)
+        self.column.setContentsMargins(0, 0, 0, 0)
+        self.column.setSpacing(2)
+        for strip in (self.tour, Pins(self.session)):
+            self.column.addWidget(strip)
+        self.column.addWidget(self.tabs, 1)
 
         self.browser = Browser(self.session)
-        self.sidebar = [dock("dataset", "Dataset"), dock("parameters", "Parameters")]
+        self.sidebar = [dock("dataset", "Images"), dock("parameters", "Settings")]
         self.sidebar[0].setWidget(self.browser)
-        self.sidebar[1].setWidget(Parameters(self.session))
+        self.parameters = Parameters(self.session)
+        self.sidebar[1].setWidget(self.parameters)
+        for tabs in (self.tabs, self.chapters):
+            tabs.currentChanged.connect(self._show_settings)
         self.reset_layout()
         self._leaving = False
         self.projects = Projects(self.session, self)
@@ -63,7 +69,26 @@ class MainWindow(QMainWindow):
 
     @property
     def workspace(self) -> Workspace:
-        return list(self.workspaces.values())[self.tabs.currentIndex()]
+        front = self.tabs.currentWidget()
+        return cast(Workspace, self.chapters.currentWidget() if front is self.chapters else front)
+
+    def go_to(self, name: str) -> None:
+        if name in CHAPTERS:
+            self.chapters.setCurrentWidget(self.workspaces[name])
+        self.tabs.setCurrentWidget(self.chapters if name in CHAPTERS else self.workspaces[name])
+
+    def _show_settings(self) -> None:
+        self.parameters.show_for([view.panel for view in self.workspace.views.values() if view.exposed])
+
+    def _control(self, key: str, name: str) -> QWidget:
+        """Bring a panel to the front with one of its controls or settings. A gesture's control is its picture."""
+        view = self.panel(key)
+        if own := view.findChild(QWidget, name):
+            return own
+        if name in self.parameters.rows:
+            self.sidebar[1].show()
+            return self.parameters.reveal(name)
+        return view.canvas
 
     @property
     def settled(self) -> bool:
@@ -82,7 +107,7 @@ class MainWindow(QMainWindow):
         """Bring a panel to the front, wherever it is."""
         workspace = self.workspaces[features.panel(key).place[0]]
         workspace.build()
-        self.tabs.setCurrentWidget(workspace)
+        self.go_to(features.panel(key).place[0])
         if workspace.docks[key].isHidden():
             workspace.restore_size()
         workspace.docks[key].show()
@@ -101,14 +126,15 @@ class MainWindow(QMainWindow):
     def saved_layout(self) -> dict[str, str]:
         states = {"window": self.saveState(), **{name: space.state() for name, space in self.workspaces.items()}}
         layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items() if state}
-        return {**layout, "workspace": self.tabs.tabText(self.tabs.currentIndex())}
+        return {**layout, "workspace": next(name for name, one in self.workspaces.items() if one is self.workspace)}
 
     def restore_layout(self, layout: Mapping[str, str]) -> None:
         states = {name: QByteArray.fromBase64(text.encode(errors="ignore")) for name, text in layout.items()}
         self.restoreState(states.get("window", QByteArray()))
         for name, workspace in self.workspaces.items():
             workspace.restore(states.get(name))
-        self.tabs.setCurrentWidget(self.workspaces.get(layout.get("workspace", ""), self.workspace))
+        if layout.get("workspace") in self.workspaces:
+            self.go_to(layout["workspace"])
 
     def export_current(self) -> None:
         """Export the panel that has the keyboard, or else the first one showing."""

@@ -2,11 +2,11 @@
 
 from time import perf_counter
 
-from PySide6.QtCore import QRectF, QTimer, Signal
+from PySide6.QtCore import QPoint, QRectF, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from scaleinv.figures.description import Pane, Picture
+from scaleinv.figures.description import Pane, Picture, Plot
 from scaleinv_gui.canvas.base import PaneWidget
 from scaleinv_gui.canvas.picture import PictureWidget
 from scaleinv_gui.canvas.plot import PlotWidget
@@ -41,6 +41,12 @@ class FigureWidget(QWidget):
             unused.hide()
         del self.panes[len(self._to_do) :]
         self._continue()
+
+    def pane_at(self, point: QPoint) -> Pane | None:
+        """Under a point of the screen."""
+        panes = self.drawing.figure.panes if self.drawing else ()
+        hit = (pane for pane, w in zip(panes, self.panes, strict=False) if w.rect().contains(w.mapFromGlobal(point)))
+        return next(hit, None)
 
     def clear(self) -> None:
         self.drawing, self._to_do = None, []
@@ -100,3 +106,14 @@ class FigureWidget(QWidget):
         for widget, other in pictures:
             if link and other == link:
                 widget.zoom_to(rectangle)
+
+
+def words_of(pane: Pane | None) -> str:
+    """All the text on it."""
+    if isinstance(pane, Plot):
+        marks = [curve.label for curve in pane.curves] + [span.label for span in pane.spans]
+        return " ".join([pane.title, pane.x.label, pane.y.label, *marks])
+    if isinstance(pane, Picture):
+        return " ".join([pane.title, pane.quantity, *(axis.label for axis in pane.axes or ())])
+    cells = (cell for row in pane.rows[:20] for cell in row if isinstance(cell, str)) if pane else ()
+    return " ".join([*pane.columns, *cells]) if pane else ""

@@ -16,6 +16,7 @@ class Drawing:
 
     figure: Figure
     pyramids: dict[int, list[Array]]
+    share: str = ""  # of the set, if it is provisional
 
 
 def prepare(figure: Figure, previous: Drawing | None = None) -> Drawing:

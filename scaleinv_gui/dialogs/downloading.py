@@ -62,7 +62,7 @@ class DownloadDialog(QDialog):
         preferences().setValue("download/address", address)
 
         def finished(paths: list[Path]) -> None:
-            session.said.emit(f"{len(paths):,} of {count:,} images are in {folder}")
+            session.said.emit(f"{len(paths):,} of {count:,} images are in {folder}. Cite {VAN_HATEREN}")
             open_files([str(path) for path in paths])
 
         def work(job: Job) -> list[Path]:

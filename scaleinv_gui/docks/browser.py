@@ -46,7 +46,7 @@ class Browser(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 4, 6, 4)
         layout.setSpacing(4)
-        layout.addWidget(plain_label("Ticked images are measured; the selected one is shown. Drop files here."))
+        layout.addWidget(plain_label("Ticked images are measured, and the selected one is shown."))
         layout.addWidget(self.filter)
         layout.addWidget(self.list, 1)
         layout.addWidget(self.summary)

@@ -1,25 +1,24 @@
 """A panel on screen: its figure, its controls, and an honest statement of whether what it shows is current."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QPalette, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QHelpEvent, QHideEvent, QPalette, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QToolButton, QToolTip, QVBoxLayout, QWidget
 
-from scaleinv.compute.runner import watching
 from scaleinv.features.contract import Action, Panel
 from scaleinv.figures.description import Figure, Response, Reveal
 from scaleinv.model.options import options_of
 from scaleinv.model.settings import Settings
-from scaleinv_gui.canvas.figure import FigureWidget
-from scaleinv_gui.canvas.raster import Drawing, prepare
+from scaleinv_gui.canvas.figure import FigureWidget, words_of
+from scaleinv_gui.canvas.raster import Drawing
 from scaleinv_gui.dialogs.messages import sentence
+from scaleinv_gui.docks.attempts import Attempts
 from scaleinv_gui.docks.controls import Binding, labelled
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import FOLLOW_SECONDS, Session
-from scaleinv_gui.widgets import button, plain_label
+from scaleinv_gui.widgets import button, emphasised, plain_label
 
 # A result that arrives sooner than this replaces the old one without any flicker of "Updating…".
 BADGE_DELAY_MS = 120
@@ -46,7 +45,14 @@ class PanelView(QWidget):
         self.message = plain_label()
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.hide()
-        self.note = plain_label()
+        self.answer = plain_label(panel.caption)
+        self.answer.setFont(emphasised(self.font(), 1.0))
+        self.answer.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.caption, self.note = plain_label(panel.caption), plain_label()
+        self.details = button("Details", "What this panel shows, and the numbers behind its answer", self._show_details)
+        self.details.setCheckable(True)
+        self.start = button(panel.starts_with, panel.caption, self._start, "start")
+        self.start.hide()
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.badge = QToolButton(self)
         self.badge.clicked.connect(session.resume)
@@ -63,16 +69,14 @@ class PanelView(QWidget):
         session.resumed.connect(self.refresh)
 
     def _lay_out(self) -> None:
-        caption = plain_label(self.panel.caption)
-        font = caption.font()
-        font.setItalic(True)
-        caption.setFont(font)
         top = QHBoxLayout()
-        top.addWidget(caption, 1)
-        for tool in (self.export, self.enlarge):
+        top.setSpacing(0)
+        top.addWidget(self.answer, 1)
+        for tool in (self.details, self.export, self.enlarge):
+            tool.setAutoRaise(True)
             top.addWidget(tool, 0, Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 3, 6, 3)
+        layout.setContentsMargins(8, 4, 6, 4)
         layout.setSpacing(3)
         layout.addLayout(top)
         if widgets := self._tools():
@@ -84,7 +88,22 @@ class PanelView(QWidget):
             layout.addLayout(tools)
         layout.addWidget(self.canvas, 1)
         layout.addWidget(self.message, 1)
+        layout.addWidget(self.start, 1, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
+        layout.addWidget(self.caption)
         layout.addWidget(self.note)
+        self._show_details()
+
+    def _show_details(self) -> None:
+        for label in (self.caption, self.note):
+            label.setVisible(self.details.isChecked())
+
+    def _start(self) -> None:
+        self._session.started[self.panel.starts_with] = self._inputs()
+        self._session.resume()
+
+    def _inputs(self) -> tuple[Any, ...]:
+        study = self._session.study
+        return study.samples.identity, study.settings if self.panel.fits else study.settings.without_fit, study.saved
 
     def _tools(self) -> list[QWidget]:
         session, panel = self._session, self.panel
@@ -103,9 +122,9 @@ class PanelView(QWidget):
     def refresh(self) -> None:
         session, panel = self._session, self.panel
         study, controls = session.study, session.document.controls_of(panel.controls)
-        settings = study.settings if panel.fits else study.settings.without_fit
-        selected = study.selected if panel.selects else None
-        asked = (study.samples.identity, study.entries, settings, study.saved, controls, selected)
+        selected, pins = study.selected if panel.selects else None, study.pins if panel.compares else ()
+        waits = bool(panel.starts_with) and session.started.get(panel.starts_with) != self._inputs()
+        asked = (self._inputs(), study.entries, controls, selected, pins, waits)
         if asked == self._asked:
             return
         self.figure = None
@@ -122,26 +141,17 @@ class PanelView(QWidget):
                 else "drop images or a folder on this window, or use the File menu"
             )
             return
-        drawn = self.canvas.drawing
-        held = session.psi if session.relearning and self.panel.holds_wavelet else None
-
-        pause = FOLLOW_SECONDS if session.origin not in ("", self.panel.key) and self.canvas.drawing else 0
+        self.start.setVisible(waits)
+        if waits:
+            session.jobs.drop(panel.key)
+            return self._on_error("this takes a while, so it starts only when you ask")
+        pause = FOLLOW_SECONDS if session.origin not in ("", panel.key) and self.canvas.drawing else 0
+        attempts = Attempts(panel, study, controls, self.canvas.drawing, session.psi)
 
         def work(job: Job) -> Drawing:
             job.pause(pause)
-
-            def ready(figure: Figure) -> Drawing:
-                nonlocal drawn
-                drawn = prepare(figure, drawn)
-                return drawn
-
             with session.runner(job).running():
-                if held:
-                    job.preview(ready(panel.figure(replace(study, held=held), controls)))
-                    job.pause(FOLLOW_SECONDS)
-                    return ready(panel.figure(study, controls))
-                with watching(Figure, lambda figure: job.preview(ready(figure))):
-                    return ready(panel.figure(study, controls))
+                return attempts.made(job)
 
         def finished(drawing: Drawing) -> None:
             self._display(drawing)
@@ -149,12 +159,15 @@ class PanelView(QWidget):
             self.figure = drawing.figure
             self.export.setEnabled(True)
 
-        self.message.setText("Working…")
+        self.message.setText("Reading the images…")
+        if not self.canvas.drawing:
+            self.canvas.hide()
+            self.message.show()
         if self.badge.isVisible() or not self.message.isHidden():
             self._show_updating()
         elif not self._badge_timer.isActive():
             self._badge_timer.start()
-        session.jobs.submit(self.panel.key, Job(work, finished, self._on_error, self._display, self._on_cancel))
+        session.jobs.submit(self.panel.key, Job(work, finished, self._on_error, self._on_preview, self._on_cancel))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -175,6 +188,13 @@ class PanelView(QWidget):
             self._session.jobs.drop(self.panel.key)
             self._asked = ()
 
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            words = words_of(self.canvas.pane_at(event.globalPos())) or f"{self.answer.text()} {self.note.text()}"
+            QToolTip.showText(event.globalPos(), self._session.glossary.explained(words), self)
+            return True
+        return super().event(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_badge()
 
@@ -184,11 +204,20 @@ class PanelView(QWidget):
         else:
             self._session.edit(response, self.panel.key)
 
+    def _on_preview(self, drawing: Drawing) -> None:
+        self._display(drawing)
+        if drawing.share:
+            self._badge_timer.stop()
+            self._show_badge(f"Provisional: {drawing.share}")
+        elif self.badge.isVisible():
+            self._show_updating()
+
     def _display(self, drawing: Drawing) -> None:
         if self.canvas.isHidden():
             self.message.hide()
             self.canvas.show()
         self.note.setText(drawing.figure.note)
+        self.answer.setText(drawing.figure.answer or drawing.figure.note)
         self.canvas.display(drawing)
         self.badge.raise_()
 
@@ -197,6 +226,7 @@ class PanelView(QWidget):
         self.canvas.hide()
         self.canvas.clear()
         self.note.clear()
+        self.answer.setText(self.panel.caption)
         self.message.setText(sentence(reason))
         self.message.show()
 
@@ -210,6 +240,7 @@ class PanelView(QWidget):
 
     def _show_badge(self, text: str) -> None:
         self.note.setEnabled(False)
+        self.answer.setEnabled(False)
         self.message.setEnabled(False)
         self.badge.setText(text)
         self.badge.show()
@@ -225,4 +256,5 @@ class PanelView(QWidget):
         self._badge_timer.stop()
         self.badge.hide()
         self.note.setEnabled(True)
+        self.answer.setEnabled(True)
         self.message.setEnabled(True)

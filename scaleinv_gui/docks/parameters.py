@@ -1,7 +1,10 @@
 """The Parameters dock: the settings that every panel shares."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QTabWidget, QWidget
 
+from scaleinv.features.contract import Panel
 from scaleinv.model.options import options_of
 from scaleinv.model.settings import Settings
 from scaleinv_gui.docks.controls import Binding, control
@@ -12,6 +15,8 @@ class Parameters(QTabWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(documentMode=True)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._session, self._showing = session, list[Panel[Any]]()
+        self.rows: dict[str, tuple[QFormLayout, QWidget]] = {}
         forms: dict[str, QFormLayout] = {}
         for name, declared in options_of(Settings).items():
             if not declared.tab:
@@ -24,3 +29,25 @@ class Parameters(QTabWidget):
             form.addRow("" if isinstance(widget, QCheckBox) else declared.label, widget)
             if label := form.labelForField(widget):
                 label.setToolTip(widget.toolTip())
+            self.rows[name] = form, widget
+        session.changed.connect(self._follow)
+
+    def show_for(self, panels: list[Panel[Any]]) -> None:
+        """Only the settings that affect these."""
+        self._showing = panels
+        self._follow()
+
+    def reveal(self, name: str) -> QWidget:
+        form, widget = self.rows[name]
+        self.setCurrentIndex(next(k for k in range(self.count()) if self.widget(k) is form.parentWidget()))
+        return widget
+
+    def _follow(self) -> None:
+        settings, options = self._session.document.settings, options_of(Settings)
+        fits = any(panel.fits for panel in self._showing)
+        learns = any(panel.learns for panel in self._showing) or settings.wavelet == "learnt"
+        for name, (form, widget) in self.rows.items():
+            option = options[name]
+            wanted = (fits or not option.only_fits) and (learns or not option.only_learns) and option.when(settings)
+            if form.isRowVisible(widget) != wanted:
+                form.setRowVisible(widget, wanted)

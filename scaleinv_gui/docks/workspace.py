@@ -19,6 +19,7 @@ def dock(name: str, title: str) -> QDockWidget:
 
 class Workspace(QMainWindow):
     export_requested = Signal(object)
+    rearranged = Signal()
 
     def __init__(self, session: Session, name: str) -> None:
         super().__init__()
@@ -43,6 +44,7 @@ class Workspace(QMainWindow):
             self.docks[declared.key] = dock(declared.key, declared.title)
             self.docks[declared.key].setWidget(view)
             self.docks[declared.key].visibilityChanged.connect(view.expose)
+            self.docks[declared.key].visibilityChanged.connect(self.rearranged)
         self.restore(self._pending)
 
     def state(self) -> QByteArray | None:
@@ -80,8 +82,8 @@ class Workspace(QMainWindow):
         for place in tabs.values():
             place[0].raise_()
         for row in rows:
-            self.resizeDocks(row, [2000 // len(row)] * len(row), Qt.Orientation.Horizontal)
-        self.resizeDocks([row[0] for row in rows], [1050, 950][: len(rows)], Qt.Orientation.Vertical)
+            self.resizeDocks(row, [900, 1100][: len(row)], Qt.Orientation.Horizontal)
+        self.resizeDocks([row[0] for row in rows], [1000, 1000][: len(rows)], Qt.Orientation.Vertical)
 
     def restore_size(self) -> None:
         """Undo the enlarging of a view."""

@@ -62,8 +62,8 @@ class JobRunner(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        # Work on whole sets leaves one core for the window and the sliders.
-        self.executor = ThreadPoolExecutor(min(max((os.cpu_count() or 2) - 1, 1), 8), "images", _give_way)
+        # Workers give way to the window, so they may have every core.
+        self.executor = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "images", _give_way)
         self._running: dict[str, tuple[Job, threading.Thread]] = {}
         self._waiting: dict[str, Job] = {}
         self._closed = False

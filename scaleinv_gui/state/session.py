@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -11,13 +12,14 @@ from scaleinv.compute.passes import skipped
 from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.features.exponents.plots import Scope
 from scaleinv.features.wavelet.learning import learn
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.document import Document, Edit
 from scaleinv.model.history import History
 from scaleinv.model.opening import example_paths, open_paths
 from scaleinv.model.sample import Entry, Sample
-from scaleinv.model.settings import Settings
+from scaleinv_gui.state.glossary import Glossary
 from scaleinv_gui.state.jobs import Job, JobRunner
 
 # How long other work waits, so that the panel under the user's hand has the cores to itself.
@@ -44,6 +46,10 @@ class Session(QObject):
         self.problems: dict[Sample, str] = {}
         self.showing_examples = False
         self.origin = ""
+        self.started: dict[str, tuple[Any, ...]] = {}  # the inputs for which each long search was asked for
+        self.glossary = Glossary()
+        keep = partial(setattr, self, "glossary")
+        self.jobs.submit("glossary", Job(lambda job: Glossary.read(), keep, self.said.emit, quiet=True))
         # The last Ψ learnt; while a changed set is relearnt, it lets curves follow at once.
         self.psi: Mother | None = None
         self.relearning = False
@@ -70,6 +76,8 @@ class Session(QObject):
         self.changed.emit()
 
     def start_afresh(self, document: Document, saved: bool = True, examples: bool = False) -> None:
+        if Scope.name not in document.controls:  # Measure is for one image at a time
+            document = document.with_controls(Scope(only_selected=True))
         self.history, self.showing_examples, self._saved = History(), examples, document if saved else Document()
         self.document, self.problems, self._learnt_from = Document(), {}, ()
         self.started_afresh.emit()
@@ -90,7 +98,7 @@ class Session(QObject):
         before, old = self.document, self.study
         same_images = document.entries is before.entries and document.unticked == before.unticked
         entries = old.entries if same_images else document.ticked
-        study = Study(entries, document.settings, document.saved_wavelet, selected=document.selected_sample)
+        study = Study(entries, document.settings, document.saved_wavelet, None, document.selected_sample, document.pins)
         if (
             not keep_levels
             and study.size != old.size
@@ -124,7 +132,7 @@ class Session(QObject):
 
     def open_examples(self) -> None:
         def opened(entries: list[Entry]) -> None:
-            self.start_afresh(Document(tuple(entries), settings=Settings(align=True)), examples=True)
+            self.start_afresh(Document(tuple(entries)), examples=True)
 
         self._open([str(path) for path in example_paths()], opened)
 

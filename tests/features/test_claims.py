@@ -3,14 +3,29 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import plain
 from scaleinv import features
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.results import result_keys, results
-from scaleinv.features.claims.analysis import CLAIMS, FAILS, HOLDS, UNDECIDED, claims, findings
+from scaleinv.features.claims.analysis import (
+    CLAIMS,
+    FAILS,
+    HOLDS,
+    LIGHTING,
+    NO_PSI,
+    NOT_LIGHTING,
+    ON_NOISE,
+    UNDECIDED,
+    claims,
+    findings,
+    unlit_share,
+)
 from scaleinv.figures.description import Figure
+from scaleinv.maths.images.contrast import take_contrast
+from scaleinv.maths.images.surrogates import scramble, scramble_keeping_histogram
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.model.opening import synthetic_entries
 from scaleinv.model.options import options_of
@@ -26,6 +41,10 @@ def assert_verdicts(sources, holds, fails, undecided="", **settings):
         if len(found) == len(expected):
             break
     assert found == expected
+
+
+def finding(key, sources, **settings):
+    return next(row for row in claims(Study(sources, Settings(**settings))) if row.claim.key == key)
 
 
 def test_a_true_cascade_passes_the_claims_about_eta():
@@ -47,16 +66,67 @@ def test_a_brownian_surface_is_no_cascade():
     assert_verdicts(sources, "two_best", "sparse independent eta_mean divisible", wavelet="haar")
 
 
-def test_white_noise_has_no_edge_even_when_aligned():
-    sources = synthetic_entries(Recipe("noise", 64), 16)
-    for align in (False, True):
-        assert_verdicts(sources, "", "edge", "orthogonal psi_spectrum", align=align)
+@pytest.mark.parametrize("hurst", [0.3, 0.5, 0.7])
+def test_a_brownian_surface_has_the_same_exponents_in_the_ideal_edge(hurst):
+    assert finding("any_wavelet", synthetic_entries(Recipe("brownian", 256, hurst=hurst), 16)).verdict == HOLDS
 
 
-def test_ramps_give_an_orthogonal_edge(tmp_path):
-    rng = np.random.default_rng(1)
-    images = [-np.arange(64.0)[:, None] + rng.standard_normal((64, 64)) for _ in range(12)]
-    assert_verdicts(plain.entries(tmp_path, images), "edge orthogonal", "")
+@pytest.mark.parametrize("settings", [{}, {"align": True}, {"wavelet": "learnt"}])
+def test_claims_that_use_an_undetermined_wavelet_are_undecided(settings):
+    rows = claims(Study(synthetic_entries(Recipe("noise", 64), 16), Settings(**settings)))
+    using = [row for row in rows if row.claim.about_psi or (row.claim.uses_blocks and settings)]
+    assert {(row.verdict, row.remark) for row in using} == {(UNDECIDED, NO_PSI)}
+    assert not any(row.remark == NO_PSI for row in rows if row not in using)
+
+
+@pytest.mark.parametrize("noise", [0, 1, 10])
+@pytest.mark.parametrize("light", ["down", "across", "curved"])
+def test_lighting_alone_is_not_an_edge(tmp_path, noise, light):
+    rng, (y, x) = np.random.default_rng(1), np.indices((64, 64), float)
+    ramp = {"down": -y, "across": x, "curved": 100 * np.exp(-y / 64)}[light]
+    images = [ramp + noise * rng.standard_normal((64, 64)) for _ in range(12)]
+    row = finding("edge", plain.entries(tmp_path, images))
+    assert row.ours.value > 0.7
+    assert (row.verdict, row.remark) == (FAILS, LIGHTING)
+
+
+@pytest.mark.parametrize("tilt", [0, 1])
+def test_horizons_are_an_edge_whatever_the_lighting(tmp_path, tilt):
+    rng, y = np.random.default_rng(1), np.indices((64, 64))[0]
+    images = [(y < rng.integers(24, 41)) - tilt * y / 64 + 0.05 * rng.standard_normal((64, 64)) for _ in range(16)]
+    entries = plain.entries(tmp_path, images)
+    row = finding("edge", entries)
+    assert (row.verdict, row.remark) == (HOLDS, NOT_LIGHTING)
+    # The halves differ by 7/8 for these steps, which Eq. 11 leaves alone, and by 1/2 for the ramp.
+    assert unlit_share(Study(entries)).value == pytest.approx(0.875 / (0.875 + tilt / 2), abs=0.05)
+
+
+def test_a_skewed_histogram_alone_is_sparse_and_the_verdict_says_so(tmp_path):
+    rng = np.random.default_rng(4)
+    surfaces = [plain.brownian((128, 128), 0.3, rng) for _ in range(8)]
+    study = Study(plain.entries(tmp_path, [np.exp(one / one.std()) for one in surfaces]), Settings(wavelet="haar"))
+    sparse = results(study, ["claims"])["claims"]["sparse"]
+    assert (sparse["verdict"], sparse["remark"], sparse["also_on_noise"]) == (HOLDS, ON_NOISE, True)
+    figure = features.panel("claims").figure(study)
+    assert {row[0]: row[1] for row in figure.panes[0].rows}["The code is sparse"] == "✓ holds, also on noise"
+    assert "on noise too" in figure.answer
+
+
+def test_a_cascade_is_sparse_and_multifractal_beyond_its_histogram():
+    sources = synthetic_entries(Recipe("log-normal", 256, c1=0.6, c2=-0.1), 16)
+    row = finding("sparse", sources, wavelet="haar")
+    assert (row.verdict, row.remark) == (HOLDS, "")
+    assert finding("multifractal", sources, wavelet="haar").control.value == pytest.approx(0, abs=0.02)
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_the_histogram_control_keeps_the_values_and_moves_them(masked):
+    image = np.exp(plain.brownian((48, 60), 0.5, np.random.default_rng(5)) / 50)
+    image[5:20, 5:20] += np.nan if masked else 0
+    field = take_contrast(image)
+    copy, used = scramble_keeping_histogram(field), ~np.isnan(image)
+    assert np.array_equal(np.sort(copy.values[used]), np.sort(field.values[used]))
+    assert stats.spearmanr(copy.values[used], scramble(field).values[used])[0] > 0.9999
 
 
 def test_a_grating_has_no_power_law(tmp_path):
@@ -129,4 +199,5 @@ def test_ordinary_images_give_every_result_and_view():
     study = Study(synthetic_entries(Recipe("log-normal", 512), 2), Settings(size=128))
     assert results(study)["unavailable"] == {}
     assert all(features.panel(key).figure(study).panes for key in features.panels())
+    assert all(features.panel(key).figure(study).answer for key in ("cascade", "dependence", "information", "codec"))
     assert {claim.panel for claim in CLAIMS} <= set(features.panels())

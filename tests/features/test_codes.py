@@ -8,7 +8,7 @@ from scaleinv.compute.ensemble import ensemble
 from scaleinv.compute.passes import field_of
 from scaleinv.compute.study import Study
 from scaleinv.features.cascade.analysis import cascade
-from scaleinv.features.information.analysis import information, round_trip
+from scaleinv.features.information.analysis import finest_excess, information, round_trip
 from scaleinv.features.reconstruction.analysis import singular_manifold
 from scaleinv.maths.coding import by_parent, ratios
 from scaleinv.maths.coding.information import equal_width_bits, rank_bins, shared_bits
@@ -88,6 +88,11 @@ def test_information_of_a_gaussian_pair(rho):
     assert found == pytest.approx(-np.log2(1 - rho**2) / 2, abs=0.01)
 
 
+def test_rank_bins_are_those_of_the_ranks():
+    values = np.random.default_rng(5).permutation(np.geomspace(1, 1e9, 32_000)) * np.tile([1, -1], 16_000)
+    assert_array_equal(rank_bins(values, np.random.default_rng(0)), np.abs(values).argsort().argsort() // 1000)
+
+
 def test_ties_fill_the_bins_equally_and_share_nothing():
     rng = np.random.default_rng(5)
     first, second = (rank_bins(np.zeros(64_000), rng) for _ in range(2))
@@ -108,12 +113,13 @@ def test_the_statistics_of_a_log_normal_cascade():
     result = cascade(study)
     for p in (1, 2):
         assert result.eta_moment(p).value == pytest.approx(2 ** -(c1 * p + c2 * p**2 / 2), abs=0.01)
-    for octaves, shares in [(1, result.merged.mean("eta_shares")[1, 0]), *((2, one) for one in result.two_octaves(1))]:
+    for octaves, shares in [(1, result.merged.mean("eta_shares")[1, 0]), *((2, one) for one in result.two_octaves())]:
         law = stats.norm(-octaves * c1, np.sqrt(-octaves * c2 / np.log(2)))
         assert_allclose(np.cumsum(shares), law.cdf(ratios.LOG_RATIOS + ratios.STEP / 2), atol=0.02)
     assert result.eta_correlation().value == pytest.approx(0, abs=0.01)
     finest = information(study)[7]
     assert finest.eta_excess.value == pytest.approx(0, abs=0.002)
+    assert finest_excess(study).value == finest.eta_excess.value
     assert finest.bits["alpha"] > 0.5
 
 
@@ -126,8 +132,9 @@ def test_white_noise_is_gaussian_and_doubles_at_each_level():
 
 def test_correlation_against_distance_follows_a_moving_average(tmp_path):
     logs = 2 * ndimage.uniform_filter(np.random.default_rng(7).standard_normal((256, 256)), 8, mode="wrap")
-    image = np.kron(np.exp(logs), plain.haar(2) + plain.haar(2).T) + 0.01 * np.random.default_rng(8).random((512, 512))
-    found = cascade(study_of(tmp_path, [image], wavelet="haar")).merged.mean("alpha_correlation")[0]
+    image = np.kron(np.exp(logs), plain.haar(4) + plain.haar(4).T)
+    image += 0.01 * np.random.default_rng(8).random(image.shape)
+    found = cascade(study_of(tmp_path, [image], wavelet="haar")).merged.mean("alpha_correlation")[1]
     assert_allclose(found, np.maximum(1 - np.array(ratios.DISTANCES) / 8, 0), atol=0.04)
 
 

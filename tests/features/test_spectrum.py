@@ -81,6 +81,14 @@ def test_the_slope_of_a_wavelet_with_a_power_law_spectrum(slope):
     assert amplitude_slope(np.fft.irfft2(f**slope)) == pytest.approx(slope, abs=0.01)
 
 
+@pytest.mark.parametrize("size", [64, 128, 512])
+@pytest.mark.parametrize("noise", [0, 1e-4])
+def test_the_slope_of_the_ideal_edge_skips_its_empty_rings(size, noise):
+    """It falls as 1/f along one line, which is a share 1/f of a ring."""
+    psi = plain.haar(size) + noise * np.random.default_rng(6).standard_normal((size, size))
+    assert amplitude_slope(psi) == pytest.approx(-2, abs=0.35)
+
+
 @pytest.mark.parametrize("n", [1, 2, 3])
 def test_orthogonality_errors_equal_a_loop(n):
     psi = plain.unit(plain.brownian((32, 32), 0.5, np.random.default_rng(5)))

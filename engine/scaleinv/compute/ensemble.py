@@ -28,12 +28,13 @@ class Ensemble:
     def mean(self, name: str) -> Array:
         return self._means(name, np.ones((1, min(self.images, MOST_FOLDS))))[0]
 
-    def estimate(self, statistic: Callable[..., Any], *names: str) -> Estimate:
-        """`statistic` of the named means, with a bootstrap interval."""
+    def estimate(self, statistic: Callable[..., Any], *names: str, at_once: bool = False) -> Estimate:
+        """`statistic` of the named means, with a bootstrap interval. `at_once`, it is given [replicate, …]."""
         folds = min(self.images, MOST_FOLDS)
         means = [self._means(name, draws(folds, self.seed)) for name in names]
         with np.errstate(all="ignore"):
-            return bootstrapped(np.array([statistic(*replicate) for replicate in zip(*means, strict=True)]), folds)
+            values = statistic(*means) if at_once else [statistic(*one) for one in zip(*means, strict=True)]
+            return bootstrapped(np.array(values), folds)
 
     def _means(self, name: str, weights: Array) -> Array:
         counts = np.tensordot(weights, self.counts[name], 1)

@@ -86,7 +86,7 @@ def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tupl
         sample, outcome, future = queue.popleft()
         if outcome is MISSING:
             while future and not wait([future], 0.02).done:
-                tick()
+                report(what, 0, 0)
             outcome = future.result() if future else summarise(sample, batch.preparation, tasks)
             kept = (
                 {names[1]: outcome}

@@ -80,7 +80,7 @@ def remembered(function: Callable[Arguments, T]) -> Callable[Arguments, T]:
 
         def waiting() -> None:
             nonlocal seen
-            tick()
+            report("Waiting", 0, 0)
             if (newest := _previews.get(key, seen)) is not seen:
                 preview(seen := newest)
 

@@ -9,7 +9,7 @@ from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import octave_of
 from scaleinv.maths.wavelets.family import Mother
-from scaleinv.model.document import Document
+from scaleinv.model.document import Document, Pin
 from scaleinv.model.preparation import Preparation
 from scaleinv.model.sample import Entries, Entry, Sample, Samples
 from scaleinv.model.settings import Settings
@@ -35,6 +35,7 @@ class Study:
     saved: Mother | None = None  # the wavelet named "saved"
     held: Mother | None = None  # stands in for the learnt wavelet
     selected: Sample | None = field(default=None, compare=False)  # for the panels that show one sample
+    pins: tuple[Pin, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.entries, Entries):
@@ -42,7 +43,9 @@ class Study:
 
     @classmethod
     def from_document(cls, document: Document) -> "Study":
-        return cls(document.ticked, document.settings, document.saved_wavelet, selected=document.selected_sample)
+        return cls(
+            document.ticked, document.settings, document.saved_wavelet, None, document.selected_sample, document.pins
+        )
 
     @property
     def samples(self) -> Samples:

@@ -19,6 +19,8 @@ def record(study: Study, panel: str, controls: Controls, note: str = "") -> str:
     content = provenance(study)
     if study.settings.wavelet_file:
         content["settings"]["wavelet"] = Path(study.settings.wavelet_file).name
+    if study.pins and features.panel(panel).compares:
+        content["pins"] = [pin.described(study.entries, study.settings) for pin in study.pins]
     recipes = [one.image.made_from for one in study.samples if isinstance(one.image.made_from, Recipe)]
     synthetic: dict[str, list[int]] = {}
     for recipe in recipes:

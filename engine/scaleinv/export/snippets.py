@@ -52,7 +52,8 @@ def _recipe(document: Document, panel: str) -> tuple[list[str], dict[str, Any], 
     reaches = declared.reaches(Study.from_document(document))
     shown = {name: value for name, value in controls.items() if value != getattr(declared.controls, name)}
     shown |= {name: min(max(shown[name], low), high) for name, (low, high) in reaches.items() if name in shown}
-    paths = _paths(document) if image_is_named and document.settings.wavelet != "saved" else None
+    plain = document.settings.wavelet != "saved" and not (document.pins and declared.compares)
+    paths = _paths(document) if image_is_named and plain else None
     if paths is None:
         path = user_data_path("scaleinv") / "copied" / f"{xxhash.xxh3_64_hexdigest(ascii(document).encode())}{SUFFIX}"
         save_project(path, Project(document))

@@ -6,6 +6,7 @@ from typing import Any, Generic
 
 from scaleinv.compute.study import Study
 from scaleinv.compute.worker import Task
+from scaleinv.features.pins import with_pins
 from scaleinv.figures.description import Figure
 from scaleinv.model.document import C, Controls, Edit
 from scaleinv.model.options import checked, options_of, refuse_unknown, require_within
@@ -52,13 +53,21 @@ class Panel(Generic[C]):
     whole_set: bool = True  # whether it reads every image, and so is worth showing from a few first
     starts_with: str = ""  # the words on a button, if its work is long enough to wait until it is asked for
     compares: tuple[str, ...] = ()  # the columns by which it is set against a pin; with none, it shows no pins
-    holds_wavelet: bool = False  # follow a change of set at once, with the previous Ψ until the new one is learnt
+    subject: Callable[[Study, C], Study] = lambda study, controls: study  # the part of the set that it shows
     in_report: InReport | None = None
 
     def figure(self, study: Study, controls: C | None = None) -> Figure:
-        figure, settings = self.draw(study, controls or self.controls()), study.settings
+        shown, settings = controls or self.controls(), study.settings
+        figure = self.draw(study, shown)
         altered = [word for word, so in (("phase-scrambled", settings.scramble), ("whitened", settings.whiten)) if so]
-        return replace(figure, note=f"{figure.note} Images {' and '.join(altered)}.") if altered else figure
+        if altered:
+            added = f" Images {' and '.join(altered)}."
+            figure = replace(figure, note=figure.note + added, answer=figure.answer + added)
+        if not (self.compares and study.pins):
+            return figure
+        return with_pins(
+            figure, study, lambda one: self.draw(one, shown), lambda one: self.subject(one, shown), self.compares
+        )
 
     def set_by_name(self, study: Study, controls: C, given: Mapping[str, Any]) -> C:
         """Its controls with the values that a script gave, each within the reach that it has for this study."""

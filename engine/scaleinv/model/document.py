@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from scaleinv.maths.wavelets.family import Mother
-from scaleinv.model.options import Options
+from scaleinv.model.options import Options, option_text
 from scaleinv.model.sample import Entry, Sample
 from scaleinv.model.settings import Settings, with_one_range
 
@@ -17,8 +18,31 @@ class Controls(Options):
     name: ClassVar[str] = ""  # under which a project stores them
 
 
+MOST_PINS = 3
 C = TypeVar("C", bound=Controls)
 Edit: TypeAlias = Callable[["Document"], "Document"]
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A set and its settings as they once were, to compare with."""
+
+    entries: tuple[Entry, ...]
+    settings: Settings
+
+    def described(self, entries: Sequence[Entry], settings: Settings) -> str:
+        """By what tells it from these."""
+        changed = ((name, value) for name, value in vars(self.settings).items() if value != getattr(settings, name))
+        words = [f"{name.replace('_', ' ')} {_spelt(value)}" for name, value in changed]
+        if self.entries != tuple(entries):
+            words.append(f"a set of {len(self.entries):,}")
+        return ", ".join(words) or "the same as now"
+
+
+def _spelt(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return {True: "on", False: "off", None: "automatic"}[value]
+    return Path(option_text(value)).name
 
 
 @dataclass(frozen=True)
@@ -29,16 +53,18 @@ class Document:
     controls: Mapping[str, Controls] = field(default_factory=dict)  # by name
     selected: int | None = None  # None is the first entry that can be used
     saved_wavelet: Mother | None = None  # the Ψ that had been learnt when a project was saved
+    pins: tuple[Pin, ...] = ()
 
     def same_work(self, other: "Document") -> bool:
         """Alike in all that changes a number."""
-        return (self.entries, self.unticked, self.settings) == (other.entries, other.unticked, other.settings)
+        mine, theirs = ((one.entries, one.unticked, one.settings, one.pins) for one in (self, other))
+        return mine == theirs
 
     @property
     def inputs(self) -> list[str]:
         """Every file that an analysis reads, which no export may overwrite."""
-        paths = [self.settings.wavelet_file]
-        for sample in (entry.sample for entry in self.entries):
+        paths = [one.settings.wavelet_file for one in self.pins] + [self.settings.wavelet_file]
+        for sample in (entry.sample for rows in (self.entries, *(pin.entries for pin in self.pins)) for entry in rows):
             paths += [
                 "" if sample.image.made_from else sample.image.path,
                 sample.region.mask_path if sample.region else "",
@@ -66,6 +92,11 @@ class Document:
             factor = (changes["pixel_size"] or 1) / (self.settings.pixel_size or 1)
             changes.setdefault("scales", (scales[0] * factor, scales[1] * factor))
         return replace(self, settings=replace(self.settings, **changes))
+
+    def with_pin(self) -> "Document":
+        """The oldest gives way when there are too many."""
+        pin = Pin(self.ticked, self.settings)
+        return self if pin in self.pins or not pin.entries else replace(self, pins=(*self.pins, pin)[-MOST_PINS:])
 
     def with_selected(self, sample: Sample) -> "Document":
         places = (place for place, entry in enumerate(self.entries) if entry.sample == sample)

@@ -16,6 +16,7 @@ FOCUS_BY_CONTROLS = {
     "pool": ("level",),
     "disturbance": ("noise", "shift", "level", "overcomplete"),
 }
+RENAMED_WORKSPACES = {"Multifractal": "Measure", "Groups": "Compare"}
 
 
 def upgraded(content: dict[str, Any]) -> dict[str, Any]:
@@ -23,5 +24,11 @@ def upgraded(content: dict[str, Any]) -> dict[str, Any]:
         kept = {
             kind: {name: focus[name] for name in names if name in focus} for kind, names in FOCUS_BY_CONTROLS.items()
         }
-        return content | {"controls": kept}
+        layout = content.get("layout")
+        if isinstance(layout, dict):
+            # Their docks have been rearranged, so only which of them was in front still means anything.
+            layout = {name: state for name, state in layout.items() if name not in RENAMED_WORKSPACES}
+            if isinstance(front := layout.get("workspace"), str):
+                layout["workspace"] = RENAMED_WORKSPACES.get(front, front)
+        return content | {"controls": kept, "layout": layout}
     return content

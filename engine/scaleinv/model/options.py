@@ -29,6 +29,8 @@ class Option:
     placeholder: str = "X"  # for the value, in the command line's help
     tab: str = ""  # of the Parameters dock
     only_fits: bool = False  # whether it concerns nothing but the exponents
+    only_learns: bool = False  # or nothing but the learnt wavelet
+    when: Callable[[Any], bool] = lambda settings: True  # whether the other settings leave it any effect
     one_image: bool = False  # whether the `reconstruct` command takes it
 
 

@@ -16,7 +16,7 @@ from scaleinv.io.atomic import atomic_file
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.wavelets.family import Mother
-from scaleinv.model.document import Controls, Document
+from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
 from scaleinv.model.image import Image
 from scaleinv.model.locating import reopened
 from scaleinv.model.migrations import upgraded
@@ -53,6 +53,12 @@ class _StoredEntry:
 
 
 @dataclass(frozen=True)
+class _StoredPin:
+    settings: Settings
+    images: list[_StoredEntry]
+
+
+@dataclass(frozen=True)
 class _Stored:
     settings: Settings
     images: list[_StoredEntry]
@@ -60,6 +66,7 @@ class _Stored:
     selected: int | None
     wavelet: str | None  # Ψ as base64 of little-endian doubles, row by row
     layout: dict[str, str]
+    pins: tuple[_StoredPin, ...] = ()
 
 
 def is_project(path: str | os.PathLike[str]) -> bool:
@@ -70,16 +77,24 @@ def save_project(path: str | os.PathLike[str], project: Project) -> None:
     if not is_project(path):
         raise ScaleinvError(f"a project's name must end in {SUFFIX}")
     document, folder = project.document, Path(os.path.realpath(path)).parent
-    settings, psi = document.settings, document.saved_wavelet
+    psi = document.saved_wavelet
     relative = _relative_to(folder)
+
+    def settings_of(settings: Settings) -> dict[str, Any]:
+        return asdict(settings) | ({"wavelet": relative(settings.wavelet_file)} if settings.wavelet_file else {})
+
     content = {
         "application": "scaleinv",
         "format": PROJECT_FORMAT,
         "version": VERSION,
-        "settings": asdict(settings) | ({"wavelet": relative(settings.wavelet_file)} if settings.wavelet_file else {}),
+        "settings": settings_of(document.settings),
         "controls": {name: vars(controls) for name, controls in document.controls.items()},
         "selected": document.selected,
         "images": [_stored(entry, k not in document.unticked, relative) for k, entry in enumerate(document.entries)],
+        "pins": [
+            {"settings": settings_of(pin.settings), "images": [_stored(entry, True, relative) for entry in pin.entries]}
+            for pin in document.pins
+        ],
         "layout": project.layout,
         "wavelet": psi and base64.b64encode(psi.values.astype("<f8").tobytes()).decode(),
     }
@@ -98,8 +113,8 @@ def load_project(
 
     stored, controls, psi = _read(Path(path), kinds, absolute)
     opened: dict[str, list[Image]] = {}
-    entries = []
-    for one in stored.images:
+
+    def entry(one: _StoredEntry) -> Entry:
         tick()
         if one.recipe:
             image = synthetic_entries(one.recipe, 1)[0].image
@@ -109,10 +124,13 @@ def load_project(
         region = Region(one.corners, square=one.window) if one.corners else None
         if one.mask:
             region = Region((), absolute(one.mask), io.stamp(absolute(one.mask)), one.window)
-        entries.append(Entry(Sample(image, region), Labels(one.group)))
+        return Entry(Sample(image, region), Labels(one.group))
+
+    entries = tuple(map(entry, stored.images))
+    pins = tuple(Pin(tuple(map(entry, pin.images)), pin.settings) for pin in stored.pins[:MOST_PINS])
     selected = stored.selected if stored.selected in range(len(entries)) else None
     unticked = frozenset(place for place, one in enumerate(stored.images) if not one.ticked)
-    return Project(Document(tuple(entries), unticked, stored.settings, controls, selected, psi), stored.layout)
+    return Project(Document(entries, unticked, stored.settings, controls, selected, psi, pins), stored.layout)
 
 
 def _relative_to(base: Path) -> Callable[[str], str]:
@@ -172,9 +190,11 @@ def _read(
     if isinstance(content.get("format"), int) and content["format"] > PROJECT_FORMAT:
         raise ScaleinvError(f"{path} was saved by a newer Scaleinv (format {content['format']}); update to open it")
     # Settings would take a relative name to start from the working folder.
-    wavelet = content["settings"].get("wavelet") if isinstance(content.get("settings"), dict) else None
-    if isinstance(wavelet, str) and wavelet.lower().endswith(".npy"):
-        content["settings"]["wavelet"] = absolute(wavelet)
+    pins = content.get("pins")
+    for part in [content, *(pins if isinstance(pins, list) else [])]:
+        settings = part.get("settings") if isinstance(part, dict) else None
+        if isinstance(settings, dict) and str(settings.get("wavelet")).lower().endswith(".npy"):
+            settings["wavelet"] = absolute(str(settings["wavelet"]))
     try:
         stored = validated(_Stored, upgraded(content))
         controls = {name: validated(kinds[name], values) for name, values in stored.controls.items() if name in kinds}

@@ -28,6 +28,10 @@ def _wavelets(study: Any) -> dict[str | None, str]:
     return {None: "Automatic", "learnt": "Learnt", **saved, "haar": "Haar", **{name: name for name in filters}}
 
 
+def _corrects(settings: Any) -> bool:
+    return settings.wavelet is None
+
+
 # fmt: off
 @dataclass(frozen=True, kw_only=True)
 class Settings(Options):
@@ -47,10 +51,7 @@ class Settings(Options):
     align: bool = option(
         False, "Align signs", "Flip each window to be brighter on top before averaging. This gives a clean edge "
         "from few images, but it makes one out of noise too, so compare Ψ with the scrambled control beside it.",
-        tab="Basics")
-    eta: float = option(
-        0.5, "⟨|η|⟩", "The mean ratio of a coefficient to its parent, assumed when Ψ is learnt. The paper has ½.",
-        limits=(0, 1), steps=[step / 100 for step in range(101)], text="{:.2f}", tab="Basics")
+        tab="Basics", only_learns=True)
     orders: tuple[float, float] = option(
         (0.5, 6.0), "Orders p", "The powers p for which τₚ is measured. "
         "High orders are ruled by the few strongest edges, and negative ones need leaders.",
@@ -87,7 +88,8 @@ class Settings(Options):
         limits=(1e-30, 1e30), empty="none", tab="Input", only_fits=True)
     unit: str = option(
         "mm", "Unit", "The unit of the pixel size.",
-        suggestions=lambda study: {unit: unit for unit in UNITS}, placeholder="NAME", tab="Input", only_fits=True)
+        suggestions=lambda study: {unit: unit for unit in UNITS}, placeholder="NAME", tab="Input", only_fits=True,
+        when=lambda settings: settings.pixel_size is not None)
     keep_clutter: bool = option(
         False, "Keep clutter", "Restore the surrounds, data strips, scale bars and no-data values that were found.")
     as_recorded: bool = option(
@@ -95,10 +97,10 @@ class Settings(Options):
         tab="Advanced")
     blur: float | None = option(
         None, "Blur (px)", "The standard deviation of your instrument's spot, in pixels, if you know it.",
-        limits=(0, 3), empty="fitted", placeholder="PIXELS", tab="Advanced", only_fits=True)
+        limits=(0, 3), empty="fitted", placeholder="PIXELS", tab="Advanced", only_fits=True, when=_corrects)
     sensor_noise: float | None = option(
         None, "Noise", "The standard deviation of your sensor's noise as a share of the image's, such as 0.1.",
-        limits=(0, 0.99), empty="fitted", placeholder="SHARE", tab="Advanced", only_fits=True)
+        limits=(0, 0.99), empty="fitted", placeholder="SHARE", tab="Advanced", only_fits=True, when=_corrects)
     average: str | None = option(
         None, "Average", "A set's exponents are the mean of its images', or fitted to their pooled moments as in the "
         "paper. By default only a learnt or Haar wavelet pools.",
@@ -110,7 +112,11 @@ class Settings(Options):
     integration: float = option(
         1.0, "Least γ", "A named wavelet's leaders need a smooth image, so it is first integrated by γ. "
         "Rough ones raise this.",
-        limits=(1, 8), steps=[1, 1.5, 2, 2.5, 3], placeholder="γ", tab="Advanced", only_fits=True)
+        limits=(1, 8), steps=[1, 1.5, 2, 2.5, 3], placeholder="γ", tab="Advanced", only_fits=True,
+        when=lambda settings: settings.wavelet is not None)
+    eta: float = option(
+        0.5, "⟨|η|⟩", "The mean ratio of a coefficient to its parent, assumed when Ψ is learnt. The paper has ½.",
+        limits=(0, 1), steps=[step / 100 for step in range(101)], text="{:.2f}", tab="Advanced", only_learns=True)
     seed: int = option(
         0, "Seed", "Starts the random numbers for controls and resampling, so that results repeat.",
         limits=(0, 2**128), placeholder="K", tab="Advanced")

@@ -14,6 +14,9 @@ from scaleinv.maths.resampling import Estimate
 from scaleinv.maths.wavelets.family import Family
 
 SHORT_DISTANCE = 4
+# Two distributions this near are alike, and a correlation this small is none.
+CLOSE = 0.05
+SPARSE_KURTOSIS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +28,7 @@ class Cascade:
 
     @property
     def central(self) -> slice:
-        """The three levels that summary figures use: sides 4, 8 and 16, past the blur and rich in data."""
-        first = min(1, self.depth - 4)
-        return slice(first, first + 3)
+        return ratios.central_rows(self.depth)
 
     @property
     def levels(self) -> Array:
@@ -61,12 +62,13 @@ class Cascade:
 
         return self.merged.estimate(largest, "eta_shares")
 
-    def two_octaves(self, row: int) -> tuple[Array, Array]:
+    def two_octaves(self) -> tuple[Array, Array]:
         """The measured distribution of η over two octaves, and that of a product of independent ones."""
+        row = self.central.start
         return self.merged.mean("two_octave_shares")[row], _product(self.merged.mean("eta_shares"), row)
 
-    def divisibility_distance(self, row: int | None = None) -> Estimate:
-        at = self.central.start if row is None else row
+    def divisibility_distance(self) -> Estimate:
+        at = self.central.start
         return self.merged.estimate(
             lambda one, two: ratios.distance(two[at], _product(one, at)), "eta_shares", "two_octave_shares"
         )

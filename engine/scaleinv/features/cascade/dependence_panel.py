@@ -3,7 +3,7 @@
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.features.cascade.analysis import SHORT_DISTANCE, cascade
+from scaleinv.features.cascade.analysis import CLOSE, SHORT_DISTANCE, SPARSE_KURTOSIS, Cascade, cascade
 from scaleinv.features.contract import Panel
 from scaleinv.features.wavelet.learning import block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
@@ -42,7 +42,15 @@ def draw(study: Study, shown: Controls) -> Figure:
         f"Kurtosis {interval(result.kurtosis(), 1)}; at {SHORT_DISTANCE} blocks, log|η| has correlation "
         f"{interval(result.eta_correlation())} ({block_label(study)})."
     )
-    return Figure(panes, note)
+    return Figure(panes, note, answer=_answer(result))
+
+
+def _answer(result: Cascade) -> str:
+    kurtosis, correlation = result.kurtosis().value, result.eta_correlation().value
+    sparse = "sparse, mostly near zero with rare large values" if kurtosis >= SPARSE_KURTOSIS else "not sparse"
+    reach = "almost unrelated" if abs(correlation) <= CLOSE else "still related"
+    apart = f", and its ratios {SHORT_DISTANCE} blocks apart are {reach}" if np.isfinite(correlation) else ""
+    return f"The code is {sparse} (kurtosis {kurtosis:.1f}, where noise has 3){apart}."
 
 
 PANEL = Panel(

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.features.cascade.analysis import cascade
+from scaleinv.features.cascade.analysis import CLOSE, Cascade, cascade
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.wavelet.learning import block_label
-from scaleinv.figures.description import Axis, Curve, Figure, Plot
+from scaleinv.figures.description import Axis, Curve, Figure, Plot, number
 from scaleinv.figures.parts import banded, interval, level_axis
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.coding.ratios import LOG_RATIOS, STEP
@@ -28,7 +28,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         for r in range(shares.shape[1])
     ]
     row = result.central.start
-    measured, product = result.two_octaves(row)
+    measured, product = result.two_octaves()
     two = [_density(measured, "measured", 0), _density(product, "product of two", 1, dashed=True)]
     moments = [
         banded(levels[:-1], result.eta_moments(1), "⟨|η|⟩", 0),
@@ -47,7 +47,18 @@ def draw(study: Study, shown: Controls) -> Figure:
         f"{central[-1]}–{central[0]}, which differ by {interval(result.level_distance())}. The two-octave curves "
         f"differ by {interval(result.divisibility_distance())} ({block_label(study)})."
     )
-    return Figure(panes, note)
+    return Figure(panes, note, answer=_answer(result))
+
+
+def _answer(result: Cascade) -> str:
+    size = number(result.eta_moment(1).value, 2)
+    alike, divisible = (one.value <= CLOSE for one in (result.level_distance(), result.divisibility_distance()))
+    steps = "follow one rule at every scale" if alike else "differ from scale to scale"
+    joint = "and" if alike == divisible else "but"
+    return (
+        f"A detail is on average {size} times as strong as the coarser one above it; these steps {steps}, "
+        f"{joint} {'they' if divisible else 'they do not'} multiply as independent steps would."
+    )
 
 
 def _density(shares: Array, label: str, series: int, dashed: bool = False) -> Curve:

@@ -1,4 +1,4 @@
-"""The paper's claims, each measured on a set and on its phase-scrambled copies, and judged by one rule."""
+"""The paper's claims, each measured on a set and on a control, and judged by one rule."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -12,39 +12,42 @@ from scaleinv.compute.ensemble import ensemble
 from scaleinv.compute.passes import each
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
+from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.cascade.analysis import cascade
-from scaleinv.features.exponents.estimators import cells_for
-from scaleinv.features.exponents.scaling import Scaling, scaling
-from scaleinv.features.information.analysis import information
+from scaleinv.features.cascade.analysis import CLOSE, SPARSE_KURTOSIS, cascade
+from scaleinv.features.claims import controls
+from scaleinv.features.exponents.estimators import Estimator, cells_for
+from scaleinv.features.exponents.scaling import Scaling, coefficient_estimator, scaling_by
+from scaleinv.features.information.analysis import finest_excess, pairs_task
 from scaleinv.features.spectrum.analysis import amplitude_slope, window_spectrum
 from scaleinv.features.wavelet.learning import (
     STANDARD_FILTER,
     block_family,
     block_wavelet_name,
     learn,
-    wavelet_estimate,
 )
-from scaleinv.maths.arrays import Array, haar_edge
+from scaleinv.maths.arrays import Array, blocks
 from scaleinv.maths.coding.ratios import ratio_statistics
 from scaleinv.maths.exponents import dyadic
 from scaleinv.maths.images.spectra import power_spectrum
-from scaleinv.maths.resampling import Estimate, bootstrapped, bootstrapped_mean
+from scaleinv.maths.resampling import Estimate, bootstrapped, bootstrapped_mean, jackknifed
 from scaleinv.maths.wavelets.family import Family
 from scaleinv.maths.wavelets.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.maths.wavelets.rebuild import projection_snrs
 
 HOLDS, FAILS, UNDECIDED = "holds", "fails", "too few data"
 FEWEST_JUDGED = 3
-# With this many images, a mean that is no more than chance counts against an edge.
-ENOUGH_FOR_AN_EDGE = 16
-CONTROL_IMAGES = 32
+LEAST_UNLIT_SHARE = 0.1
 UNKNOWN = Estimate(nan, nan, 0)
+# The remarks on a verdict.
+ON_NOISE, NO_PSI = "also on noise", "Ψ undetermined"
+LIGHTING, MAYBE_LIGHTING, NOT_LIGHTING = "from lighting", "may be lighting", "not from lighting"
+# The controls.
+SCRAMBLED, HISTOGRAM, UNLIT = "scrambled", "same histogram", "lighting removed"
 RULE = (
     "A claim holds if its whole 95% interval is in the accepted range, and fails if all of it is outside. "
-    f"Otherwise, or with fewer than {FEWEST_JUDGED} images, there are too few data. "
-    "If the mean contrast could be chance, Ψ is not determined: it cannot be called an edge, and the other claims "
-    "about it are undecided."
+    f"It is undecided (too few data) otherwise, with fewer than {FEWEST_JUDGED} images, or if it uses a Ψ that could "
+    "be chance. Ψ is an edge only if it still is one with the lighting removed."
 )
 
 
@@ -57,7 +60,13 @@ class Claim:
     accepted: tuple[float, float]
     panel: str
     estimate: Callable[[Study], Estimate]
-    about_psi: bool = False
+    control: Callable[[Study], Estimate] | None = None  # by default, the same estimate on scrambled copies
+    control_kind: str = SCRAMBLED
+    uses_blocks: bool = False  # is measured with the block wavelet, which may be the learnt one
+
+    @property
+    def about_psi(self) -> bool:
+        return self.control_kind == UNLIT
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +75,18 @@ class Finding:
     ours: Estimate
     verdict: str
     control: Estimate | None = None  # None until it has been measured
+    remark: str = ""
 
 
-def low_orders(study: Study, wavelet: str = STANDARD_FILTER) -> Scaling:
+def low_orders(study: Study, wavelet: str | Estimator = STANDARD_FILTER) -> Scaling:
     """τ₁, τ₂ and τ₃, which a few extreme coefficients do not yet decide, pooled as in the paper."""
-    return scaling(study.varied(orders=(1, 3), average="pooled"), wavelet)
+    estimator = coefficient_estimator(study, wavelet) if isinstance(wavelet, str) else wavelet
+    return scaling_by(study.varied(orders=(1, 3)), replace(estimator, pooled=True))
 
 
-def _curvature(study: Study) -> Estimate:
+def _curvature(study: Study, wavelet: str | Estimator = STANDARD_FILTER) -> Estimate:
     """Image by image: pooled moments would bend for a mixture of different single fractals too."""
-    by_image = low_orders(study).by_image
+    by_image = low_orders(study, wavelet).by_image
     return bootstrapped_mean(by_image[:, 1] - 2 * by_image[:, 0], study.settings.seed)
 
 
@@ -93,17 +104,19 @@ def _wavelet_gap(study: Study) -> Estimate:
 def _whitening_gap(study: Study) -> Estimate:
     if study.settings.whiten:
         study = study.varied(whiten=False)
-    return _gap(low_orders(study), low_orders(study.varied(whiten=True)), 1)
+    return _gap(low_orders(study), low_orders(study, controls.whitened_estimator(study)), 1)
 
 
-def _edge_overlap(psi: Array) -> float:
-    edge = haar_edge(len(psi))
-    return max(abs(np.mean(psi * edge)), abs(np.mean(psi * edge.T)))
+def _steps(psi: Array) -> Array:
+    """∫ΨH, for H and for its transpose."""
+    (a, b), (c, d) = blocks(psi, len(psi) // 2).mean(axis=(1, 3))
+    return np.array([a + b - c - d, a + c - b - d]) / 4
 
 
-def _finest_excess(study: Study) -> Estimate:
-    by_level = information(study)
-    return by_level[max(by_level)].eta_excess
+def _histogram_kurtosis(study: Study) -> Estimate:
+    family, seed = block_family(study), study.settings.seed
+    merged = ensemble(study.windowed, seed, "Controls", controls.histogram_kurtoses, family, seed)
+    return merged.estimate(lambda logs: np.exp(logs.mean()), "log_kurtosis")
 
 
 def _lead_of_two(study: Study) -> Estimate:
@@ -115,8 +128,15 @@ def _families(study: Study) -> tuple[Family, ...]:
     return tuple(block_family(study, orientations) for orientations in range(1, 5))
 
 
-def _of_psi(statistic: Callable[[Array], float]) -> Callable[[Study], Estimate]:
-    return lambda study: wavelet_estimate(study, statistic)
+def _of_psi(
+    statistic: Callable[[Array], float],
+) -> tuple[Callable[[Study], Estimate], Callable[[Study], Estimate], str]:
+    """A claim's estimate, its control, and the kind of that."""
+    return (
+        lambda study: controls.own_wavelets(study).estimate(statistic),
+        lambda study: controls.unlit_wavelets(study).estimate(statistic),
+        UNLIT,
+    )
 
 
 # fmt: off
@@ -124,35 +144,38 @@ CLAIMS = (
     Claim("spectrum", "The spectrum is a power law", "Eq. 1", "misfit of the line, dB",
           (-inf, 1), "spectrum", lambda study: window_spectrum(study).misfit),
     Claim("multifractal", "τₚ is not a line", "concave", "each image's τ₂ − 2τ₁",
-          (-inf, -0.01), "tau", _curvature),
+          (-inf, -0.01), "tau", _curvature,
+          lambda study: _curvature(study, controls.histogram_estimator(study)), HISTOGRAM),
     Claim("any_wavelet", "τₚ does not depend on the wavelet", "0", "gap in τₚ/p from db3",
-          (-0.05, 0.05), "tau", _wavelet_gap),
+          (-0.05, 0.05), "tau", _wavelet_gap, uses_blocks=True),
     Claim("edge", "Ψ is an edge", "Fig. 2", "|∫ΨH|",
-          (0.7, inf), "wavelet", _of_psi(_edge_overlap), about_psi=True),
+          (0.7, inf), "wavelet", *_of_psi(lambda psi: np.abs(_steps(psi)).max())),
     Claim("first_detector", "φ₀ ≈ Ψ up to n = 8", "≈ 1", "least ∫φ₀Ψ",
-          (0.9, inf), "orthogonality", _of_psi(lambda psi: first_detector_overlaps(psi).min()), about_psi=True),
+          (0.9, inf), "orthogonality", *_of_psi(lambda psi: first_detector_overlaps(psi).min())),
     Claim("psi_spectrum", "|Ψ̂| ∝ 1/f", "−1", "slope of |Ψ̂|",
-          (-1.1, -0.9), "spectrum", _of_psi(amplitude_slope), about_psi=True),
+          (-1.1, -0.9), "spectrum", *_of_psi(amplitude_slope)),
     Claim("eta_mean", "⟨|η|⟩ = ½", "0.5", "⟨|η|⟩",
-          (0.45, 0.55), "cascade", lambda study: cascade(study).eta_moment(1)),
+          (0.45, 0.55), "cascade", lambda study: cascade(study).eta_moment(1), uses_blocks=True),
     Claim("eta_alike", "η is alike at all levels", "0", "distance between levels",
-          (-inf, 0.05), "cascade", lambda study: cascade(study).level_distance()),
+          (-inf, CLOSE), "cascade", lambda study: cascade(study).level_distance(), uses_blocks=True),
     Claim("divisible", "η is infinitely divisible", "0", "distance from the product",
-          (-inf, 0.05), "cascade", lambda study: cascade(study).divisibility_distance()),
+          (-inf, CLOSE), "cascade", lambda study: cascade(study).divisibility_distance(), uses_blocks=True),
     Claim("independent", "η is independent of its parent", "< 0.001", "bits above shuffled",
-          (-inf, 0.001), "information", _finest_excess),
+          (-inf, 0.001), "information", finest_excess, uses_blocks=True),
     Claim("sparse", "The code is sparse", "sparse", "kurtosis of α",
-          (4, inf), "dependence", lambda study: cascade(study).kurtosis()),
+          (SPARSE_KURTOSIS, inf), "dependence", lambda study: cascade(study).kurtosis(),
+          _histogram_kurtosis, HISTOGRAM, uses_blocks=True),
     Claim("short_range", "Spatial dependence is short", "short", "correlation at 4 blocks",
-          (-0.05, 0.05), "dependence", lambda study: cascade(study).eta_correlation()),
+          (-CLOSE, CLOSE), "dependence", lambda study: cascade(study).eta_correlation(), uses_blocks=True),
     Claim("whitening", "Whitening keeps the cascade", "0", "gap in τₚ/p, less the shift",
           (-0.05, 0.05), "whitening", _whitening_gap),
     Claim("orthogonal", "n = 2 is orthogonal", "≤ 0.013", "largest absolute ε₂ⱼ",
-          (-inf, 0.05), "orthogonality", _of_psi(lambda psi: orthogonality_errors(psi, 2)[1].max()), about_psi=True),
+          (-inf, 0.05), "orthogonality", *_of_psi(lambda psi: orthogonality_errors(psi, 2)[1].max())),
     Claim("two_best", "n = 2 is best by projection", "Fig. 5", "lead over n = 1, 3, 4, dB",
-          (0, inf), "reconstruction", _lead_of_two),
+          (0, inf), "reconstruction", _lead_of_two, uses_blocks=True),
 )
 # fmt: on
+_BY_KEY = {claim.key: claim for claim in CLAIMS}
 
 
 def claims(study: Study) -> list[Finding]:
@@ -165,41 +188,103 @@ def findings(study: Study) -> Iterator[list[Finding]]:
     _read_once(study)
     rows: list[Finding] = []
     for claim in CLAIMS:
-        ours = _measured(claim.key, study)
-        rows.append(Finding(claim, ours, _verdict(claim, ours, study)))
+        rows.append(_judged(claim, _measured(claim.key, study), study))
         yield list(rows)
-    control = study.varied(scramble=True, size=study.size).subset(CONTROL_IMAGES)
-    with suppress(ScaleinvError):
-        # The control is analysed with the real set's wavelet; only claims about Ψ learn their own.
-        control = replace(control, held=block_family(study).mother)
-    _read_once(control)
     for place, row in enumerate(rows):
-        rows[place] = replace(row, control=_measured(row.claim.key, control))
+        control = _control(row.claim.key, study)
+        low, high = row.claim.accepted
+        # The control's best guess is enough: a warning should not have to be proved.
+        on_noise = row.verdict == HOLDS and not row.claim.about_psi and bool(low <= control.value <= high)
+        rows[place] = replace(row, control=control, remark=ON_NOISE if on_noise else row.remark)
         yield list(rows)
+
+
+def _shared_tasks(study: Study) -> tuple[Task, ...]:
+    """What is measured both in the images and in their scrambled copies."""
+    family, cells = block_family(study), cells_for(study.samples)
+    return (
+        *((dyadic.coefficients, wavelet, cells) for wavelet in (STANDARD_FILTER, family)),
+        (*controls.whitened_estimator(study).task, cells),
+        (power_spectrum, study.size),
+        (ratio_statistics, family),
+        (projection_snrs, _families(study)),
+        pairs_task(study),
+    )
 
 
 @remembered
 def _read_once(study: Study) -> None:
+    """Once for Ψ, and once for all the rest."""
     with suppress(ScaleinvError):
-        family, cells = block_family(study), cells_for(study.samples)
-        tasks = [(dyadic.coefficients, wavelet, cells) for wavelet in (STANDARD_FILTER, family)]
-        also = (*tasks, (ratio_statistics, family), (projection_snrs, _families(study)))
-        deque(each(replace(study.windowed, also=also), "Claims", power_spectrum, study.size), 0)
+        learn(study.varied(wavelet="haar"))  # the same Ψ, without the default exponents that no claim needs
+    with suppress(ScaleinvError):
+        same_histogram = (
+            (*controls.histogram_estimator(study).task, cells_for(study.samples)),
+            (controls.histogram_kurtoses, block_family(study), study.settings.seed),
+        )
+        controls.unlit_wavelets(study, (*_shared_tasks(study), *same_histogram))
+
+
+@remembered
+def _scrambled(study: Study) -> Study:
+    copies = controls.scrambled(study)
+    first, *rest = _shared_tasks(copies)
+    deque(each(replace(copies.windowed, also=tuple(rest)), "Controls", *first), 0)
+    return copies
 
 
 @remembered
 def _measured(key: str, study: Study) -> Estimate:
     try:
-        return next(claim for claim in CLAIMS if claim.key == key).estimate(study)
+        return _BY_KEY[key].estimate(study)
     except ScaleinvError:
         return UNKNOWN
 
 
-def _verdict(claim: Claim, ours: Estimate, study: Study) -> str:
+@remembered
+def _control(key: str, study: Study) -> Estimate:
+    claim = _BY_KEY[key]
+    try:
+        return claim.control(study) if claim.control else claim.estimate(_scrambled(study))
+    except ScaleinvError:
+        return UNKNOWN
+
+
+def _judged(claim: Claim, ours: Estimate, study: Study) -> Finding:
     if ours.units < FEWEST_JUDGED or not isfinite(ours.low):
-        return UNDECIDED
-    low, high = claim.accepted
-    outside = ours.high < low or ours.low > high
-    if claim.about_psi and not (learnt := learn(study)).stands_out:
-        return FAILS if claim.key == "edge" and (outside or learnt.mean.images >= ENOUGH_FOR_AN_EDGE) else UNDECIDED
-    return FAILS if outside else HOLDS if low <= ours.low and ours.high <= high else UNDECIDED
+        return Finding(claim, ours, UNDECIDED)
+    uses_psi = claim.about_psi or (claim.uses_blocks and block_wavelet_name(study) == "learnt")
+    if uses_psi and not learn(study).stands_out:
+        return Finding(claim, ours, UNDECIDED, remark=NO_PSI)
+    verdict = _verdict(ours, *claim.accepted)
+    if claim.key != "edge" or verdict == FAILS:
+        return Finding(claim, ours, verdict)
+    # Eq. 11 turns a smooth ramp into a perfect edge, so the edge must outlast the removal of the lighting.
+    lasts = _verdict(unlit_share(study), LEAST_UNLIT_SHARE, inf)
+    shape = _verdict(_control("edge", study), *claim.accepted) if controls.unlit_wavelets(study).stands_out else ""
+    if FAILS in (lasts, shape):
+        return Finding(claim, ours, FAILS, remark=LIGHTING)
+    if lasts == shape == HOLDS:
+        return Finding(claim, ours, verdict, remark=NOT_LIGHTING)
+    return Finding(claim, ours, UNDECIDED, remark=MAYBE_LIGHTING)
+
+
+def _verdict(ours: Estimate, low: float, high: float) -> str:
+    if ours.high < low or ours.low > high:
+        return FAILS
+    return HOLDS if low <= ours.low and ours.high <= high else UNDECIDED
+
+
+@remembered
+def unlit_share(study: Study) -> Estimate:
+    """How much of the step across Ψ is left when each image's lighting gradient is removed."""
+    try:
+        own, unlit = (
+            np.array([_steps(psi) for psi in relearnt(study).wavelets])
+            for relearnt in (controls.own_wavelets, controls.unlit_wavelets)
+        )
+    except ScaleinvError:
+        return UNKNOWN
+    way = np.abs(own[0]).argmax()
+    shares = unlit[:, way] / np.where(own[:, way] == 0, nan, own[:, way])
+    return jackknifed(float(shares[0]), list(shares[1:]))

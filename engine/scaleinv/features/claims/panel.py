@@ -4,42 +4,87 @@ from math import inf
 
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
-from scaleinv.features.claims.analysis import CLAIMS, FAILS, HOLDS, RULE, UNDECIDED, UNKNOWN, Finding, findings
+from scaleinv.features.claims.analysis import (
+    CLAIMS,
+    FAILS,
+    HISTOGRAM,
+    HOLDS,
+    LIGHTING,
+    MAYBE_LIGHTING,
+    NOT_LIGHTING,
+    ON_NOISE,
+    RULE,
+    SCRAMBLED,
+    UNDECIDED,
+    UNKNOWN,
+    UNLIT,
+    Finding,
+    findings,
+    unlit_share,
+)
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.figures.description import Figure, Reveal, Table, tick_text
 from scaleinv.figures.parts import interval
 from scaleinv.model.document import Controls
 
-HEADINGS = ("Claim", "Verdict", "Measured as", "Paper", "Ours (95%)", "Scrambled", "Accepted")
-MARKS = {HOLDS: "✓", FAILS: "✗", UNDECIDED: "?"}
+HEADINGS = ("Claim", "Verdict", "Measured as", "Paper", "Ours (95%)", "Control", "Accepted")
+MARKS = {HOLDS: "✓", FAILS: "✗"}
+FOOTNOTES = {SCRAMBLED: "", HISTOGRAM: " *", UNLIT: " †"}
+CONTROLS = "The control is noise with the images' spectrum, * and their histogram too; † the images without lighting."
+DECIMALS = {"independent": 4, "sparse": 1, "spectrum": 2, "two_best": 2}
 
 
 def draw(study: Study, shown: Controls) -> Figure:
     for rows in findings(study):
-        figure = _figure(rows)
+        figure = _figure(rows, study)
         preview(figure)
     return figure
 
 
-def _figure(rows: list[Finding]) -> Figure:
+def _figure(rows: list[Finding], study: Study) -> Figure:
     cells = [
         [
             row.claim.words,
-            f"{MARKS[row.verdict]} {row.verdict}",
+            _verdict(row),
             row.claim.measure,
             row.claim.paper,
             interval(row.ours, decimals),
-            "…" if row.control is None else interval(row.control, decimals) + (" *" if _alike(row) else ""),
+            "…" if row.control is None else interval(row.control, decimals) + FOOTNOTES[row.claim.control_kind],
             _range(*row.claim.accepted),
         ]
         for row in rows
-        for decimals in [{"independent": 4, "sparse": 1, "spectrum": 2, "two_best": 2}.get(row.claim.key, 3)]
+        for decimals in [DECIMALS.get(row.claim.key, 3)]
     ]
     cells += [[claim.words, "…", claim.measure, claim.paper, "", "", ""] for claim in CLAIMS[len(rows) :]]
-    verdicts = [row.verdict for row in rows]
-    note = f"Hold: {verdicts.count(HOLDS)}. Fail: {verdicts.count(FAILS)}. Undecided: {verdicts.count(UNDECIDED)}."
     table = Table("", HEADINGS, cells, on_click=lambda row: Reveal(CLAIMS[row].panel), numbers=_numbers(rows))
-    return Figure([table], f"{note} * The scrambled copies are in range too, so this says nothing about edges. {RULE}")
+    return Figure([table], f"{_lighting(rows, study)}{RULE} {CONTROLS}", answer=_answer(rows))
+
+
+def _verdict(row: Finding) -> str:
+    if row.verdict == UNDECIDED:
+        return f"? {row.remark or 'undecided'}"
+    return f"{MARKS[row.verdict]} {row.verdict}" + (f", {row.remark}" if row.remark else "")
+
+
+def _answer(rows: list[Finding]) -> str:
+    if len(rows) < len(CLAIMS) or rows[-1].control is None:
+        return f"Testing the paper's {len(CLAIMS)} claims on these images…"
+    hold, fail, undecided = (sum(row.verdict == one for row in rows) for one in (HOLDS, FAILS, UNDECIDED))
+    if not hold and not fail:
+        return f"These images are too few to decide any of the paper's {len(CLAIMS)} claims."
+    on_noise = sum(row.remark == ON_NOISE for row in rows)
+    return (
+        f"Of the paper's {len(CLAIMS)} claims, {hold} hold{'s' * (hold == 1)} here"
+        f"{f' ({on_noise} of them on noise too)' if on_noise else ''}, {fail} fail{'s' * (fail == 1)} and "
+        f"{undecided} cannot be decided."
+    )
+
+
+def _lighting(rows: list[Finding], study: Study) -> str:
+    if not any(row.remark in (LIGHTING, MAYBE_LIGHTING, NOT_LIGHTING) for row in rows):
+        return ""
+    share = unlit_share(study)
+    return f"A smooth gradient of lighting makes {1 - share.value:.0%} ± {share.margin:.0%} of the step across Ψ. "
 
 
 def _numbers(rows: list[Finding]) -> Table:
@@ -53,15 +98,12 @@ def _numbers(rows: list[Finding]) -> Table:
             *row.ours.as_dict().values(),
             *(row.control or UNKNOWN).as_dict().values(),
             *row.claim.accepted,
+            row.claim.control_kind,
+            row.remark,
         ]
         for row in rows
     ]
-    return Table("", [*HEADINGS[:4], *ends, "accepted from", "accepted to"], cells)
-
-
-def _alike(row: Finding) -> bool:
-    low, high = row.claim.accepted
-    return row.verdict == HOLDS and row.control is not None and bool(low <= row.control.value <= high)
+    return Table("", [*HEADINGS[:4], *ends, "accepted from", "accepted to", "control", "remark"], cells)
 
 
 def _range(low: float, high: float) -> str:
@@ -73,7 +115,7 @@ def _range(low: float, high: float) -> str:
 PANEL = Panel(
     "claims",
     "Claims",
-    "The paper's claims, tested on the ticked images and on scrambled copies with no edges. Click a row for its plot.",
+    "The paper's claims, tested on the ticked images and on controls such as noise. Click a row for its plot.",
     draw,
     ("Claims", 0, 0),
     in_report=InReport(0),

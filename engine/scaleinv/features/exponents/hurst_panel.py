@@ -7,7 +7,7 @@ from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.fitting import Fit
 from scaleinv.features.exponents.instrument import allowed_text
 from scaleinv.features.exponents.mean_spectrum import mean_spectrum
-from scaleinv.features.exponents.plots import Scope, analysed, fit_text, headline, scale_axis
+from scaleinv.features.exponents.plots import Scope, analysed, fit_text, headline, roughness, scale_axis
 from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import exponents
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Span
@@ -49,7 +49,8 @@ def draw(study: Study, shown: Scope) -> Figure:
         Plot("Contrast at each scale", axis, Axis("RMS contrast", log=True), points, [span]),
         Plot("Local slope", axis, Axis("H over one octave"), slopes, [Span(span.low, span.high)]),
     ]
-    return Figure(panes, note.strip())
+    answer = f"{result.warning} {roughness(result)} {allowed_text(study, fit)}"
+    return Figure(panes, note.strip(), answer=answer.strip())
 
 
 def _amplitudes(study: Study, fit: Fit) -> tuple[Array, Estimate, Estimate | None]:
@@ -78,10 +79,11 @@ PANEL = Panel(
     "Roughness",
     "H is how fast contrast grows with scale: near 0 is rough, and near 1 is smooth. Drag the fit range.",
     draw,
-    ("Measure", 0, 0),
+    ("Measure", 0, 1),
     Scope,
     settings=("scales",),
     selects=True,
+    subject=lambda study, shown: analysed(study, shown)[0],
     in_report=InReport(1, controls={"only_selected": False}),
     fits=True,
     learns=False,

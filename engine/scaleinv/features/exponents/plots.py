@@ -40,6 +40,13 @@ def headline(result: Scaling) -> str:
     return f"H = {interval(hurst)}, {words} fractal dimension"
 
 
+def roughness(result: Scaling) -> str:
+    hurst = result.fit.hurst
+    dimension = None if result.fault else fractal_dimension(hurst)
+    words = f", a fractal dimension of {interval(dimension, 2)}" if dimension else ""
+    return f"The roughness is H = {interval(hurst, 2 if hurst.margin > 0.02 else 3)}{words}."
+
+
 def fit_text(study: Study, result: Scaling, rungs: bool = False) -> str:
     """With the scales that gave H, or those of the rungs, which gave the rest."""
     estimator, scales = (

@@ -15,7 +15,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.instrument import allowed_text
-from scaleinv.features.exponents.plots import fit_text, fitted_line, headline, scale_axis, tau_plot
+from scaleinv.features.exponents.plots import fit_text, fitted_line, headline, roughness, scale_axis, tau_plot
 from scaleinv.features.exponents.scaling import Scaling, exact_tau, exponents, scaling
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, tick_text
 from scaleinv.figures.parts import banded, counted, interval, wavelet_label
@@ -27,6 +27,7 @@ from scaleinv.model.options import option
 OVERLAY_SERIES = {"learnt": 1, "haar": 2}
 MOST_ORDERS_DRAWN = 7
 PATIENCE_SECONDS = 0.03
+LEAST_BEND = 0.015
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
     for other in overlays:
         name = other.fit.estimator.wavelet
         curves.append(
-            Curve(other.orders, other.tau.value, f"{wavelet_label(name)}, uncorrected", OVERLAY_SERIES[name], "joined")
+            Curve(other.orders, other.tau.value, f"{wavelet_label(name)}, as recorded", OVERLAY_SERIES[name], "joined")
         )
     if orders[anchor]:
         ends = np.array([min(orders[0], 0), max(orders[-1], 0)])
@@ -99,7 +100,24 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
         f"{main.warning} {headline(main)}; {', '.join(quoted)} (95%; {fit_text(study, main)}, "
         f"{counted(main.images)}). {allowed_text(study, main.fit)}{missing}"
     )
-    return Figure([tau_plot(main, curves), _moments(study, main)], note.strip())
+    return Figure(
+        [tau_plot(main, curves), _moments(study, main)],
+        note.strip(),
+        answer=f"{main.warning or _shape(main)} {roughness(main)}",
+    )
+
+
+def _shape(result: Scaling) -> str:
+    """From the first two orders, which a few coefficients do not yet decide."""
+    rows, fit = [result.fit.estimator.statistic.row(order) for order in (1, 2)], result.fit
+    bend = fit.estimate(fit.slopes[:, rows[1]] - 2 * fit.slopes[:, rows[0]])
+    if bend.high < -LEAST_BEND:
+        return "The curve bends, so one exponent is not enough."
+    return (
+        "The curve is straight, as a single fractal's is."
+        if bend.margin < 3 * LEAST_BEND
+        else "The curve may be straight."
+    )
 
 
 def _moments(study: Study, result: Scaling) -> Plot:
@@ -122,10 +140,9 @@ PANEL = Panel(
     "Multiscaling exponents",
     "How moments grow with scale. A single fractal has a straight τₚ. The gradient has τₚ − p.",
     draw,
-    ("Explore", 0, 1),
+    ("Explore", 1, 1),
     Overlays,
     settings=("estimator", "scales"),
-    holds_wavelet=True,
     in_report=InReport(2, "Fig. 1", adapt=_with_gaskets),
     fits=True,
     compares=("hurst", "tau_1"),

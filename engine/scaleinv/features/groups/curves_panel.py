@@ -17,11 +17,15 @@ def draw(study: Study, shown: Controls) -> Figure:
         banded(result.orders, result.tau, f"{name} ({result.images})", series)
         for series, (name, result) in enumerate(results.items())
     ]
-    test = "There is one group: use sub-folders, or Group… under the list."
+    test = answer = "There is one group: use sub-folders, or Group… under the list."
     if len(results) > 1:
-        test = f"Permutation test of the curves: probability {curve_probability(study):.2g}."
+        chance = curve_probability(study)
+        test = f"Permutation test of the curves: probability {chance:.2g}."
+        answer = f"The groups {'differ' if chance < 0.05 else 'are not shown to differ'} (probability {chance:.2g})."
     warnings = "".join(f" {name}: {result.warning}" for name, result in results.items() if result.warning)
-    return Figure([tau_plot(whole, curves)], f"{test} Bands are 95% ({fit_text(study, whole)}).{warnings}")
+    return Figure(
+        [tau_plot(whole, curves)], f"{test} Bands are 95% ({fit_text(study, whole)}).{warnings}", answer=answer
+    )
 
 
 PANEL = Panel(

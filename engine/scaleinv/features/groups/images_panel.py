@@ -40,7 +40,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     ]
     panes.append(Plot("", Axis("c₁"), Axis("c₂"), curves, on_pick=lambda at, k: selecting(samples[sets[at][0][k]])))
     note = f"{counted(len(samples))}, each measured alone; {counted(int(outliers.sum()), 'outlier')}."
-    return Figure(panes, note, ["aaaaaaabbb"])
+    return Figure(panes, note, ["aaaaaaabbb"], answer=note)
 
 
 PANEL = Panel(

@@ -42,7 +42,11 @@ def draw(study: Study, shown: Controls) -> Figure:
         Plot("Wavelet", Axis("row (pixels)"), Axis("Ψ, mean along the row"), overlay("wavelet", profile)),
     ]
     note = " ".join(["A dashed wavelet does not stand out from chance.", *notes[:3]])
-    return Figure([pane for pane in panes if pane.curves] or panes, note)
+    return Figure(
+        [pane for pane in panes if pane.curves] or panes,
+        note,
+        answer="Each group's singularities, spectrum and wavelet, overlaid.",
+    )
 
 
 PANEL = Panel(

@@ -27,13 +27,18 @@ def draw(study: Study, shown: Controls) -> Figure:
         f"Means of the images' own values ({fit_text(study, exponents(study))}). "
         "Probabilities are from dealing the groups at random, not corrected for the number of tests."
     )
+    # Holding each test to 5% over their number keeps false alarms under 5% for them all.
+    apart = [headings[key] for key, result in results.items() if result.probability < 0.05 / len(results)]
+    answer = f"The groups differ in {', '.join(apart)}." if apart else "No measure is shown to differ."
+    if len(names) < 2:
+        answer = "These are the means of the one group."
     numbers = [
         [headings[measure], name, *mean.as_dict().values(), result.probability]
         for measure, result in results.items()
         for name, mean in result.means.items()
     ]
     unrounded = Table("", ["measure", "group", "mean", "low", "high", "probability"], numbers)
-    return Figure([Table("", ["Measure", *names, "Probability"], rows, numbers=unrounded)], note)
+    return Figure([Table("", ["Measure", *names, "Probability"], rows, numbers=unrounded)], note, answer=answer)
 
 
 PANEL = Panel(

@@ -10,6 +10,7 @@ import numpy as np
 from scaleinv.compute.passes import each
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.wavelet.learning import block_family
 from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of
@@ -26,6 +27,8 @@ from scaleinv.maths.wavelets.transform import analyse
 
 MOST_PAIRS = 1 << 19
 HISTOGRAM_BINS = 40
+WHAT = "Parents and children"
+TOO_FEW = f"too few data: information needs {FEWEST_PAIRS} coefficients with a parent that is not 0"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +57,28 @@ def information(study: Study) -> dict[int, Dependence]:
     """By level j, for the levels that have enough pairs."""
     by_level = _by_level(study.windowed, block_family(study, orientations=1), study.settings.seed)
     if not by_level:
-        raise ScaleinvError(f"too few data: information needs {FEWEST_PAIRS} coefficients with a parent that is not 0")
+        raise ScaleinvError(TOO_FEW)
     return by_level
+
+
+def finest_excess(study: Study) -> Estimate:
+    """The finest level's `eta_excess`, without the cost of the rest."""
+    family, seed = block_family(study, orientations=1), study.settings.seed
+    for child, parent, _, folds in pooled_rows(study.windowed, seed, WHAT, _pairs, family):
+        if np.count_nonzero(live := np.abs(parent) >= ROUNDING) >= FEWEST_PAIRS:
+            return _ratio_ranks(child[live], parent[live], folds[live], np.random.default_rng(seed))[1]
+    raise ScaleinvError(TOO_FEW)
+
+
+def pairs_task(study: Study) -> Task:
+    """What these two need of each image, for a pass that reads it anyway."""
+    return _sampled, _pairs, _quota(study.windowed), study.settings.seed, block_family(study, orientations=1)
 
 
 @remembered
 def _by_level(batch: Batch, family: Family, seed: int) -> dict[int, Dependence]:
     by_level = {}
-    for row, pairs in enumerate(pooled_rows(batch, seed, "Parents and children", _pairs, family), 1):
+    for row, pairs in enumerate(pooled_rows(batch, seed, WHAT, _pairs, family), 1):
         tick()
         if np.count_nonzero(np.abs(pairs[1]) >= ROUNDING) >= FEWEST_PAIRS:
             by_level[octave_of(batch.size) - row] = _dependence(pairs, np.random.default_rng(seed))
@@ -75,9 +92,8 @@ def pooled_rows(
 
     Each image gives an equal, seeded share of at most `MOST_PAIRS` coefficients, so memory does not grow.
     """
-    quota = max(MOST_PAIRS // floor_power_of_two(2 * len(batch.samples) - 1), 1)
     parts: list[list[Array]] = []
-    stream = each(batch, what, _sampled, rows_of, quota, seed, *arguments, bulky=True)
+    stream = each(batch, what, _sampled, rows_of, _quota(batch), seed, *arguments, bulky=True)
     for index, (_, levels) in enumerate(stream):
         parts.append(
             [np.vstack([rows, np.full(rows.shape[1], index % JACKKNIFE_FOLDS, rows.dtype)]) for rows in levels]
@@ -85,12 +101,18 @@ def pooled_rows(
     return [np.hstack(level) for level in zip(*parts, strict=True)]
 
 
+def _quota(batch: Batch) -> int:
+    return max(MOST_PAIRS // floor_power_of_two(2 * len(batch.samples) - 1), 1)
+
+
 def _sampled(field: Field, rows_of: Callable[..., list[Array]], quota: int, seed: int, *arguments: Any) -> list[Array]:
     rng, samples = image_rng(field, seed), []
     for rows in rows_of(field, *arguments):
         rows = rows.reshape(len(rows), -1)
-        usable = np.flatnonzero(~np.isnan(rows).any(axis=0))
-        samples.append(rows[:, rng.choice(usable, quota, replace=False) if len(usable) > quota else usable])
+        if np.isnan(rows.min(initial=0)):
+            rows = rows.compress(~np.isnan(rows).any(axis=0), axis=1)
+        count = rows.shape[1]
+        samples.append(rows.take(rng.choice(count, quota, replace=False), axis=1) if count > quota else rows)
     return samples
 
 
@@ -108,6 +130,12 @@ def _pairs(field: Field, family: Family) -> list[Array]:
     ]
 
 
+def _ratio_ranks(child: Array, parent: Array, folds: Array, rng: np.random.Generator) -> tuple[list[Array], Estimate]:
+    """The bins of η and of its parent, and the bits that they share above a shuffled copy."""
+    ranks = [rank_bins(values, rng) for values in (np.where(np.abs(child) < ROUNDING, 0, child) / parent, parent)]
+    return ranks, excess_bits(ranks[0], ranks[1], folds.astype(np.intp), rng)
+
+
 def _dependence(rows: Array, rng: np.random.Generator) -> Dependence:
     child, parent, pool, folds = rows
     child = np.where(np.abs(child) < ROUNDING, 0, child)
@@ -118,14 +146,15 @@ def _dependence(rows: Array, rng: np.random.Generator) -> Dependence:
         "ratio": (eta, parent[live]),
         "divisive": (child[pooled] / pool[pooled], parent[pooled]),
     }
-    ranks = {name: [rank_bins(values, rng) for values in pair] for name, pair in pairs.items()}
+    ratio_ranks, excess = _ratio_ranks(child[live], parent[live], folds[live], rng)
+    ranks = {name: [rank_bins(values, rng) for values in pairs[name]] for name in ("alpha", "divisive")}
+    ranks["ratio"] = ratio_ranks
     bits = {name: shared_bits(*pair) for name, pair in ranks.items()}
     conditionals = {name: _conditional(*pair) for name, pair in pairs.items()}
     # The logarithm keeps the order of the magnitudes, so only equal-width bins can tell it from the ratio.
     bits["log"], conditionals["log"] = bits["ratio"], conditionals["ratio"]
     pairs["log"] = (np.log(np.maximum(np.abs(eta), ROUNDING)), parent[live])
     equal_width = {name: equal_width_bits(*pair) for name, pair in pairs.items()}
-    excess = excess_bits(ranks["ratio"][0], ranks["ratio"][1], folds[live].astype(np.intp), rng)
     shuffled = bits["ratio"] - excess.value
     return Dependence(len(child), int(np.sum(~live)), bits, shuffled, equal_width, excess, conditionals)
 
@@ -135,8 +164,14 @@ def _conditional(values: Array, parents: Array) -> Conditional:
     if not kept.any():
         return Conditional(np.zeros((1, 1)), (0, 1), (0, 1))
     logs = [np.log2(np.abs(part[kept])) for part in (values, parents)]
-    y, x = (tuple(np.quantile(part, [0.005, 0.999]) + np.array([-0.1, 0.1])) for part in logs)
-    counts = np.histogram2d(logs[0], logs[1], HISTOGRAM_BINS, (y, x))[0]
+    # The limits only frame the picture, so a part of the values will do for them.
+    y, x = (tuple(np.quantile(part[:: len(part) >> 15 | 1], [0.005, 0.999]) + np.array([-0.1, 0.1])) for part in logs)
+    down, across = (
+        np.clip((part - float(low)) * float(HISTOGRAM_BINS / (high - low)) + 1, 0, HISTOGRAM_BINS + 1).astype(np.intp)
+        for part, (low, high) in zip(logs, (y, x), strict=True)
+    )
+    side = HISTOGRAM_BINS + 2  # with a rim for what lies outside
+    counts = np.bincount(down * side + across, minlength=side**2).reshape(side, side)[1:-1, 1:-1]
     return Conditional(counts / np.maximum(counts.max(axis=0), 1), x, y)
 
 

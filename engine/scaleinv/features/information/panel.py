@@ -16,6 +16,8 @@ from scaleinv.maths.coding.by_parent import CODES
 from scaleinv.model.document import Controls
 from scaleinv.model.options import option
 
+NEGLIGIBLE_BITS = 0.005  # what rounds to 0.00
+
 
 @dataclass(frozen=True)
 class Coding(Controls):
@@ -55,7 +57,13 @@ def draw(study: Study, shown: Coding) -> Figure:
         f"{number(here.bits[code])}, and a shuffled control {number(here.shuffled)}. {here.zero_parents:,} of "
         f"{here.pairs:,} parents are 0 ({block_label(study)}, r = 0)."
     )
-    return Figure(panes, note)
+    before, after = (max(here.bits[key] - here.shuffled, 0) for key in ("alpha", code))
+    outcome = "independent" if after < NEGLIGIBLE_BITS else "less dependent" if after < before else "more dependent"
+    answer = (
+        f"A detail's size tells {before:.2f} bit about the coarser detail above it, and {after:.2f} bit once it is "
+        f"divided by {'that neighbourhood' if code == 'divisive' else 'that one'}: the code leaves them {outcome}."
+    )
+    return Figure(panes, note, answer=answer)
 
 
 def _histogram(title: str, histogram: Conditional, quantity: str) -> Picture:

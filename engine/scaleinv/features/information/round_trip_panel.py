@@ -34,7 +34,8 @@ def draw(study: Study, shown: Coding) -> Figure:
         f"The largest error is {tick_text(error)}. {zeros:,} coefficients have a zero divisor and are kept as they "
         f"are ({sample.name}, {block_label(study)}, n = 2 with the corner wavelet)."
     )
-    return Figure(panes, note, arrays={"decoded": decoded})
+    outcome = "exactly, so the code loses nothing" if error < 1e-5 else f"with errors of up to {tick_text(error)}"
+    return Figure(panes, note, arrays={"decoded": decoded}, answer=f"Decoding gives the image back {outcome}.")
 
 
 PANEL = Panel(

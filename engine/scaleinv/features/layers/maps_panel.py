@@ -45,10 +45,11 @@ def draw(study: Study, shown: Unit) -> Figure:
         f"{tick_text(chain[pick.level - 1])}, η = {tick_text(ratios[pick.level])} "
         f"({pick.sample.name}, {block_label(study)}, r = {pick.orientation})."
     )
+    answer = f"The marked coefficient is {tick_text(ratios[pick.level])} times its parent ({block_label(study)})."
     arrays = {f"alpha_{level}": pick.alphas[other] for level, other in enumerate(sides)}
     for level, other in enumerate(sides[1:], 1):
         arrays[f"eta_{level}"] = responses(pick.alphas[other], pick.alphas[2 * other], "ratio")
-    return Figure(panes, note, arrays=arrays)
+    return Figure(panes, note, arrays=arrays, answer=answer)
 
 
 PANEL = Panel(

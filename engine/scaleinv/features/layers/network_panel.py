@@ -7,6 +7,7 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.layers.unit import Unit, picked
+from scaleinv.features.wavelet.learning import block_label
 from scaleinv.figures.description import Figure, Outline, tick_text
 from scaleinv.figures.parts import contrast_picture, signed_picture
 from scaleinv.maths.coding.by_parent import responses
@@ -30,11 +31,12 @@ def draw(study: Study, shown: Unit) -> Figure:
         signed_picture("Unit", receptive, "weight", reach, outlines=[Outline.square(left, top, side, 2)]),
         signed_picture("Parent", parent, "weight", reach, outlines=[Outline.square(0, 0, 2 * side, 4)]),
     ]
+    answer = f"The marked cell sees {side}×{side} pixels, and its parent inhibits it ({block_label(study)})."
     note = (
         f"The unit sees {side}×{side} pixels and responds with α = {tick_text(pick.alpha(side))}. Its parent's "
         f"{tick_text(pick.alpha(2 * side))} inhibits it, leaving {tick_text(logs[pick.y // side, pick.x // side])}."
     )
-    return Figure(panes, note, ["aabbccd", "aabbcce"], {"alpha": alpha, "log_transfer": logs})
+    return Figure(panes, note, ["aabbccd", "aabbcce"], {"alpha": alpha, "log_transfer": logs}, answer)
 
 
 PANEL = Panel(

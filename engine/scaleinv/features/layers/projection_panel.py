@@ -36,8 +36,9 @@ def draw(study: Study, shown: Sliding) -> Figure:
         contrast_picture("Image", field, outlines=[Outline.square(0, 0, side)]),
         signed_picture(f"Projection at {side} pixels", projection, "T", link="image"),
     ]
+    answer = f"A detector of {side} pixels answers mostly on edges ({block_label(study)})."
     note = f"{sample.name}, {block_label(study)}, r = {orientation}. The square shows the wavelet's size."
-    return Figure(panes, note, arrays={"projection": projection})
+    return Figure(panes, note, arrays={"projection": projection}, answer=answer)
 
 
 PANEL = Panel(

@@ -33,7 +33,7 @@ def draw(study: Study, shown: Scope) -> Figure:
         f"{result.verdict}{test} {kind}{integrated}; minimal regularity {number(result.minimal_regularity, 2)}. "
         f"Flat areas left out: {result.flat_share:.1%}."
     )
-    return Figure([Table("", ["Quantity", "Value", "95% low", "95% high"], rows)], note)
+    return Figure([Table("", ["Quantity", "Value", "95% low", "95% high"], rows)], note, answer=result.verdict)
 
 
 PANEL = Panel(

@@ -51,7 +51,7 @@ def draw(study: Study, shown: Scope) -> Figure:
         f"{result.verdict} c₁ = {interval(result.cumulants[0])}, c₂ = {interval(result.cumulants[1])} "
         f"(95%; {fit_text(study, scaling, rungs=True)}, {name or counted(scaling.images)})."
     )
-    return Figure(panes, note)
+    return Figure(panes, note, answer=result.verdict)
 
 
 PANEL = Panel(
@@ -63,6 +63,7 @@ PANEL = Panel(
     Scope,
     settings=("scales",),
     selects=True,
+    subject=lambda study, shown: analysed(study, shown)[0],
     in_report=InReport(8, controls={"only_selected": False}),
     fits=True,
     learns=False,

@@ -46,11 +46,12 @@ def draw(study: Study, shown: Keeping) -> Figure:
         replace(original, title="From the manifold", values=field.with_nan(result.rebuilt)),
         replace(original, title=f"From wavelets, j ≤ {level}", values=field.with_nan(wavelets.rebuilt)),
     ]
+    answer = f"The sharpest {result.share:.0%} of the pixels hold the outlines, and give {snr_text(result.snr)}."
     note = (
         f"{result.share:.0%} of the pixels give SNR {snr_text(result.snr)}; the {block_label(study)} gives "
         f"{snr_text(wavelets.snr)} ({sample.name}). h is the gradient's exponent: −1 on a lone edge."
     )
-    return Figure(panes, note, arrays={"local_exponents": result.exponents, "rebuilt": result.rebuilt})
+    return Figure(panes, note, arrays={"local_exponents": result.exponents, "rebuilt": result.rebuilt}, answer=answer)
 
 
 PANEL = Panel(

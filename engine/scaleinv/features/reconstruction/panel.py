@@ -11,8 +11,8 @@ from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
 from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
-from scaleinv.features.wavelet.learning import block_wavelet_name
-from scaleinv.figures.description import Figure, Picture, grid_layout, number
+from scaleinv.features.wavelet.learning import block_label, block_wavelet_name
+from scaleinv.figures.description import Figure, Picture, grid_layout, number, tick_text
 from scaleinv.figures.parts import contrast_picture, wavelet_label
 from scaleinv.maths.images.contrast import Field
 from scaleinv.maths.wavelets.rebuild import ssim
@@ -44,7 +44,12 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     if shown.corner:
         how += ", with the corner wavelet"
     if shown.grid:
-        return Figure(_grid(study, shown, field, original), f"{how}.", grid_layout(12, 4))
+        return Figure(
+            _grid(study, shown, field, original),
+            f"{how}.",
+            grid_layout(12, 4),
+            answer="More levels add detail across; more orientations, down.",
+        )
 
     level = min(shown.level, study.finest_level)
     result = reconstruct(study, field, level, shown.method, shown.corner)
@@ -55,10 +60,13 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
         replace(original, title=title, values=field.with_nan(result.rebuilt)),
         Picture("Residual", field.with_nan(result.residual), (-reach, reach), "residual", link="image"),
     ]
-    preview(Figure(panes, f"SNR {snr_text(result.snr)}, SSIM …  ({how})"))
+    numbers = 100 * (study.settings.orientations + shown.corner) * (4 ** (level + 1) - 1) / 3 / study.size**2
+    share, kept = tick_text(float(f"{numbers:.2g}")), max(1 - 10 ** (-result.snr / 10), 0)
+    answer = f"{share}% as many numbers as pixels keep {kept:.1%} of the contrast, with the {block_label(study)}."
+    preview(Figure(panes, f"SNR {snr_text(result.snr)}, SSIM …  ({how})", answer=answer))
     similarity = ssim(field, result.rebuilt, tick)
     note = f"SNR {snr_text(result.snr)}, SSIM {number(similarity)}  ({how})"
-    return Figure(panes, note, arrays={"reconstruction": result.luminance})
+    return Figure(panes, note, arrays={"reconstruction": result.luminance}, answer=answer)
 
 
 def _grid(study: Study, shown: Rebuilding, field: Field, original: Picture) -> list[Picture]:
@@ -80,7 +88,7 @@ PANEL = Panel(
     "Reconstruction",
     "The selected image rebuilt from its wavelets, coarse to fine. Scroll to zoom; double-click to fit.",
     draw,
-    ("Explore", 1, 0),
+    ("Explore", 0, 0),
     Rebuilding,
     settings=("orientations",),
     selects=True,

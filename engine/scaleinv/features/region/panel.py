@@ -68,7 +68,7 @@ def draw(study: Study, shown: Outlining) -> Figure:
     mark = max(rows, columns) / 100
     outlines += [Outline.square(x - mark / 2, y - mark / 2, mark) for x, y in begun]
     picture = Picture("", values, (low, high), "contrast", outlines=outlines, on_click=on_click, on_box=on_box)
-    return Figure([picture], note)
+    return Figure([picture], note, answer=note)
 
 
 @remembered
@@ -119,7 +119,7 @@ PANEL = Panel(
     "Region",
     "Drag a rectangle, or click the corners of a polygon.",
     draw,
-    ("Measure", 0, 1),
+    ("Measure", 0, 0),
     Outlining,
     settings=("keep_clutter",),
     actions=ACTIONS,

@@ -32,11 +32,11 @@ def window_spectrum(study: Study) -> Spectrum:
         raise ScaleinvError("the windows have no power at some frequencies, so there is no spectrum to fit")
     x = np.log10(rings.frequencies[rings.fitted])
 
-    def fit(power: Array) -> list[float]:
-        y = np.log10(power[rings.fitted])
-        return [float(-slope(x, y)), 10 * np.std(y - slope(x, y) * x)]
+    def fit(power: Array) -> Array:
+        y = np.log10(power[:, rings.fitted])
+        return np.column_stack([-slope(x, y), 10 * np.std(y - np.outer(slope(x, y), x), axis=1)])
 
-    line, logs = merged.estimate(fit, "rings"), merged.estimate(np.log10, "rings")
+    line, logs = (merged.estimate(statistic, "rings", at_once=True) for statistic in (fit, np.log10))
     return Spectrum(rings.frequencies, rings.fitted, logs, None, line[0], line[1], merged.images)
 
 
@@ -61,8 +61,10 @@ def _plain_exponents(batch: Batch) -> dict[Sample, float]:
 def amplitude_slope(psi: Array) -> float:
     """The slope of the orientation average of |Ψ̂|, which the paper takes as −1."""
     rings = spectra.rings(len(psi))
-    amplitude = np.maximum(spectra.amplitude_by_ring(psi), 1e-30)
-    return float(slope(np.log(rings.frequencies[rings.fitted]), np.log(amplitude[rings.fitted])))
+    amplitude = spectra.amplitude_by_ring(psi)
+    # A sharp edge has only odd harmonics, and a ring that holds none is a hole, not a part of the slope.
+    used = rings.fitted & (amplitude > 1e-12 * amplitude.max()) & (amplitude > np.r_[amplitude[1:], 0] / 10)
+    return float(slope(np.log(rings.frequencies[used]), np.log(amplitude[used]))) if used.sum() > 1 else np.nan
 
 
 def predicted_spectrum(study: Study, frequencies: Array) -> tuple[Array, float]:

@@ -29,14 +29,17 @@ def draw(study: Study, shown: Controls) -> Figure:
     )
     if result.corrected:
         curves.insert(1, Curve(f, 10**result.corrected.value, "corrected", 3, "points"))
-    measured = Figure([_power(result, curves)], note)
+    answer = (
+        f"Power falls as frequency to the power {interval(result.exponent, 2)}; equal contrast at all sizes gives 2."
+    )
+    measured = Figure([_power(result, curves)], note, answer=answer)
     try:
         plane = _plane(spectrum_plane(study), study.size)
-        measured = Figure([_power(result, curves), plane], note, ["aaabbb..."])
+        measured = Figure([_power(result, curves), plane], note, ["aaabbb..."], answer=answer)
         preview(measured)
         shape, exponent = predicted_spectrum(study, f)
     except ScaleinvError as error:
-        return Figure(measured.panes, f"{note} No prediction: {error}.")
+        return Figure(measured.panes, f"{note} No prediction: {error}.", answer=answer)
     curves = [
         *curves,
         Curve(f, result.matched(shape), "Eq. 12", 1),
@@ -45,7 +48,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     psi = block_family(study).mother.values
     note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)}"
     panes: list[Pane] = [_power(result, curves), plane, wavelet_spectrum(study)]
-    return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"])
+    return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"], answer=answer)
 
 
 def power_curve(result: Spectrum, label: str, series: int) -> Curve:

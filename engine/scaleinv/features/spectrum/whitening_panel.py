@@ -1,5 +1,7 @@
 """Whether whitening leaves the cascade as it was."""
 
+import numpy as np
+
 from scaleinv.compute.passes import field_of, shown_field
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import Panel
@@ -21,7 +23,11 @@ def draw(study: Study, shown: Controls) -> Figure:
         contrast_picture("Whitened", field_of(white, sample)),
         Plot("", Axis("order p"), Axis("τₚ of the coefficients"), curves),
     ]
-    return Figure(panes, "Whitening lowers τₚ by p. If it keeps the cascade, the two curves coincide (db3).")
+    gap = np.abs((shifted.value - before.tau.value) / np.maximum(before.orders, 0.5)).max()
+    answer = f"Whitening removes the correlations and leaves the edges: the curves part by at most {gap:.2f} an order."
+    return Figure(
+        panes, "Whitening lowers τₚ by p. If it keeps the cascade, the two curves coincide (db3).", answer=answer
+    )
 
 
 PANEL = Panel(

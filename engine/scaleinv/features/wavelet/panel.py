@@ -1,5 +1,6 @@
 """Fig. 2: the optimal wavelet, cuts through it, the mean contrast and the rotated detectors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -7,12 +8,20 @@ import numpy as np
 
 from scaleinv.compute.runner import preview, watching
 from scaleinv.compute.study import Study
-from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.wavelet.learning import Learning, MeanContrast, alignment_control, learn, learning_from
+from scaleinv.features.contract import Action, InReport, Panel
+from scaleinv.features.wavelet.learning import (
+    Learning,
+    MeanContrast,
+    alignment_control,
+    block_label,
+    learn,
+    learning_from,
+)
 from scaleinv.figures.description import Axis, Curve, Figure, Guide, Picture, Plot, display_limits, number
+from scaleinv.figures.parts import counted
 from scaleinv.maths.arrays import Array, shrink, unit
 from scaleinv.maths.wavelets.family import Family, rotate
-from scaleinv.model.document import Controls, moving
+from scaleinv.model.document import Controls, Edit, moving, setting
 from scaleinv.model.options import option
 
 DETECTOR_SIDE = 128
@@ -72,7 +81,21 @@ def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | Non
         overlap = number(control.psi.edge_overlap) if control else "…"
         note += f", but aligning gives scrambled copies {overlap}"
     layout = [layout[0]] * 2 + [layout[1]] * 3
-    return Figure(panes, f"{note}. {learnt.verdict}", layout, {"psi": psi, "mean_contrast": mean})
+    return Figure(
+        panes, f"{note}. {learnt.verdict}", layout, {"psi": psi, "mean_contrast": mean}, _answer(study, learnt)
+    )
+
+
+def _answer(study: Study, learnt: Learning) -> str:
+    images, overlap = counted(learnt.mean.images), f"{abs(learnt.psi.edge_overlap):.0%}"
+    if learnt.mean.chance is None:
+        return f"Learning the wavelet: {images} so far."
+    if learnt.stands_out:
+        return f"The wavelet learnt from {images} matches an ideal edge by {overlap}."
+    if study.settings.align:
+        return f"Aligning gives a {overlap} match with an edge, but does much the same for scrambled copies."
+    using = block_label(study).split(",")[0]
+    return f"Learning a wavelet takes more than {images} like these, so the other panels use the {using}."
 
 
 def _detectors(family: Family) -> Array:
@@ -89,13 +112,24 @@ def _detectors(family: Family) -> Array:
     return np.minimum(sheet, np.abs(family.mother.values).max())
 
 
+def _using(wavelet: str | None, align: bool = False) -> Callable[[str], Edit]:
+    return lambda _: setting(wavelet=wavelet, align=align)
+
+
 PANEL = Panel(
     "wavelet",
     "Optimal wavelet",
     "The wavelet Ψ learnt from the mean contrast C of the ticked images. Drag a line to cut through it.",
     draw,
-    ("Explore", 0, 0),
+    ("Explore", 1, 0),
     Cuts,
     in_report=InReport(3, "Fig. 2"),
+    actions=[
+        Action(
+            "use_automatic", "Automatic", "The learnt Ψ if the set determines it, else the ideal edge.", _using(None)
+        ),
+        Action("use_learnt", "Use learnt", "Use Ψ in every panel, even if it could be chance.", _using("learnt")),
+        Action("use_aligned", "Use aligned", "Learn Ψ from windows that are flipped alike.", _using(None, align=True)),
+    ],
     whole_set=False,
 )

@@ -16,7 +16,15 @@ def rank_bins(values: Array, rng: np.random.Generator) -> Array:
     """Equal-probability bins of the magnitudes. A little noise breaks ties, also those blurred by rounding."""
     sizes = np.abs(values, dtype=np.float64) + rng.random(len(values)) * ROUNDING
     edges = np.sort(sizes)[np.arange(1, BINS) * len(sizes) // BINS]
-    return np.searchsorted(edges, sizes, side="right")
+    # Positive floats are ordered as their bits are, so a table of the leading bits places all but those near an edge.
+    keys, edge_keys = (part.view(np.int64) >> 43 for part in (sizes, edges))
+    table = np.searchsorted(edge_keys, np.arange(edge_keys[0] - 1, edge_keys[-1] + 2))
+    table[edge_keys - edge_keys[0] + 1] = -1
+    keys -= edge_keys[0] - 1
+    bins = table.take(keys, mode="clip")
+    near = np.flatnonzero(bins < 0)
+    bins[near] = np.searchsorted(edges, sizes[near], side="right")
+    return bins
 
 
 def bits(counts: Array) -> float:

@@ -19,8 +19,17 @@ DISTANCES = (1, 2, 4, 8, 16, 32)
 CHUNK = 1 << 16
 
 
+def central_rows(depth: int) -> slice:
+    """The three levels that summary figures use: sides 4, 8 and 16, past the blur and rich in data."""
+    first = min(1, depth - 4)
+    return slice(first, first + 3)
+
+
 def ratio_statistics(field: Field, family: Family) -> dict[str, Array]:
-    """Arrays indexed [octave − 1, …] that are NaN where the image has nothing to measure."""
+    """Arrays indexed [octave − 1, …] that are NaN where the image has nothing to measure.
+
+    The correlations and the two-octave shares cost the most, and are taken only at the first central row.
+    """
     depth, n = octave_of(family.mother.size), family.orientations + family.corner
     shapes = {
         "mean_size": (n,),
@@ -35,10 +44,10 @@ def ratio_statistics(field: Field, family: Family) -> dict[str, Array]:
     }
     out = {name: np.full((depth, *shape), np.nan, np.float32) for name, shape in shapes.items()}
     # Each level is overwritten by its logarithm, and no temporary outlives its use: an image may fill the memory.
-    logs, measured = [], depth
+    logs, measured, central = [], depth, central_rows(depth).start
     for row, alpha in enumerate(coefficients_by_scale(field, family)):
         if count := np.count_nonzero(~np.isnan(alpha)):
-            for name, value in _alpha_statistics(alpha).items():
+            for name, value in _alpha_statistics(alpha, row >= central).items():
                 out[name][row] = value
         else:
             measured = min(measured, row)
@@ -47,31 +56,34 @@ def ratio_statistics(field: Field, family: Family) -> dict[str, Array]:
             out["zero_parents"][row - 1] = np.count_nonzero(zeros) / count
         alpha[zeros] = np.nan
         logs.append(np.log2(alpha, out=alpha))
-    for row in range(measured):
-        out["alpha_correlation"][row] = _correlations(logs[row].copy())
-        if row + 1 < depth:
-            out["eta_shares"][row], out["eta_correlation"][row] = _eta_statistics(logs[row], logs[row + 1])
-        if row + 2 < depth:
+    for row in range(min(measured, depth - 1)):
+        out["eta_shares"][row] = [_shares(one, LOG_RATIOS) for one in _log_ratios(logs[row], logs[row + 1])]
+        if row == central:
+            out["alpha_correlation"][row] = _correlations(logs[row].copy())
+            out["eta_correlation"][row] = _correlations(_log_ratios(logs[row], logs[row + 1]))
             out["two_octave_shares"][row] = _shares(_log_ratios(logs[row], enlarged(logs[row + 2])), LOG_RATIOS)
     return out
 
 
-def _alpha_statistics(alpha: Array) -> dict[str, Array]:
+def log_kurtoses(field: Field, family: Family) -> dict[str, Array]:
+    """As in `ratio_statistics`, for the central rows alone."""
+    levels = list(coefficients_by_scale(field, family))[central_rows(octave_of(family.mother.size))]
+    found = [{} if np.isnan(alpha).all() else _alpha_statistics(alpha, False) for alpha in levels]
+    return {"log_kurtosis": np.array([one.get("log_kurtosis", np.nan) for one in found])}
+
+
+def _alpha_statistics(alpha: Array, shares: bool) -> dict[str, Array]:
     present = ~np.isnan(alpha[0])
-    values = [one[present] for one in alpha]
+    values = [one.flatten() if present.all() else one[present] for one in alpha]
     energies = np.array([np.mean(one * one, dtype=np.float64) for one in values])
     out = {"mean_size": np.array([np.abs(one).mean(dtype=np.float64) for one in values]), "mean_square": energies}
     live = [(one, energy) for one, energy in zip(values, energies, strict=True) if energy > ROUNDING**2]
     if live:
         spreads = [np.divide(one, float(np.sqrt(energy)), out=one) for one, energy in live]
         out["log_kurtosis"] = np.log(np.mean([np.square(one * one).mean(dtype=np.float64) for one in spreads]))
-        out["alpha_shares"] = np.mean([_shares(one, SPREADS) for one in spreads], axis=0)
+        if shares:
+            out["alpha_shares"] = np.mean([_shares(one, SPREADS) for one in spreads], axis=0)
     return out
-
-
-def _eta_statistics(children: Array, parents: Array) -> tuple[list[Array], list[float]]:
-    ratios = _log_ratios(children, parents)
-    return [_shares(one, LOG_RATIOS) for one in ratios], _correlations(ratios)
 
 
 def _log_ratios(children: Array, parents: Array) -> Array:
@@ -93,12 +105,13 @@ def distance(first: Array, second: Array) -> float:
 
 
 def _shares(values: Array, centres: Array) -> Array:
-    values, counts = values.ravel(), np.zeros(len(centres))
+    values, counts = values.ravel(), np.zeros(len(centres) + 1)
     for start in range(0, len(values), CHUNK):
-        part = values[start : start + CHUNK]
-        places = (part[~np.isnan(part)] - float(centres[0])) / float(centres[1] - centres[0]) + 0.5
-        counts += np.bincount(np.clip(places, 0, len(centres) - 1).astype(np.intp), minlength=len(centres))
-    return counts / (counts.sum() or np.nan)
+        places = (values[start : start + CHUNK] - float(centres[0])) / float(centres[1] - centres[0]) + 0.5
+        # NaN passes the clip, and then falls into a last bin that is dropped.
+        np.fmin(np.clip(places, 0, len(centres) - 1, out=places), len(centres), out=places)
+        counts += np.bincount(places.astype(np.intp), minlength=len(counts))
+    return counts[:-1] / (counts[:-1].sum() or np.nan)
 
 
 def _correlations(values: Array) -> list[float]:
@@ -123,4 +136,4 @@ def _correlations(values: Array) -> list[float]:
 
 
 def _dot(first: Array, second: Array) -> float:
-    return float(np.einsum("rij,rij->ri", first, second).sum(dtype=np.float64))
+    return float(np.vecdot(first, second).sum(dtype=np.float64))

@@ -6,8 +6,10 @@ import zlib
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array
+from scaleinv.maths.arrays import Array, blocks, energy, strips
 from scaleinv.maths.images.contrast import Field
+
+LIGHTING_BLOCKS = 16
 
 
 def image_rng(field: Field, seed: int) -> np.random.Generator:
@@ -26,12 +28,44 @@ def scramble(field: Field, seed: int = 0) -> Field:
     return _standardised(fft.irfft2(np.abs(_periodic_spectrum(filled(field))) * phases, shape), field.mask)
 
 
+def scramble_keeping_histogram(field: Field, seed: int = 0) -> Field:
+    """Random phases, and then the image's own values, dealt out in the order of the scrambled ones."""
+    values = np.ascontiguousarray(scramble(field, seed).values)
+    used = np.s_[:] if field.mask is None else ~field.mask.ravel()
+    dealt = values.ravel()[used]
+    # Sorting each value with its place in the low bits is several times quicker than argsort.
+    order = np.sort((dealt * 2**18).astype(np.int64) << 32 | np.arange(len(dealt))) & 0xFFFFFFFF
+    dealt[order] = np.sort(field.values.ravel()[used])
+    values.ravel()[used] = dealt
+    return Field(values, field.mask)
+
+
+def without_lighting(field: Field) -> Field:
+    """Less the gradient that runs across the whole picture, at the same gain.
+
+    It is the median step between neighbouring blocks. A fitted plane would take most of a sharp horizon too.
+    """
+    side = max(int(field.short_side) // LIGHTING_BLOCKS, 1)
+    coarse, values = blocks(field.with_nan(), side).mean(axis=1).mean(axis=2), field.values.copy()
+    for axis, length in enumerate(values.shape):
+        steps = np.diff(coarse, axis=axis)
+        if len(steps := steps[~np.isnan(steps)]):
+            ramp = (np.arange(length) - (length - 1) / 2) * np.median(steps) / side
+            values -= np.expand_dims(ramp, 1 - axis).astype(values.dtype)
+    if field.mask is not None:
+        values[field.mask] = 0
+    return Field(values, field.mask)
+
+
 def whiten(field: Field) -> Field:
     """ĉ multiplied by f, with the image mirrored at its borders so that they do not become edges."""
     from scipy import fft
 
     down, across = (np.arange(length, dtype=np.float32) / length for length in field.values.shape)
-    return _standardised(fft.idctn(fft.dctn(filled(field)) * np.hypot(down[:, None], across)), field.mask)
+    spectrum = fft.dctn(filled(field))
+    for rows in strips(spectrum):
+        spectrum[rows] *= np.sqrt(down[rows, None] ** 2 + across**2)
+    return _standardised(fft.idctn(spectrum, overwrite_x=True), field.mask)
 
 
 def filled(field: Field) -> Array:
@@ -73,8 +107,10 @@ def laplacian_spectrum(shape: tuple[int, ...]) -> Array:
 
 
 def _standardised(values: Array, mask: Array | None) -> Field:
-    used = values if mask is None else values[~mask]
-    values = (values - used.mean()) / (used.std() or 1)
+    """`values` is overwritten."""
+    used = values.size - (0 if mask is None else np.count_nonzero(mask))
+    values -= (values if mask is None else values[~mask]).mean()
     if mask is not None:
         values[mask] = 0
+    values /= float(np.sqrt(energy(values) / used)) or 1
     return Field(values, mask)

@@ -1,5 +1,7 @@
 """How far the rotated, rescaled wavelets are from orthogonal (Eq. 10 and 14)."""
 
+from functools import cache
+
 import numpy as np
 
 from scaleinv.maths.arrays import Array, halve, shrink, unit
@@ -26,9 +28,10 @@ def orthogonality_errors(psi: Array, orientations: int) -> tuple[Array, Array]:
 def first_detector_overlaps(psi: Array) -> Array:
     """∫φ₀Ψ for n = 1 … 8, where the φ_r are the rotated copies after symmetric orthogonalisation."""
     small = shrink(psi, ROTATION_SIDE)
+    turned = cache(lambda degrees: unit(rotate(small, degrees)).ravel())
     overlaps = []
     for n in range(1, MAX_ORIENTATIONS + 1):
-        copies = np.array([unit(rotate(small, 180 * r / n)).ravel() for r in range(n)])
+        copies = np.array([turned(180 * r / n) for r in range(n)])
         energies, directions = np.linalg.eigh(copies @ copies.T / small.size)
         overlaps.append(directions[0] ** 2 @ np.sqrt(np.maximum(energies, 0)))
     return np.array(overlaps)

@@ -1,0 +1,128 @@
+"""Altered copies of each image, made from the reading that measures the image itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from scaleinv.compute.passes import each
+from scaleinv.compute.runner import remembered, tick
+from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.worker import Task
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.exponents.estimators import Estimator
+from scaleinv.features.exponents.scaling import coefficient_estimator
+from scaleinv.features.wavelet.learning import STANDARD_FILTER, block_family, learn
+from scaleinv.maths.arrays import Array, unit
+from scaleinv.maths.coding.ratios import log_kurtoses
+from scaleinv.maths.exponents import dyadic
+from scaleinv.maths.exponents.ladder import Measurement
+from scaleinv.maths.images.contrast import Field, fourier_crop
+from scaleinv.maths.images.surrogates import scramble_keeping_histogram, whiten, without_lighting
+from scaleinv.maths.resampling import JACKKNIFE_FOLDS, Estimate, jackknifed
+from scaleinv.maths.wavelets import learning
+from scaleinv.maths.wavelets.family import Family
+
+# Scrambled copies are made of as many images as hold this many pixels, within these limits.
+SCRAMBLED_PIXELS, FEWEST_SCRAMBLED, MOST_SCRAMBLED = 12_000_000, 8, 32
+# The copies that keep the histogram are of the middle of each image.
+HISTOGRAM_SIDE = 512
+# Two measures share each copy, for as long as its image is in memory.
+_histogram_copies: WeakKeyDictionary[Field, dict[tuple[int, int], Field]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Relearnt:
+    """Ψ before it is normalised: from all the images, and then without each fold of them."""
+
+    wavelets: list[Array]
+    stands_out: bool
+
+    def estimate(self, statistic: Callable[[Array], float]) -> Estimate:
+        values = []
+        for psi in self.wavelets:
+            tick()
+            values.append(statistic(unit(psi)))
+        return jackknifed(values[0], values[1:])
+
+
+def scrambled(study: Study) -> Study:
+    """Analysed with the real set's wavelet."""
+    pixels = max(np.prod(sample.shape) for sample in study.samples)
+    count = int(np.clip(np.ceil(SCRAMBLED_PIXELS / max(pixels, 1)), FEWEST_SCRAMBLED, MOST_SCRAMBLED))
+    return replace(study.varied(scramble=True, size=study.size).subset(count), held=block_family(study).mother)
+
+
+def own_wavelets(study: Study) -> Relearnt:
+    learnt = learn(study)
+    return Relearnt(_wavelets(list(learnt.mean.folds), study.settings.eta), learnt.stands_out)
+
+
+def unlit_wavelets(study: Study, also: tuple[Task, ...] = ()) -> Relearnt:
+    """The same from the images less their lighting gradients."""
+    settings = study.settings
+    folds, chance = _unlit_folds(replace(study.windowed, also=also), settings.align, settings.seed)
+    return Relearnt(_wavelets(folds, settings.eta), chance < learning.CHANCE_LEVEL)
+
+
+def _wavelets(folds: list[Array], eta: float) -> list[Array]:
+    # Eq. 11 is linear, so each fold's part can be taken off the whole.
+    parts = [learning.optimal_wavelet(fold, eta) for fold in folds]
+    whole = np.sum(parts, axis=0, dtype=np.float64)
+    return [whole, *(whole - part for part in parts if len(parts) > 1)]
+
+
+@remembered
+def _unlit_folds(batch: Batch, align: bool, seed: int) -> tuple[list[Array], float]:
+    folds: dict[int, Array] = {}
+    summaries: list[Array] = []
+    for _, part in each(batch, "Claims", _unlit_contribution, batch.size, align, bulky=True):
+        if part is not None:
+            fold = len(summaries) % JACKKNIFE_FOLDS
+            folds[fold] = folds.get(fold, 0) + part.window
+            summaries.append(part.summary)
+    if not summaries:
+        raise ScaleinvError("no window is free of masked pixels")
+    return list(folds.values()), learning.chance_probability(np.array(summaries), seed)
+
+
+def _unlit_contribution(field: Field, size: int, align: bool) -> learning.Contribution | None:
+    return learning.contribution(without_lighting(field), size, align)
+
+
+def whitened_estimator(study: Study) -> Estimator:
+    return replace(coefficient_estimator(study, STANDARD_FILTER), task=(_whitened_coefficients,))
+
+
+def _whitened_coefficients(field: Field, cells: int) -> Measurement:
+    part = Field(fourier_crop(field.values), None if field.mask is None else fourier_crop(field.mask))
+    return dyadic.coefficients(whiten(part), STANDARD_FILTER, cells)
+
+
+def histogram_estimator(study: Study) -> Estimator:
+    task = (_histogram_coefficients, study.size, study.settings.seed)
+    return replace(coefficient_estimator(study, STANDARD_FILTER), task=task)
+
+
+def _histogram_coefficients(field: Field, size: int, seed: int, cells: int) -> Measurement:
+    return dyadic.coefficients(_same_histogram(field, size, seed), STANDARD_FILTER, cells)
+
+
+def histogram_kurtoses(field: Field, family: Family, seed: int) -> dict[str, Array]:
+    return log_kurtoses(_same_histogram(field, family.mother.size, seed), family)
+
+
+def _same_histogram(field: Field, size: int, seed: int) -> Field:
+    copies = _histogram_copies.setdefault(field, {})
+    if (size, seed) not in copies:
+        copies[size, seed] = scramble_keeping_histogram(_middle(field, max(size, HISTOGRAM_SIDE)), seed)
+    return copies[size, seed]
+
+
+def _middle(field: Field, side: int) -> Field:
+    """Or the whole, if the middle is mostly masked."""
+    top, left = (max((start + end - side) // 2, 0) for start, end in field.extent)
+    middle = np.s_[top : top + side, left : left + side]
+    mask = None if field.mask is None else field.mask[middle]
+    return field if mask is not None and mask.mean() > 0.5 else Field(field.values[middle], mask)

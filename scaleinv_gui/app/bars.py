@@ -1,0 +1,68 @@
+"""The strips over the panels: the ways on from the examples, and the pins."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QFrame, QHBoxLayout
+
+from scaleinv.model.document import Document
+from scaleinv_gui.state.session import Session
+from scaleinv_gui.widgets import button, plain_label
+
+
+class Strip(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setBackgroundRole(QPalette.ColorRole.ToolTipBase)
+        self.setAutoFillBackground(True)
+        self.row = QHBoxLayout(self)
+        self.row.setContentsMargins(8, 3, 6, 3)
+        self.hide()
+
+
+class Welcome(Strip):
+    """`ways` are by the words on their buttons, each with its explanation."""
+
+    def __init__(self, session: Session, ways: Mapping[str, tuple[str, Callable[[], object]]]) -> None:
+        super().__init__()
+        self._session, self.wanted = session, True
+        self.row.addWidget(plain_label("These are ten sample photographs. Go on with:", wrap=False))
+        for words, (tip, run) in ways.items():
+            self.row.addWidget(button(words, tip, run, words))
+        self.row.addStretch()
+        session.changed.connect(self.follow)
+
+    def follow(self) -> None:
+        self.setVisible(self.wanted and self._session.showing_examples)
+
+
+class Pins(Strip):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._words = session, list[str]()
+        session.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        study = self._session.study
+        words = [pin.described(study.entries, study.settings) for pin in study.pins]
+        if words == self._words:
+            return
+        self._words = words
+        while item := self.row.takeAt(0):
+            if widget := item.widget():
+                widget.deleteLater()
+        for place, text in enumerate(words):
+            self.row.addWidget(plain_label(f"Pin {place + 1}: {text[:60]}", wrap=False))
+            remove = partial(self._session.edit, partial(_without_pin, place))
+            self.row.addWidget(button("✕", "Remove this pin", remove, f"unpin_{place + 1}"))
+            self.row.addSpacing(12)
+        self.row.addWidget(
+            plain_label("Change a setting or the set to compare.", wrap=False) if len(words) == 1 else QFrame(), 1
+        )
+        self.setVisible(bool(words))
+
+
+def _without_pin(place: int, document: Document) -> Document:
+    return replace(document, pins=document.pins[:place] + document.pins[place + 1 :])
