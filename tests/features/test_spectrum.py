@@ -86,7 +86,7 @@ def test_the_slope_of_a_wavelet_with_a_power_law_spectrum(slope):
 def test_the_slope_of_the_ideal_edge_skips_its_empty_rings(size, noise):
     """It falls as 1/f along one line, which is a share 1/f of a ring."""
     psi = plain.haar(size) + noise * np.random.default_rng(6).standard_normal((size, size))
-    assert amplitude_slope(psi) == pytest.approx(-2, abs=0.35)
+    assert amplitude_slope(psi) == pytest.approx(-2, abs=0.15)
 
 
 @pytest.mark.parametrize("n", [1, 2, 3])

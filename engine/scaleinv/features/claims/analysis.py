@@ -38,9 +38,12 @@ from scaleinv.maths.wavelets.rebuild import projection_snrs
 HOLDS, FAILS, UNDECIDED = "holds", "fails", "too few data"
 FEWEST_JUDGED = 3
 LEAST_UNLIT_SHARE = 0.1
+# An edge cannot measure H above 1, and on a Brownian surface it reads 0.05 too low from about here.
+SMOOTHEST_FOR_AN_EDGE = 0.65
 UNKNOWN = Estimate(nan, nan, 0)
 # The remarks on a verdict.
-ON_NOISE, NO_PSI = "also on noise", "Ψ undetermined"
+ON_NOISE, LESS_ON_NOISE = "also on noise", "less so on noise"
+NO_PSI, TOO_SMOOTH = "Ψ undetermined", "too smooth for an edge"
 LIGHTING, MAYBE_LIGHTING, NOT_LIGHTING = "from lighting", "may be lighting", "not from lighting"
 # The controls.
 SCRAMBLED, HISTOGRAM, UNLIT = "scrambled", "same histogram", "lighting removed"
@@ -76,6 +79,10 @@ class Finding:
     verdict: str
     control: Estimate | None = None  # None until it has been measured
     remark: str = ""
+
+    @property
+    def also_on_noise(self) -> bool:
+        return self.remark in (ON_NOISE, LESS_ON_NOISE)
 
 
 def low_orders(study: Study, wavelet: str | Estimator = STANDARD_FILTER) -> Scaling:
@@ -191,12 +198,19 @@ def findings(study: Study) -> Iterator[list[Finding]]:
         rows.append(_judged(claim, _measured(claim.key, study), study))
         yield list(rows)
     for place, row in enumerate(rows):
-        control = _control(row.claim.key, study)
-        low, high = row.claim.accepted
-        # The control's best guess is enough: a warning should not have to be proved.
-        on_noise = row.verdict == HOLDS and not row.claim.about_psi and bool(low <= control.value <= high)
-        rows[place] = replace(row, control=control, remark=ON_NOISE if on_noise else row.remark)
+        rows[place] = _controlled(row, _control(row.claim.key, study))
         yield list(rows)
+
+
+def _controlled(row: Finding, control: Estimate) -> Finding:
+    low, high = row.claim.accepted
+    # The control's best guess is enough: a warning should not have to be proved.
+    if row.verdict != HOLDS or row.claim.about_psi or not low <= control.value <= high:
+        return replace(row, control=control)
+    weaker = control.low > row.ours.high if low == -inf else control.high < row.ours.low
+    return replace(
+        row, control=control, remark=LESS_ON_NOISE if weaker and row.claim.control_kind == HISTOGRAM else ON_NOISE
+    )
 
 
 def _shared_tasks(study: Study) -> tuple[Task, ...]:
@@ -257,6 +271,9 @@ def _judged(claim: Claim, ours: Estimate, study: Study) -> Finding:
     if uses_psi and not learn(study).stands_out:
         return Finding(claim, ours, UNDECIDED, remark=NO_PSI)
     verdict = _verdict(ours, *claim.accepted)
+    low_reading = claim.key == "any_wavelet" and verdict == FAILS and ours.value < 0
+    if low_reading and low_orders(study).tau.value[0] > SMOOTHEST_FOR_AN_EDGE:
+        return Finding(claim, ours, UNDECIDED, remark=TOO_SMOOTH)
     if claim.key != "edge" or verdict == FAILS:
         return Finding(claim, ours, verdict)
     # Eq. 11 turns a smooth ramp into a perfect edge, so the edge must outlast the removal of the lighting.

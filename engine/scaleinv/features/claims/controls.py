@@ -49,7 +49,7 @@ class Relearnt:
 
 def scrambled(study: Study) -> Study:
     """Analysed with the real set's wavelet."""
-    pixels = max(np.prod(sample.shape) for sample in study.samples)
+    pixels = max((sample.shape[0] * sample.shape[1] for sample in study.samples), default=0)
     count = int(np.clip(np.ceil(SCRAMBLED_PIXELS / max(pixels, 1)), FEWEST_SCRAMBLED, MOST_SCRAMBLED))
     return replace(study.varied(scramble=True, size=study.size).subset(count), held=block_family(study).mother)
 
@@ -69,7 +69,7 @@ def unlit_wavelets(study: Study, also: tuple[Task, ...] = ()) -> Relearnt:
 def _wavelets(folds: list[Array], eta: float) -> list[Array]:
     # Eq. 11 is linear, so each fold's part can be taken off the whole.
     parts = [learning.optimal_wavelet(fold, eta) for fold in folds]
-    whole = np.sum(parts, axis=0, dtype=np.float64)
+    whole = sum(parts, np.zeros(parts[0].shape))
     return [whole, *(whole - part for part in parts if len(parts) > 1)]
 
 

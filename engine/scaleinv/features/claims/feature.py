@@ -4,7 +4,7 @@ from typing import Any
 
 from scaleinv.compute.study import Study
 from scaleinv.features.claims import panel
-from scaleinv.features.claims.analysis import ON_NOISE, claims, unlit_share
+from scaleinv.features.claims.analysis import claims, unlit_share
 from scaleinv.features.contract import Feature
 
 
@@ -20,7 +20,7 @@ def _claims(study: Study) -> dict[str, Any]:
             "control_kind": row.claim.control_kind,
             "verdict": row.verdict,
             "remark": row.remark,
-            "also_on_noise": row.remark == ON_NOISE,
+            "also_on_noise": row.also_on_noise,
             **({"share_without_lighting": unlit_share(study).as_dict()} if row.claim.key == "edge" else {}),
         }
         for row in claims(study)

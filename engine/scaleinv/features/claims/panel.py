@@ -12,7 +12,6 @@ from scaleinv.features.claims.analysis import (
     LIGHTING,
     MAYBE_LIGHTING,
     NOT_LIGHTING,
-    ON_NOISE,
     RULE,
     SCRAMBLED,
     UNDECIDED,
@@ -72,10 +71,11 @@ def _answer(rows: list[Finding]) -> str:
     hold, fail, undecided = (sum(row.verdict == one for row in rows) for one in (HOLDS, FAILS, UNDECIDED))
     if not hold and not fail:
         return f"These images are too few to decide any of the paper's {len(CLAIMS)} claims."
-    on_noise = sum(row.remark == ON_NOISE for row in rows)
+    on_noise = sum(row.also_on_noise for row in rows)
+    alike = "but" if on_noise == hold else f"{on_noise} of them"
     return (
         f"Of the paper's {len(CLAIMS)} claims, {hold} hold{'s' * (hold == 1)} here"
-        f"{f' ({on_noise} of them on noise too)' if on_noise else ''}, {fail} fail{'s' * (fail == 1)} and "
+        f"{f' ({alike} on noise too)' if on_noise else ''}, {fail} fail{'s' * (fail == 1)} and "
         f"{undecided} cannot be decided."
     )
 

@@ -62,9 +62,15 @@ def amplitude_slope(psi: Array) -> float:
     """The slope of the orientation average of |Ψ̂|, which the paper takes as −1."""
     rings = spectra.rings(len(psi))
     amplitude = spectra.amplitude_by_ring(psi)
-    # A sharp edge has only odd harmonics, and a ring that holds none is a hole, not a part of the slope.
-    used = rings.fitted & (amplitude > 1e-12 * amplitude.max()) & (amplitude > np.r_[amplitude[1:], 0] / 10)
-    return float(slope(np.log(rings.frequencies[used]), np.log(amplitude[used]))) if used.sum() > 1 else np.nan
+    # A sharp edge has only odd harmonics. A ring that holds none is averaged with the next one, which does.
+    holes = amplitude < np.maximum(np.r_[amplitude[1:], 0] / 10, 1e-12 * amplitude.max())
+    bands, counts = np.r_[0, np.cumsum(~holes[:-1])], rings.counts
+    logs, means, fitted = (
+        np.bincount(bands, counts * values) / np.bincount(bands, counts)
+        for values in (np.log(rings.frequencies), amplitude, rings.fitted)
+    )
+    used = (fitted > 0) & (means > 1e-12 * means.max())
+    return float(slope(logs[used], np.log(means[used]))) if used.sum() > 1 else np.nan
 
 
 def predicted_spectrum(study: Study, frequencies: Array) -> tuple[Array, float]:

@@ -21,13 +21,13 @@ class Rings:
         self._ring = np.unique(np.rint(logs * BINS_PER_OCTAVE), return_inverse=True)[1]
         # The first and last columns have no mirror image in the other half.
         self._weights = np.tile([1, *[2] * (size // 2 - 1), 1], size)[self._inside]
-        self._counts = np.bincount(self._ring, self._weights)
-        self.frequencies = 2 ** (np.bincount(self._ring, self._weights * logs) / self._counts)  # cycles per pixel
+        self.counts = np.bincount(self._ring, self._weights)
+        self.frequencies = 2 ** (np.bincount(self._ring, self._weights * logs) / self.counts)  # cycles per pixel
         # The taper blurs the lowest frequencies, and optics and aliasing shape the highest.
         self.fitted = (self.frequencies >= min(4 / size, 1 / 12)) & (self.frequencies <= 0.26)
 
     def mean(self, half_plane: Array) -> Array:
-        return np.bincount(self._ring, self._weights * half_plane.ravel()[self._inside]) / self._counts
+        return np.bincount(self._ring, self._weights * half_plane.ravel()[self._inside]) / self.counts
 
 
 rings = lru_cache(maxsize=2)(Rings)
