@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import pywt
 from numpy.testing import assert_allclose
-from scipy.stats import entropy, spearmanr
+from scipy.stats import entropy, spearmanr, ttest_rel
 
 import plain
 from scaleinv import Analysis, synthetic
@@ -13,7 +13,9 @@ from scaleinv.features.contest import analysis as contest
 from scaleinv.features.stability.analysis import Probe
 from scaleinv.features.synthesis.analysis import drawn
 from scaleinv.maths.wavelets.compression import QUANTA, SHARES, rate_and_quality
-from scaleinv.maths.wavelets.family import Family, haar
+from scaleinv.maths.wavelets.family import Family, Mother, haar
+from scaleinv.maths.wavelets.inverse import restore
+from scaleinv.maths.wavelets.transform import analyse
 
 
 def haar_probe(window, side=4):
@@ -36,7 +38,7 @@ def test_compression_loses_what_parseval_says(wavelet, name):
 
 def test_the_searched_wavelet_is_judged_and_a_haar_cascade_prefers_haar(monkeypatch):
     judged, entry = [], contest._judged
-    monkeypatch.setattr(contest, "_judged", lambda *given: judged.append(given[1]) or entry(*given))
+    monkeypatch.setattr(contest, "_judged", lambda *given: judged.extend(given[1]) or entry(*given))
     study = Analysis(synthetic("log-normal", 8, side=512), size=64).study
     entries, search = contest.contest(study), contest.optimised(study)
     assert_allclose(judged[1].patterns()[16][0], search.pattern, atol=1e-6)
@@ -44,6 +46,38 @@ def test_the_searched_wavelet_is_judged_and_a_haar_cascade_prefers_haar(monkeypa
     bits = {name: one.scores["eta_bits"].value for name, one in entries.items()}
     assert list(bits.values()) == sorted(bits.values())
     assert bits["Haar"] < 0.1 < bits["db3"]
+    assert entries["Haar"].beats(entries["db3"], "eta_bits") and entries["Haar"].beats(entries["scrambled"], "eta_bits")
+
+
+def test_a_winner_needs_a_paired_lead_whose_interval_excludes_zero():
+    rng = np.random.default_rng(0)
+    images, noise = rng.normal(10, 3, 16), rng.normal(0, 0.1, 16)
+    noise -= noise.mean()
+
+    def entry(scores):
+        return contest.Contestant({"kept_snr": contest._means(scores)}, None, None, None)
+
+    entries = {"plain": entry(images), "better": entry(images + noise + 0.2)}
+    lead = entries["better"].minus(entries["plain"], "kept_snr")
+    assert (lead.low, lead.high) == pytest.approx(ttest_rel(images + noise + 0.2, images).confidence_interval())
+    assert entries["plain"].scores["kept_snr"].margin > 0.2 and contest.winner(entries, "kept_snr") == "better"
+    entries["close"] = entry(images + 0.19)
+    assert contest.leader(entries, "kept_snr") == "better" and contest.winner(entries, "kept_snr") is None
+
+
+def test_one_judging_image_names_no_winner():
+    found = Analysis(synthetic("brownian", 2, side=1024), size=64).results("contest")["contest"]
+    assert len(found) == 6 and not any(entry["wins"] for entry in found.values())
+
+
+def test_a_skew_wavelet_loses_what_its_own_inverse_loses():
+    rng = np.random.default_rng(1)
+    window = plain.unit(plain.brownian((32, 32), 0.5, rng))
+    family = Family(Mother(plain.haar(32) + plain.unit(plain.brownian((32, 32), 0.9, rng)) / 2), 2, True)
+    levels = analyse(window, family.patterns())
+    for step, snr in zip(QUANTA, rate_and_quality(window, family)["quantised_snr"], strict=True):
+        image = restore({side: np.rint(v * side / step) * step / side for side, v in levels.items()}, family)
+        assert snr == pytest.approx(-10 * np.log10(np.var(image - window)))
 
 
 def test_noise_moves_a_code_as_theory_says():

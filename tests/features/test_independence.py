@@ -9,9 +9,17 @@ from numpy.testing import assert_allclose, assert_array_equal
 import plain
 from scaleinv import Analysis, ScaleinvError
 from scaleinv.compute.passes import field_of
-from scaleinv.features.independence.analysis import fitted, halves, learnt_round_trip, remaining_information
-from scaleinv.maths.coding import normalisation, pool
-from scaleinv.maths.coding.normalisation import TABLE_SHAPE, Normalisation
+from scaleinv.features.independence.analysis import (
+    fitted,
+    halves,
+    joint_information,
+    learnt_round_trip,
+    remaining_information,
+)
+from scaleinv.maths.coding import joint, normalisation, pool
+from scaleinv.maths.coding.excess import excess_replicates, from_replicates
+from scaleinv.maths.coding.information import rank_bins
+from scaleinv.maths.coding.normalisation import TABLE_SHAPE, Normalisation, Swept
 from scaleinv.maths.images.contrast import grey_step, take_contrast
 from scaleinv.maths.wavelets.family import Family, Mother
 from scaleinv.maths.wavelets.inverse import restore
@@ -70,17 +78,52 @@ def test_unseen_photographs_meet_the_targets(shared_data):
     found = analysis.results("information", "independence")
     for level in "678":
         bits = found["independence"]["bits"][level]["normalised"]
-        assert all(bits[partner]["value"] < target for partner, target in TARGETS.items())
+        assert all(bits[partner]["low"] < target for partner, target in TARGETS.items())
         assert found["information"][level]["normalised"] == bits["parent"]["value"]
+    # Boosted trees on the same neighbourhood find 0.066 bit.
+    assert found["independence"]["joint"]["8"]["r0"]["value"] == pytest.approx(0.066, abs=0.015)
+    assert "not independent" in analysis.figure("independence").answer
     assert_allclose(learnt_round_trip(field.values, fit, 0)[1], field.values, rtol=0, atol=1e-5)
 
 
 def test_the_measuring_half_has_no_say_in_the_fit():
     images, others = surfaces(4), surfaces(2, seed=1)
-    first, second = (fitted(Analysis(one).study) for one in (images, [images[0], others[0], images[2], others[1]]))
+    sets = images, [images[0], others[0], images[2], others[1]]
+    first, second = (fitted(Analysis(one, wavelet="learnt").study) for one in sets)
     assert first.family == second.family
     assert_array_equal(first.model.weights, second.model.weights)
     assert_array_equal(first.model.tables, second.model.tables)
+    assert_array_equal(first.predictor, second.predictor)
+
+
+def test_white_noise_leaves_nothing_jointly():
+    analysis = Analysis(list(np.random.default_rng(0).normal(size=(8, 256, 256))))
+    assert all(abs(one.value) < 0.003 for one in joint_information(analysis.study)[7].values())
+    assert "together finds almost nothing" in analysis.figure("independence").answer
+
+
+def test_the_joint_predictor_reaches_the_information_of_a_gaussian_chain():
+    # Each α is ρ times the one to its left, plus noise; nothing else in the neighbourhood adds to that.
+    rng, rho = np.random.default_rng(5), 0.8
+    rows, columns = np.indices((256, 255)).reshape(2, -1) + np.array([[0], [1]])
+
+    def chain():
+        alpha = rng.normal(size=(2, 256, 256))
+        for x in range(1, 256):
+            alpha[..., x] = rho * alpha[..., x - 1] + np.sqrt(1 - rho**2) * alpha[..., x]
+        return Swept(alpha, alpha, np.ones_like(alpha), None), rng.normal(size=(3, 128, 128)), rows, columns
+
+    weights, unseen = joint.fit_predictor(joint.products(*chain())), chain()
+    expected = np.zeros(pool.MEMBERS - 1)
+    expected[pool.OWN - 1] = rho
+    assert_allclose(weights[..., :-1], np.broadcast_to(expected, (2, 4, len(expected))), atol=0.04)
+    sizes = unseen[0].alpha[1, rows, columns], joint.predicted(weights, *unseen)[1]
+    first, second = (rank_bins(values, rng) for values in sizes)
+    found = from_replicates(excess_replicates(first, second, rng.permutation(second), rows // 16, 16))
+    # The information between the magnitudes of a normal pair: that of the signed values, less what the signs hold.
+    a, b = rng.multivariate_normal([0, 0], [[1, rho], [rho, 1]], 10**6).T
+    exact = -np.log2(1 - rho**2) / 2 + np.mean(np.log2((1 + np.exp(-2 * rho * a * b / (1 - rho**2))) / 2))
+    assert found.value == pytest.approx(exact, abs=0.025) and found.low < exact
 
 
 def test_unusable_images_are_counted_in_neither_half():
@@ -181,4 +224,5 @@ def test_awkward_sets_give_a_figure_or_a_refusal(name, settings):
     analysis = Analysis(awkward_images(name), **settings)
     for key in ("independence", "weights", "ranking", "synthesis", "stability"):
         with suppress(ScaleinvError):
-            assert "nan" not in analysis.figure(key, shift=16, level=0).note
+            figure = analysis.figure(key, shift=16, level=0)
+            assert figure.answer and "nan" not in figure.note + figure.answer

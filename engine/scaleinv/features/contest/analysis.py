@@ -17,8 +17,8 @@ from scaleinv.features.wavelet.learning import family_of, ideal_edge, learn
 from scaleinv.maths.arrays import Array, enlarged, shrink
 from scaleinv.maths.coding import search
 from scaleinv.maths.coding.by_parent import with_parents, without_zeros
-from scaleinv.maths.coding.excess import counted_bins, excess_replicates, from_replicates, left_out
-from scaleinv.maths.coding.information import FEWEST_PAIRS
+from scaleinv.maths.coding.excess import excess_replicates, from_replicates, left_out
+from scaleinv.maths.coding.information import FEWEST_PAIRS, rank_bins
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.images.spectra import middle_window
 from scaleinv.maths.resampling import Estimate
@@ -27,7 +27,7 @@ from scaleinv.maths.wavelets.dwt import decompose, under
 from scaleinv.maths.wavelets.family import Family, Mother
 from scaleinv.maths.wavelets.transform import project_field
 
-PATCHES = 12_000
+PATCHES = 10_000
 PAIRS = 128_000  # at each level, from all the images together
 PAIRS_SIDE, COMPRESSED_SIDE = 512, 256
 CONTROL = "scrambled"
@@ -138,9 +138,9 @@ def _contestant(pairs: Sequence[list[Array]], qualities: Sequence[dict[str, Arra
         child, parent = np.hstack(level)
         if len(child) < FEWEST_PAIRS:
             raise ScaleinvError("too few data: the images are too small to judge the wavelets on")
-        images, ranks = np.repeat(np.arange(len(level)), [one.shape[1] for one in level]), counted_bins(parent, rng)
+        images, ranks = np.repeat(np.arange(len(level)), [one.shape[1] for one in level]), rank_bins(parent, rng)
         partner = ranks, rng.permutation(ranks), images, len(level)
-        excesses.append([excess_replicates(counted_bins(v, rng), *partner) for v in (child / parent, child)])
+        excesses.append([excess_replicates(rank_bins(v, rng), *partner) for v in (child / parent, child)])
     eta, alpha = np.mean(excesses, axis=0)
     logs, kept, bits, quantised = (
         _means(np.array([one[name] for one in qualities]))

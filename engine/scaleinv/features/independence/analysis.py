@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scaleinv.compute.passes import each, skipped
-from scaleinv.compute.runner import remembered, tick
+from scaleinv.compute.runner import remembered, report, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.wavelet.learning import block_family, block_wavelet_name, learn
-from scaleinv.maths.arrays import Array, octave_of
+from scaleinv.maths.arrays import Array, box_sums, octave_of
 from scaleinv.maths.coding import by_parent, joint, normalisation
-from scaleinv.maths.coding.excess import counted_bins, excess_replicates, from_replicates
-from scaleinv.maths.coding.information import FEWEST_PAIRS
+from scaleinv.maths.coding.excess import excess_replicates, from_replicates
+from scaleinv.maths.coding.information import FEWEST_PAIRS, rank_bins
 from scaleinv.maths.coding.normalisation import TABLE_SHAPE, Normalisation, Swept
 from scaleinv.maths.images.contrast import ROUNDING, Field, grey_step
 from scaleinv.maths.images.surrogates import image_rng
@@ -37,7 +37,7 @@ POOL_ROWS = 32_000
 # At each level, from all the images together.
 PAIRS, JOINT_PAIRS = 160_000, 48_000
 # Of each level, only a middle square is coded: at least so many coefficients a side, and more in a small set.
-FIT_SPAN, MEASURE_SPAN = 96, 192
+FIT_SPAN, MEASURE_SPAN = 96, 160
 SMALL_SET = 16
 LONGEST_SIDE = 2048
 JOINT_BANDS = {"both": slice(0, 2), "r0": slice(0, 1), "r1": slice(1, 2)}
@@ -83,14 +83,19 @@ def fitted(study: Study) -> Fitted:
 def _fitted(batch: Batch, family: Family, seed: int) -> Fitted:
     images = len(batch.samples)
     count, span = POOL_ROWS // images // TABLE_SHAPE[0], _span(FIT_SPAN, images)
-    parts = [part for _, part in each(batch, "Sampling pools", _pool_rows, family, span, count, seed, bulky=True)]
+    stream = each(batch, "Sampling pools", _levels, family, span, TABLE_SHAPE[0], seed, bulky=True)
+    by_image, rng = [levels for _, levels in stream], np.random.default_rng(seed)
+    parts = [normalisation.pool_sample(*level[1:], count, rng) for levels in by_image for level in levels]
     bands = [np.vstack(band) for band in zip(*parts, strict=True)]
     if len(bands[0]) < FEWEST_PAIRS:
         raise ScaleinvError(f"too few data: a fit needs {FEWEST_PAIRS} coefficients with a parent that is not 0")
     tick()
     start = Normalisation(np.array([normalisation.fit_weights(rows) for rows in bands]), np.zeros(TABLE_SHAPE))
-    stream = each(batch, "Fitting the curve", _tables, family, start, span, JOINT_PAIRS // images, seed, bulky=True)
-    tables, products = zip(*(part for _, part in stream), strict=True)
+    adapted = []
+    for levels in by_image:
+        adapted.append(_adapted(levels, start, JOINT_PAIRS // images, rng))
+        report("Fitting the curve", len(adapted), len(by_image))
+    tables, products = zip(*adapted, strict=True)
     predictor = joint.fit_predictor(np.sum(products, axis=0, dtype=np.float64))
     return Fitted(family, replace(start, tables=np.mean(tables, axis=0)), predictor)
 
@@ -167,29 +172,29 @@ def _levels(field: Field, family: Family, span: int, count: int, seed: int) -> l
 
 
 def _cropped(children: Array, parents: Array, span: int) -> tuple[Array, Array]:
-    """The middle span×span parents with their children, or all of them if that part is masked or flat."""
-    top, left = (max(length - span, 0) // 2 for length in parents.shape[1:])
-    kept = parents[:, top : top + span, left : left + span]
-    if 2 * np.count_nonzero(np.abs(kept[0]) >= ROUNDING) < kept[0].size:
-        return children, parents
-    return children[:, 2 * top : 2 * (top + span), 2 * left : 2 * (left + span)], kept
+    """The middle span×span parents with their children; or, if most of those are masked, the clearest square."""
+    usable = np.abs(parents[0]) >= ROUNDING
+    rows, columns = (min(span, length) for length in usable.shape)
+    top, left = (len(usable) - rows) // 2, (usable.shape[1] - columns) // 2
+    if 2 * np.count_nonzero(usable[top : top + rows, left : left + columns]) < rows * columns:
+        counts = box_sums(usable, rows, columns)
+        top, left = divmod(int(counts.argmax()), counts.shape[1])
+    return (
+        children[:, 2 * top : 2 * (top + rows), 2 * left : 2 * (left + columns)].copy(),
+        parents[:, top : top + rows, left : left + columns].copy(),
+    )
 
 
 def _some(usable: Array, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """The rows and columns of at most so many usable places, in random order."""
-    return np.divmod(rng.permutation(np.flatnonzero(usable))[:count], usable.shape[1])
+    places = np.flatnonzero(usable)
+    return np.divmod(rng.choice(places, min(count, len(places)), replace=False), usable.shape[1])
 
 
-def _pool_rows(field: Field, family: Family, span: int, count: int, seed: int) -> list[Array]:
-    rng, levels = image_rng(field, seed), _levels(field, family, span, TABLE_SHAPE[0], seed)
-    parts = [normalisation.pool_sample(children, parents, count, rng) for _, children, parents in levels]
-    return [np.vstack(band) for band in zip(*parts, strict=True)]
-
-
-def _tables(field: Field, family: Family, model: Normalisation, span: int, count: int, seed: int) -> list[Array]:
-    """The curve as this image leaves it, and its part of the joint predictor's equations."""
-    rng, tables, products = image_rng(field, seed), model.tables.copy(), []
-    for row, (side, children, parents) in enumerate(_levels(field, family, span, len(tables), seed)):
+def _adapted(levels: list[Level], model: Normalisation, count: int, rng: np.random.Generator) -> list[Array]:
+    """The curve as one image leaves it, and that image's part of the joint predictor's equations."""
+    tables, products = model.tables.copy(), []
+    for row, (side, children, parents) in enumerate(levels):
         swept = normalisation.sweep_level(model, side, children, parents)
         tables[row] = swept.tables
         products.append(joint.products(swept, parents, *_some(~np.isnan(swept.code[0]), count, rng)))
@@ -223,12 +228,12 @@ def _variables(swept: Swept, alpha: Array, parents: Array) -> Array:
 
 def _excesses(parts: Sequence[Array], seed: int) -> dict[str, dict[str, Estimate]]:
     rng, (rows, images, count) = np.random.default_rng(seed), _pooled(parts)
-    partners = {name: counted_bins(values, rng) for name, values in zip(PARTNERS, rows[-3:], strict=True)}
+    partners = {name: rank_bins(values, rng) for name, values in zip(PARTNERS, rows[-3:], strict=True)}
     shuffled = {name: rng.permutation(ranks) for name, ranks in partners.items()}
     results = {}
     for place, code in enumerate(COMPARED_CODES):
         tick()
-        first, second = (counted_bins(values, rng) for values in rows[2 * place : 2 * place + 2])
+        first, second = (rank_bins(values, rng) for values in rows[2 * place : 2 * place + 2])
         results[code] = {
             name: from_replicates(
                 excess_replicates(second if name == "orientation" else first, ranks, shuffled[name], images, count)
@@ -240,5 +245,5 @@ def _excesses(parts: Sequence[Array], seed: int) -> dict[str, dict[str, Estimate
 
 def _joint_excess(parts: Sequence[Array], bands: slice, seed: int) -> Estimate:
     rng, (rows, images, count) = np.random.default_rng(seed), _pooled([p[:, bands].reshape(2, -1) for p in parts])
-    code, guess = (counted_bins(values, rng) for values in rows)
+    code, guess = (rank_bins(values, rng) for values in rows)
     return from_replicates(excess_replicates(code, guess, rng.permutation(guess), images, count))

@@ -1,18 +1,23 @@
 """New images drawn from the cascade that fits a set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scaleinv.compute.ensemble import ensemble
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
-from scaleinv.features.cascade.analysis import cascade_of
-from scaleinv.features.exponents.scaling import Scaling, scaling
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.exponents.estimators import cells_for
+from scaleinv.features.exponents.scaling import Scaling, coefficient_estimator, scaling
 from scaleinv.features.wavelet.learning import block_family
 from scaleinv.io.in_memory import ArrayImage
-from scaleinv.maths.arrays import Array, enlarged
+from scaleinv.maths.arrays import Array, enlarged, octave_of
+from scaleinv.maths.images.contrast import Field
+from scaleinv.maths.images.spectra import power_spectrum
 from scaleinv.maths.wavelets.family import Family
 from scaleinv.maths.wavelets.inverse import restore
+from scaleinv.maths.wavelets.transform import project_field
 from scaleinv.model.image import Image
 from scaleinv.model.opening import entry_of
 from scaleinv.model.settings import Settings
@@ -37,25 +42,42 @@ class Drawn:
 def drawn(study: Study) -> Drawn:
     """A log-normal η with the set's ⟨|η|⟩ and ⟨η²⟩, random signs, and the set's wavelet and balance of bands."""
     family = block_family(study, orientations=2, corner=True)
-    return _drawn(study.windowed, family, study.settings.seed)
+    # What the draws are compared with comes from the same reading.
+    also = (power_spectrum, study.size), (*coefficient_estimator(study, "db3").task, cells_for(study.samples))
+    return _drawn(replace(study.windowed, also=also), family, study.settings.seed)
 
 
 @remembered
 def _drawn(batch: Batch, family: Family, seed: int) -> Drawn:
-    fit = cascade_of(batch, family, seed)
-    first, second = (np.log(fit.eta_moment(order).value) for order in (1, 2))
+    merged = ensemble(batch, seed, "Fitting the cascade", _moments, family)
+    moments = merged.mean("moments")
+    by_level = moments.mean(axis=-1)
+    if not (by_level[:, 0] > 1e-6).all():
+        raise ScaleinvError("the fine levels have no coefficients but zeros and masked ones, so there are no ratios")
+    first, second = np.log(by_level[0] / by_level[-1]) / (len(by_level) - 1)
+    energies = moments[:-1, 1].sum(axis=0)
     sigma = np.sqrt(max(second - 2 * first, 0))
     mu, rng, images = first - sigma**2 / 2, np.random.default_rng(seed), []
     for _ in range(COUNT):
         tick()
-        sizes, levels = np.sqrt(fit.orientation_shares)[:, None, None], {}
-        for level in range(fit.depth):
+        sizes, levels = np.sqrt(energies / energies.sum())[:, None, None], {}
+        for level in range(octave_of(batch.size)):
             if level:
                 sizes = enlarged(sizes) * rng.lognormal(mu, sigma, (2**level, 2**level))
             levels[batch.size >> level] = (sizes * rng.choice([-1, 1], sizes.shape)).astype(np.float32)
         image = restore(levels, family)
         images.append(image / image.std())
     return Drawn(float(mu), float(sigma), images)
+
+
+def _moments(field: Field, family: Family) -> dict[str, Array]:
+    """⟨|α|⟩ and ⟨α²⟩ as [level, order, band], at the four levels from which the cascade takes its own figures."""
+    patterns, moments = family.patterns(np.float32), np.full((4, 2, 3), np.nan)
+    for row, side in enumerate(sorted(patterns)[:5][-4:]):
+        sizes = np.abs(project_field(field, patterns[side])).reshape(3, -1)
+        if (sizes := sizes if field.mask is None else sizes[:, ~np.isnan(sizes[0])]).size:
+            moments[row] = sizes.mean(axis=1), np.square(sizes).mean(axis=1)
+    return {"moments": moments}
 
 
 def compared_exponents(study: Study) -> dict[str, Scaling]:

@@ -1,20 +1,10 @@
-"""The usual estimate of information, in a form that is quick to repeat and can be compared image by image."""
+"""The usual estimate of information, with each image left out in turn, so that differences can be paired."""
 
 import numpy as np
 
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.coding.information import BINS
-from scaleinv.maths.images.contrast import ROUNDING
 from scaleinv.maths.resampling import Estimate, jackknifed
-
-
-def counted_bins(values: Array, rng: np.random.Generator) -> Array:
-    """The same as `rank_bins`. Counting the edges below each value is several times quicker than a search."""
-    sizes = np.abs(values, dtype=np.float64) + rng.random(len(values)) * ROUNDING
-    bins = np.zeros(len(sizes), np.uint8)
-    for edge in np.sort(sizes)[np.arange(1, BINS) * len(sizes) // BINS]:
-        bins += (sizes >= edge).view(np.uint8)
-    return bins.astype(np.intp)
 
 
 def excess_replicates(first: Array, second: Array, shuffled: Array, images: Array, count: int) -> Array:

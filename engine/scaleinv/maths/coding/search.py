@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from scaleinv.maths.arrays import Array, shrink, unit
-from scaleinv.maths.coding.excess import counted_bins
-from scaleinv.maths.coding.information import shared_bits
+from scaleinv.maths.coding.information import rank_bins, shared_bits
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.images.surrogates import image_rng
 from scaleinv.maths.wavelets.inverse import haar_parts
@@ -66,5 +65,5 @@ def _information(pattern: Array, blocks: dict[int, Array]) -> float:
         if live.sum() < len(live) / 4:
             return np.inf
         parents = alphas[side][live]
-        total += shared_bits(counted_bins(alphas[side // 2][live] / parents, rng), counted_bins(parents, rng))
+        total += shared_bits(rank_bins(alphas[side // 2][live] / parents, rng), rank_bins(parents, rng))
     return total / len(PARENT_SIDES)

@@ -1,7 +1,6 @@
 """How well a wavelet compresses a window: quality against coefficients kept, and against entropy."""
 
 import warnings
-from collections.abc import Callable
 
 import numpy as np
 
@@ -18,46 +17,43 @@ Levels = dict[int, Array]
 
 def rate_and_quality(window: Array, wavelet: Family | str) -> dict[str, Array]:
     window = (window - window.mean()) / window.std()
-    levels, invert = _transform(window, wavelet)
-
-    def snr(changed: Levels) -> float:
-        if invert:
-            error = float(np.var(invert(changed) - window))
-        else:
-            error = sum(float(np.square(changed[side] - v).sum()) for side, v in levels.items()) / window.size
-        return float(-10 * np.log10(max(error, 1e-10)))
+    levels = _transform(window, wavelet)
 
     sizes = np.concatenate([np.abs(level).ravel() for level in levels.values()])
-    kept = [
-        snr({side: v * (np.abs(v) >= cut) for side, v in levels.items()})
-        for cut in np.quantile(sizes, 1 - SHARES).tolist()
-    ]
-    bits, quantised = [], []
-    for step in QUANTA.tolist():
-        whole = {side: np.rint(level / step) for side, level in levels.items()}
-        bits.append(sum(_bits(band) for level in whole.values() for band in level) / window.size)
-        quantised.append(snr({side: level * step for side, level in whole.items()}))
-    return {"kept_snr": np.array(kept), "bits": np.array(bits), "quantised_snr": np.array(quantised)}
+    cuts, steps = (one.astype(window.dtype)[:, None, None] for one in (np.quantile(sizes, 1 - SHARES), QUANTA))
+    # Each level as [band, version, row, column].
+    whole = {side: np.rint(level[:, None] / steps) for side, level in levels.items()}
+    errors = {
+        side: np.concatenate([v[:, None] * (np.abs(v[:, None]) < cuts), v[:, None] - whole[side] * steps], axis=1)
+        for side, v in levels.items()
+    }
+    if isinstance(wavelet, Family) and wavelet.mother.edge_overlap < 1 - 1e-12:
+        # The versions are restored at once, as the windows of one tall image.
+        tall = restore({side: (e / side).reshape(len(e), -1, e.shape[-1]) for side, e in errors.items()}, wavelet)
+        energies = np.square(tall).reshape(-1, window.size).sum(axis=1)
+    else:  # orthogonal, so the image's error is that of the coefficients
+        energies = np.sum([np.square(error).sum(axis=(0, 2, 3)) for error in errors.values()], axis=0)
+    kept, quantised = np.split(-10 * np.log10(np.maximum(energies / window.size, 1e-10), dtype=float), [len(SHARES)])
+    bits = np.sum([_bits(band) for level in whole.values() for band in level], axis=0) / window.size
+    return {"kept_snr": kept, "bits": bits, "quantised_snr": quantised}
 
 
-def _transform(window: Array, wavelet: Family | str) -> tuple[Levels, Callable[[Levels], Array] | None]:
-    """Coefficients scaled so that equal ones carry equal energy, and the way back.
-
-    An orthogonal wavelet needs none: by Parseval's theorem, the image's error is that of the coefficients.
-    """
+def _transform(window: Array, wavelet: Family | str) -> Levels:
+    """Coefficients scaled so that equal ones carry equal energy."""
     if isinstance(wavelet, Family):
-        levels = {side: level * side for side, level in analyse(window, wavelet.patterns(window.dtype)).items()}
-        if wavelet.mother.edge_overlap > 1 - 1e-12:
-            return levels, None
-        return levels, lambda changed: restore({side: level / side for side, level in changed.items()}, wavelet)
+        return {side: level * side for side, level in analyse(window, wavelet.patterns(window.dtype)).items()}
     import pywt
 
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the coarsest levels wrap round
         _, *details = pywt.wavedec2(window, wavelet, "periodization", octave_of(len(window)))
-    return {len(window) >> j: np.array(bands) for j, bands in enumerate(details)}, None
+    return {len(window) >> j: np.array(bands) for j, bands in enumerate(details)}
 
 
-def _bits(whole_numbers: Array) -> float:
-    counts = np.bincount((whole_numbers - whole_numbers.min()).astype(np.intp).ravel())
-    counts = counts[counts > 0]
-    return float(-counts @ np.log2(counts / counts.sum()))
+def _bits(versions: Array) -> Array:
+    """The entropy of each version's whole numbers, times how many there are."""
+    values = versions.reshape(len(versions), -1).astype(np.intp)
+    least, width = values.min(), np.ptp(values) + 1
+    values += width * np.arange(len(values))[:, None] - least
+    counts = np.bincount(values.ravel())
+    seen = np.flatnonzero(counts)
+    return np.bincount(seen // width, counts[seen] * np.log2(values.shape[1] / counts[seen]))
