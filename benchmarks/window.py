@@ -45,7 +45,7 @@ class Bench:
         self.timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(lambda: self.beats.append(perf_counter()))
         self.timer.start()
-        self.until(lambda: self.session.document.sources and self.window.settled)
+        self.until(lambda: self.window.browser.model.rowCount() and self.window.settled)
 
     def until(self, done):
         from PySide6.QtCore import QEventLoop
@@ -96,6 +96,39 @@ def refits(*paths):
             bench.delay("tau", partial(replace, unticked=frozenset(range(k))), False, False) for k in range(1, 10)
         ],
     }
+    finish(result)
+
+
+def launch():
+    Bench()
+    finish(None)
+
+
+def answers(*paths):
+    """Seconds, by way of the controls alone, so that it runs on other commits too."""
+    from PySide6.QtWidgets import QComboBox
+
+    started = perf_counter()
+    bench = Bench(*paths)
+    window, result = bench.window, {"Explore settles, on opening": perf_counter() - started}
+
+    def timed(name, act):
+        started = perf_counter()
+        act()
+        bench.application.processEvents()
+        bench.until(lambda: window.settled)
+        result[name] = perf_counter() - started
+
+    def change_contrast():
+        canvas = window.panel("tau").canvas
+        before, started = canvas.drawing, perf_counter()
+        window.findChild(QComboBox, "contrast").setCurrentIndex(1)
+        bench.until(lambda: canvas.drawing is not before and canvas.complete)
+        result["A first curve, after a change of contrast"] = perf_counter() - started
+
+    timed("Explore settles, after that change", change_contrast)
+    timed("Claims", lambda: window.panel("claims"))
+    timed("Independence", lambda: window.panel("independence"))
     finish(result)
 
 

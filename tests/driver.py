@@ -37,6 +37,9 @@ class Driver:
     def figure(self, key):
         panel = self.window.panel(key)
         self.settle()
+        if panel.start.isVisible():
+            self.click(panel.start)
+            self.settle()
         assert panel.figure is not None, panel.message.text()
         return panel.figure
 

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QFrame, QHBoxLayout
 
-from scaleinv.model.document import Document
+from scaleinv.model.document import UNCHANGED, Document
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import button, plain_label
 
@@ -58,9 +58,8 @@ class Pins(Strip):
             remove = partial(self._session.edit, partial(_without_pin, place))
             self.row.addWidget(button("✕", "Remove this pin", remove, f"unpin_{place + 1}"))
             self.row.addSpacing(12)
-        self.row.addWidget(
-            plain_label("Change a setting or the set to compare.", wrap=False) if len(words) == 1 else QFrame(), 1
-        )
+        hint = "Change a setting or the set to compare." if words[-1:] == [UNCHANGED] else ""
+        self.row.addWidget(plain_label(hint, wrap=False), 1)
         self.setVisible(bool(words))
 
 

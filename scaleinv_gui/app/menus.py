@@ -96,7 +96,7 @@ class Menus(QObject):
             tools.addAction(action)
             tools.widgetForAction(action).setObjectName(words.strip("…").lower())
         window.tabs.setCornerWidget(tools)
-        ways = {
+        ways: dict[str, tuple[str, Callable[[], object]]] = {
             "Your own images…": ("Or drop files and folders on the window", partial(self._open_files, add=False)),
             "Natural scenes": (f"Download {FIRST_SCENES} of van Hateren's photographs (110 MB)", self._get_scenes),
             "Textures with known answers…": ("Make fractals whose exponents are known", window.browser.synthetic.begin),

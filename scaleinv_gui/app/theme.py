@@ -36,7 +36,7 @@ def apply_theme(name: str) -> None:
     # Fusion outlines a tick box in a darker shade of the window, which cannot be seen in the dark.
     if name == "Dark":
         palette.setColor(Role.Window, QColor("#b4b4b4"))
-    for kind in ("QCheckBox", "QTableView"):
+    for kind in ("QCheckBox", "QTableView", "QLineEdit"):
         QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
     for widget in QApplication.allWidgets():
         if isinstance(widget, QGraphicsView):  # a plot keeps a picture of its old background

@@ -32,7 +32,7 @@ TOUR_STEPS = (
         "reconstruction", "level",
         "Pictures are redundant: most of a pixel can be guessed from those around it.",
         "Drag Level j down to 4.",
-        "Under 1% of the numbers are left, and you can still tell what it is. The rest is mostly edges.",
+        "Hardly 1% of the numbers are left, and you can still tell what it is. The rest is mostly edges.",
     ),
     Step(
         "projection", "scale",

@@ -108,7 +108,9 @@ class PanelView(QWidget):
     def _tools(self) -> list[QWidget]:
         session, panel = self._session, self.panel
         bindings = [Binding(session, Settings, name, panel.key) for name in panel.settings]
-        bindings += [Binding(session, panel.controls, name, panel.key) for name in options_of(panel.controls)]
+        own = [Binding(session, panel.controls, name, panel.key) for name in options_of(panel.controls)]
+        # Its own sliders come first: they are what a hand reaches for.
+        bindings = [*(one for one in own if one.option.steps), *bindings, *(o for o in own if not o.option.steps)]
         buttons = (button(one.label, one.help, partial(self._act, one), one.name) for one in panel.actions)
         return [*(labelled(bound) for bound in bindings if bound.option.label), *buttons]
 

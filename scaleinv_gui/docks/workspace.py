@@ -2,8 +2,8 @@
 
 from itertools import groupby, pairwise
 
-from PySide6.QtCore import QByteArray, Qt, Signal
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QByteArray, QEvent, Qt, Signal
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
 
 from scaleinv import features
@@ -31,6 +31,8 @@ class Workspace(QMainWindow):
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self._before_enlarging: QByteArray | None = None
         self._pending: QByteArray | None = None
+        self._rows: list[list[QDockWidget]] = []
+        self._dragged = False
         self.docks: dict[str, QDockWidget] = {}
         self.views: dict[str, PanelView] = {}
 
@@ -56,6 +58,7 @@ class Workspace(QMainWindow):
         self._pending = state
         if self.docks and state:
             self.restoreState(state)
+            self._dragged = True
 
     def reset_layout(self) -> None:
         self._pending = None
@@ -81,9 +84,8 @@ class Workspace(QMainWindow):
             widget.show()
         for place in tabs.values():
             place[0].raise_()
-        for row in rows:
-            self.resizeDocks(row, [900, 1100][: len(row)], Qt.Orientation.Horizontal)
-        self.resizeDocks([row[0] for row in rows], [1000, 1000][: len(rows)], Qt.Orientation.Vertical)
+        self._rows, self._dragged = rows, False
+        self._share_room()
 
     def restore_size(self) -> None:
         """Undo the enlarging of a view."""
@@ -101,6 +103,21 @@ class Workspace(QMainWindow):
             view.enlarge.setChecked(True)
             for key, widget in self.docks.items():
                 widget.setVisible(key == view.panel.key or widget.isFloating())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Qt would share new room by each panel's wishes, so a layout that nobody has changed is made again."""
+        if self.docks and not self._dragged and self._before_enlarging is None:
+            self._share_room()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.MouseButtonPress:  # only a separator is its own to press
+            self._dragged = True
+        return super().event(event)
+
+    def _share_room(self) -> None:
+        for row in self._rows:
+            self.resizeDocks(row, [9 * self.width(), 11 * self.width()][: len(row)], Qt.Orientation.Horizontal)
+        self.resizeDocks([row[0] for row in self._rows], [self.height()] * len(self._rows), Qt.Orientation.Vertical)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.build()

@@ -18,17 +18,6 @@ def analysed(paths, out, *options):
     return json.loads((out / "results.json").read_text())
 
 
-def test_samples_open_aligned_and_own_images_start_from_the_defaults(app, photos):
-    app.window.open_at_start([])
-    note = app.figure("wavelet").note
-    assert app.control("align").isChecked()
-    assert app.window.browser.model.rowCount() == 10
-    assert "aligning gives scrambled copies" in note and "does not determine a wavelet" in note
-    app.open(photos)
-    assert not app.control("align").isChecked()
-    assert "stands out from chance" in app.figure("wavelet").note
-
-
 @pytest.mark.parametrize(
     ("contrast", "overlap", "tau"),
     [

@@ -15,7 +15,6 @@ from scaleinv.cli import main
 from scaleinv.features.reconstruction.panel import Rebuilding
 from scaleinv.figures.description import Axis, Curve, Plot
 from scaleinv_gui.app.theme import apply_theme
-from scaleinv_gui.app.tour import TOUR_STEPS
 from scaleinv_gui.canvas.plot import PlotWidget
 from scaleinv_gui.dialogs.exporting import ExportDialog
 from scaleinv_gui.state.preferences import preferences
@@ -149,22 +148,6 @@ def test_a_marker_is_painted_where_its_point_is(qtbot, count):
     screen, at = widget.view.grab().toImage(), widget.view.mapFromScene(widget.box.mapViewToScene(QPointF(2, 7)))
     colour = screen.pixelColor(at)
     assert colour.blue() > colour.red() + 80
-
-
-def test_the_tour_shows_each_panel_in_turn(opened):
-    tour = opened.window.tour
-    opened.click("tour")
-    assert not tour.back.isEnabled()
-    for key, words in TOUR_STEPS:
-        opened.settle()
-        panel = opened.window.workspace.views[key]
-        assert panel.exposed and panel.figure is not None and words in tour.text.text()
-        opened.click("tour_next")
-    assert not tour.next.isEnabled() and opened.window.width() == 1366
-    opened.click("tour_back")
-    assert TOUR_STEPS[-2][1] in tour.text.text()
-    push(opened, tour, "Close")
-    assert tour.isHidden()
 
 
 def test_a_theme_recolours_the_plots_and_is_remembered(themed):

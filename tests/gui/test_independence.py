@@ -45,6 +45,9 @@ def test_the_search_is_seen_cancelled_and_resumed(surfaces, monkeypatch):
 
     monkeypatch.setattr(search, "search", held)
     panel, cancel = app.window.panel("contest"), app.window.status.cancel
+    app.settle()
+    assert not steps and panel.start.isVisible()
+    app.click(panel.start)
     app.qtbot.waitUntil(
         lambda: len(steps) == 20 and "Searching" in panel.note.text() and cancel.isVisible(), timeout=60_000
     )
@@ -54,4 +57,5 @@ def test_the_search_is_seen_cancelled_and_resumed(surfaces, monkeypatch):
     assert len(steps) == 20 and panel.figure is None and "out of date" in panel.badge.text()
     app.click(panel.badge)
     assert len(app.figure("contest").panes[1].curves[0].y) == search.STEPS + 1
-    assert {row[0] for row in app.figure("ranking").panes[0].rows} == {"learnt", "optimised", "Haar", "db2", "db3"}
+    ranked = {row[0] for row in app.figure("ranking").panes[0].rows}
+    assert ranked == {"learnt", "optimised", "scrambled", "Haar", "db2", "db3"}

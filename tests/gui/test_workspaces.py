@@ -51,7 +51,7 @@ def test_clicking_a_claim_shows_its_plot(opened):
     row = [claim.panel for claim in CLAIMS].index("orthogonality")
     click_row(first_pane(opened, "claims").view, row)
     opened.settle()
-    panel = opened.window.tabs.currentWidget().views["orthogonality"]
+    panel = opened.window.workspace.views["orthogonality"]
     assert panel.isVisible() and panel.figure is not None
 
 
@@ -114,7 +114,7 @@ def test_the_image_table_sorts_and_selects_in_the_browser(surfaces):
 
 def test_a_panel_fills_its_workspace_and_goes_back(surfaces):
     surfaces.figure("region")
-    panels = surfaces.window.tabs.currentWidget().views
+    panels = surfaces.window.workspace.views
     panel, before = panels["region"], panels["region"].size()
     surfaces.click(panel.enlarge)
     surfaces.settle()

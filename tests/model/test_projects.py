@@ -89,7 +89,7 @@ def test_format_1_still_opens(home):
     assert json.loads(FORMAT_1)["settings"].items() <= json.loads(json.dumps(vars(document.settings))).items()
     assert document.selected_sample == masked.sample and document.controls_of(Rebuilding) == Rebuilding(3, "projection")
     assert document.controls_of(Unit) == Unit(3, place=(0.25, 0.75))
-    assert document.saved_wavelet.values.tolist() == [[1, 1], [-1, -1]] and project.layout == {"workspace": "Groups"}
+    assert document.saved_wavelet.values.tolist() == [[1, 1], [-1, -1]] and project.layout == {"workspace": "Compare"}
 
 
 def test_the_released_project_opens_whole(shared_data):

@@ -19,6 +19,7 @@ class Controls(Options):
 
 
 MOST_PINS = 3
+UNCHANGED = "the same as now"
 C = TypeVar("C", bound=Controls)
 Edit: TypeAlias = Callable[["Document"], "Document"]
 
@@ -36,7 +37,7 @@ class Pin:
         words = [f"{name.replace('_', ' ')} {_spelt(value)}" for name, value in changed]
         if self.entries != tuple(entries):
             words.append(f"a set of {len(self.entries):,}")
-        return ", ".join(words) or "the same as now"
+        return ", ".join(words) or UNCHANGED
 
 
 def _spelt(value: Any) -> str:

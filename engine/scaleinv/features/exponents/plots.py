@@ -40,10 +40,10 @@ def headline(result: Scaling) -> str:
     return f"H = {interval(hurst)}, {words} fractal dimension"
 
 
-def roughness(result: Scaling) -> str:
+def roughness(result: Scaling, dimension: bool = True) -> str:
     hurst = result.fit.hurst
-    dimension = None if result.fault else fractal_dimension(hurst)
-    words = f", a fractal dimension of {interval(dimension, 2)}" if dimension else ""
+    found = fractal_dimension(hurst) if dimension and not result.fault else None
+    words = f", a fractal dimension of {interval(found, 2)}" if found else ""
     return f"The roughness is H = {interval(hurst, 2 if hurst.margin > 0.02 else 3)}{words}."
 
 

@@ -103,7 +103,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
     return Figure(
         [tau_plot(main, curves), _moments(study, main)],
         note.strip(),
-        answer=f"{main.warning or _shape(main)} {roughness(main)}",
+        answer=f"{main.warning or _shape(main)} {roughness(main, dimension=False)}",
     )
 
 

@@ -31,7 +31,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         "", Axis("orientations n", ticks=counts.tolist()), Axis("∫φ₀Ψ"), [Curve(counts, overlaps, "", 0, "joined")]
     )
     worst = orthogonality_errors(psi, 2)[1].max()
-    answer = f"With two orientations, copies of the wavelet overlap by at most {worst:.3f}, where 0 is orthogonal."
+    answer = f"For n = 2, copies of the {block_label(study)} overlap by at most {worst:.3f}; 0 is orthogonal."
     note = f"Eq. 14 as printed is the absolute sum; the paper's values are of the signed size ({block_label(study)})."
     return Figure([table, plot], note, ["aab"], answer=answer)
 

@@ -1,4 +1,4 @@
-"""Fig. 2: the optimal wavelet, cuts through it, the mean contrast and the rotated detectors."""
+"""Fig. 2: the optimal wavelet, cuts through it, and the rotated detectors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -69,18 +69,16 @@ def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | Non
     panes: list[Picture | Plot] = [
         Picture("Wavelet Ψ", psi, limits, "Ψ", guides=guides),
         Plot("", Axis("position (pixels)"), Axis("Ψ"), cuts),
-        Picture("Mean C", mean, display_limits(mean, signed=True), "C"),
-        Picture("Detectors", _detectors(family), limits, "Ψ"),
     ]
+    if family.orientations > 2:  # two are only Ψ and its transpose
+        panes.append(Picture("Detectors", _detectors(family), limits, "Ψ"))
     note = f"Overlap with an ideal edge: ∫ΨH = {number(learnt.psi.edge_overlap)}"
-    layout = ["aaaccdd", "aaabbbb"]
     if study.settings.align:
         scrambled = control.psi.values if control else np.zeros_like(psi)
         panes.append(Picture("Scrambled", scrambled, limits, "Ψ"))
-        layout = ["aaaaccddee", "aaaabbbbbb"]
         overlap = number(control.psi.edge_overlap) if control else "…"
         note += f", but aligning gives scrambled copies {overlap}"
-    layout = [layout[0]] * 2 + [layout[1]] * 3
+    layout = {2: ["ab"], 3: ["aaaccbbbb"], 4: ["aaccbbb", "aaddbbb"]}[len(panes)]
     return Figure(
         panes, f"{note}. {learnt.verdict}", layout, {"psi": psi, "mean_contrast": mean}, _answer(study, learnt)
     )
@@ -94,8 +92,7 @@ def _answer(study: Study, learnt: Learning) -> str:
         return f"The wavelet learnt from {images} matches an ideal edge by {overlap}."
     if study.settings.align:
         return f"Aligning gives a {overlap} match with an edge, but does much the same for scrambled copies."
-    using = block_label(study).split(",")[0]
-    return f"Learning a wavelet takes more than {images} like these, so the other panels use the {using}."
+    return f"Learning a wavelet takes more than {images} like these, so other panels use the {block_label(study)}."
 
 
 def _detectors(family: Family) -> Array:
@@ -119,7 +116,7 @@ def _using(wavelet: str | None, align: bool = False) -> Callable[[str], Edit]:
 PANEL = Panel(
     "wavelet",
     "Optimal wavelet",
-    "The wavelet Ψ learnt from the mean contrast C of the ticked images. Drag a line to cut through it.",
+    "The wavelet Ψ learnt from the mean contrast of the ticked images. Drag a line to cut through it.",
     draw,
     ("Explore", 1, 0),
     Cuts,

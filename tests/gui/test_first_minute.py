@@ -1,0 +1,90 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QTextBrowser
+
+import plain
+from scaleinv import features
+from scaleinv.compute import passes
+from scaleinv.model.document import moving, setting
+from scaleinv_gui.app.tour import TOUR_STEPS
+
+
+def test_the_samples_are_rebuilt_with_the_ideal_edge_and_the_learnt_wavelet_is_offered(app, photos):
+    app.window.open_at_start([])
+    assert "other panels use the ideal edge" in app.figure("wavelet").answer
+    assert "ideal edge" in app.figure("reconstruction").answer
+    assert app.control("Natural scenes").isVisible()
+    app.click("use_learnt")
+    assert "learnt wavelet" in app.figure("reconstruction").answer
+    app.open(photos)
+    assert "matches an ideal edge" in app.figure("wavelet").answer
+    assert "learnt wavelet" in app.figure("reconstruction").answer
+    assert not app.control("Natural scenes").isVisible()
+
+
+def test_only_the_settings_that_matter_are_shown(opened):
+    def shown(name):
+        form, widget = opened.window.parameters.rows[name]
+        return form.isRowVisible(widget)
+
+    assert shown("align") and shown("orders")
+    opened.figure("network")
+    assert shown("align") and not shown("orders")
+    opened.figure("hurst")
+    assert shown("orders") and not shown("align")
+
+
+def test_a_provisional_result_is_marked_and_cannot_be_exported(opened, monkeypatch):
+    release, summarise = threading.Event(), passes.summarise
+
+    def slowly(sample, *arguments):
+        if sample.name == "scene7.npy":
+            release.wait(60)
+        return summarise(sample, *arguments)
+
+    monkeypatch.setattr(passes, "summarise", slowly)
+    panel = opened.window.panel("tau")
+    opened.choose("contrast", "Log")
+    opened.qtbot.waitUntil(lambda: panel.badge.text().startswith("Provisional"), timeout=60_000)
+    assert panel.badge.text().endswith("of 10 images") and panel.figure is None and not panel.export.isEnabled()
+    release.set()
+    assert "10 images" in opened.figure("tau").note and panel.export.isEnabled() and panel.badge.isHidden()
+
+
+def test_a_pin_gives_the_paired_difference_and_can_be_removed(app, tmp_path):
+    rng = np.random.default_rng(2)
+    plain.save(tmp_path / "set", [plain.brownian((128, 128), hurst, rng) for hurst in (0.3, 0.5, 0.6, 0.8)])
+    app.open(tmp_path / "set")
+    app.session.edit(setting(as_recorded=True))
+    app.menu("Pin this result")
+    app.session.edit(setting(whiten=True))
+    figure = app.figure("tau")
+    # Whitening multiplies the amplitudes by f, which takes 1 from every H.
+    difference = figure.answer.split("H differs by ")[1].split()[0]
+    assert float(difference.replace("−", "-")) == pytest.approx(-1, abs=0.1) and "paired over 4 images" in figure.answer
+    assert "pin 1" in [curve.label for curve in figure.panes[0].curves]
+    app.click("unpin_1")
+    assert "pin 1" not in app.figure("tau").answer
+
+
+def test_each_step_of_the_tour_points_at_a_control_and_waits_for_it(opened):
+    tour, session = opened.window.tour, opened.session
+    opened.menu("Take the tour")
+    changes = {"level": 3, "scale": 16, "place": (0.1, 0.2), "code": "divisive", "contrast": "log"}
+    for step in TOUR_STEPS:
+        assert step.action in tour.text.text() and tour.ring.parentWidget().isVisible()
+        value, kind = changes.get(step.control, not step.value(session.document)), features.panel(step.panel).controls
+        change = {step.control: value}
+        session.edit(moving(kind, **change) if hasattr(kind, step.control) else setting(**change))
+        assert step.lesson in tour.text.text() and tour.ring is None
+        opened.click(tour.next)
+
+
+def test_the_manual_and_the_glossary_open_offline(opened):
+    opened.menu("Glossary")
+    opened.settle()
+    assert "roughness" in opened.window.findChild(QTextBrowser).toPlainText().lower()
+    explained = opened.session.glossary.explained("τₚ of the coefficients")
+    assert "τ" in explained and "Ψ" not in explained
