@@ -46,6 +46,9 @@ class _StoredEntry:
     shape: tuple[int, int] = (0, 0)
     recipe: Recipe | None = None
     group: str = ""
+    subject: str = ""
+    region: str = ""
+    others: tuple[tuple[str, str], ...] = ()
     ticked: bool = True
     corners: tuple[tuple[float, float], ...] = ()
     mask: str = ""
@@ -124,7 +127,7 @@ def load_project(
         region = Region(one.corners, square=one.window) if one.corners else None
         if one.mask:
             region = Region((), absolute(one.mask), io.stamp(absolute(one.mask)), one.window)
-        return Entry(Sample(image, region), Labels(one.group))
+        return Entry(Sample(image, region), Labels(one.group, one.subject, one.region, one.others))
 
     entries = tuple(map(entry, stored.images))
     pins = tuple(Pin(tuple(map(entry, pin.images)), pin.settings) for pin in stored.pins[:MOST_PINS])
@@ -151,7 +154,7 @@ def _relative_to(base: Path) -> Callable[[str], str]:
 
 
 def _stored(entry: Entry, ticked: bool, relative: Callable[[str], str]) -> dict[str, Any]:
-    image, stored = entry.image, {**vars(entry.labels), "ticked": ticked}
+    image, stored = entry.image, {name: text for name, text in vars(entry.labels).items() if text} | {"ticked": ticked}
     if isinstance(image.made_from, Recipe):
         stored["recipe"] = asdict(image.made_from)
     elif image.made_from:

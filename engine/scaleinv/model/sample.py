@@ -1,6 +1,6 @@
 """A sample is an image, or a region of one. Its labels stand beside it, so relabelling recomputes nothing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,6 +38,17 @@ class Sample:
 @dataclass(frozen=True)
 class Labels:
     group: str = ""
+    subject: str = ""
+    region: str = ""  # its name
+    others: tuple[tuple[str, str], ...] = ()  # the user's own columns, each with its text
+
+    def as_dict(self) -> dict[str, str]:
+        return {"region": self.region, "group": self.group, "subject": self.subject, **dict(self.others)}
+
+    def with_text(self, column: str, text: str) -> "Labels":
+        if column in ("group", "subject", "region"):
+            return replace(self, **{column: text})  # type: ignore[arg-type]
+        return replace(self, others=tuple({**dict(self.others), column: text}.items()))
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,18 @@ class Entry:
     @property
     def image(self) -> Image:
         return self.sample.image
+
+    @property
+    def name(self) -> str:
+        return f"{self.image.name}, {self.labels.region}" if self.labels.region else self.image.name
+
+
+class Subjects(dict[Sample, str]):
+    """Of the samples that have one."""
+
+    @cached_property
+    def identity(self) -> str:
+        return key_of(*self.items())
 
 
 class Samples(tuple[Sample, ...]):
@@ -77,6 +100,10 @@ class Entries(tuple[Entry, ...]):
     @cached_property
     def samples(self) -> Samples:
         return Samples(entry.sample for entry in self)
+
+    @cached_property
+    def subjects(self) -> Subjects:
+        return Subjects({entry.sample: entry.labels.subject for entry in self if entry.labels.subject})
 
     @cached_property
     def identity(self) -> str:
