@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
+import numpy as np
+import xxhash
+
 from scaleinv.compute.runner import current, remembered, report, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.worker import Task, summarise
@@ -28,13 +31,20 @@ def each(
 
     Summaries are kept on disk, and in memory too unless `bulky`. `skipped` names the other samples.
     """
+    return ((sample, summary) for sample, _, summary in identified(batch, what, function, *arguments, bulky=bulky))
+
+
+def identified(
+    batch: Batch, what: str, function: Callable[..., T], *arguments: Any, bulky: bool = False
+) -> Iterator[tuple[Sample, int, T]]:
+    """As `each`, with each sample's `fingerprint`."""
     failure, used = NO_IMAGES, False
-    for sample, reason, summary in _outcomes(batch, what, (function, *arguments), bulky):
-        if not reason:
+    for sample, status, summary in _outcomes(batch, what, (function, *arguments), bulky):
+        if not isinstance(status, str):
             used = True
-            yield sample, summary
+            yield sample, status, summary
         elif failure == NO_IMAGES:
-            failure = f"no image can be used ({sample.name}: {reason})"
+            failure = f"no image can be used ({sample.name}: {status})"
     if not used:
         raise ScaleinvError(failure)
 
@@ -42,7 +52,8 @@ def each(
 @remembered
 def skipped(batch: Batch) -> dict[Sample, str]:
     """The samples that no result can use, and why. After any other pass, this costs nothing."""
-    return {sample: reason for sample, reason, _ in _outcomes(batch, "Reading", (_readable,), False) if reason}
+    outcomes = _outcomes(batch, "Reading", (fingerprint,), False)
+    return {sample: status for sample, status, _ in outcomes if isinstance(status, str)}
 
 
 def field_of(study: Study, sample: Sample) -> Field:
@@ -72,17 +83,18 @@ def _field(sample: Sample, preparation: Preparation) -> Field:
     return preparation.field(sample)
 
 
-def _readable(field: Field) -> str:
-    return ""
+def fingerprint(field: Field) -> int:
+    """The same for identical pixels, in whatever file."""
+    return xxhash.xxh3_64_intdigest(np.ascontiguousarray(field.values).data)
 
 
-def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tuple[Sample, str, Any]]:
-    """Each sample with why it cannot be used, or else its summary."""
-    executor, tasks = current().executor, [task, (_readable,), *batch.also]
+def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tuple[Sample, str | int, Any]]:
+    """Each sample with why it cannot be used, or else its fingerprint and summary."""
+    executor, tasks = current().executor, [task, (fingerprint,), *batch.also]
     names = [key_of(batch.preparation, one) for one in tasks]
     queue: deque[tuple[Sample, Any, Future[Any] | None]] = deque()
 
-    def finish_oldest() -> tuple[Sample, str, Any]:
+    def finish_oldest() -> tuple[Sample, str | int, Any]:
         sample, outcome, future = queue.popleft()
         if outcome is MISSING:
             while future and not wait([future], 0.02).done:
@@ -95,12 +107,14 @@ def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tupl
             )
             for name, value in kept.items():
                 MEMORY.put((sample.identity, name), value)
-        return (sample, outcome, None) if isinstance(outcome, str) else (sample, "", outcome[0])
+        return (sample, outcome, None) if isinstance(outcome, str) else (sample, outcome[1], outcome[0])
 
-    def in_order() -> Iterator[tuple[Sample, str, Any]]:
+    def in_order() -> Iterator[tuple[Sample, str | int, Any]]:
         for sample in batch.samples:
             known = [MEMORY.get((sample.identity, name)) for name in names]
-            outcome = known[1] if known[1] else MISSING if any(one is MISSING for one in known) else known
+            outcome = MISSING if any(one is MISSING for one in known) else known
+            if isinstance(known[1], str):
+                outcome = known[1]
             if outcome is MISSING:
                 tick()
             work = executor and outcome is MISSING and executor.submit(summarise, sample, batch.preparation, tasks)

@@ -3,24 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from statistics import geometric_mean
 from typing import Any
 
 from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
+from scaleinv.io.lengths import unit_for
 from scaleinv.maths.arrays import octave_of
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.document import Document, Pin
 from scaleinv.model.preparation import Preparation
-from scaleinv.model.sample import Entries, Entry, Sample, Samples
+from scaleinv.model.sample import Entries, Entry, Sample, Samples, Subjects
 from scaleinv.model.settings import Settings
 
 
 @dataclass(frozen=True)
 class Batch:
-    """The part of a study that decides its pixels. Labels and the settings of a fit are not in it."""
+    """The part of a study that decides its pixels and its units. Groups and the settings of a fit are not in it."""
 
     samples: Samples
     preparation: Preparation
+    subjects: Subjects = field(default_factory=Subjects)
+    apart: bool = False  # whether the pages and regions of a file are independent
     also: tuple[Task, ...] = field(default=(), compare=False)  # done from the same reading, and kept for later
 
     @property
@@ -36,6 +40,7 @@ class Study:
     held: Mother | None = None  # stands in for the learnt wavelet
     selected: Sample | None = field(default=None, compare=False)  # for the panels that show one sample
     pins: tuple[Pin, ...] = field(default=(), compare=False)
+    whole_unit: str | None = None  # the `length_unit` of the study that this is a part of
 
     def __post_init__(self) -> None:
         if not isinstance(self.entries, Entries):
@@ -62,12 +67,28 @@ class Study:
         return octave_of(self.size) - 1
 
     @cached_property
+    def pixel_side(self) -> float | None:
+        """In metres: the geometric mean of the files' own, if they all give one and the user does not."""
+        pixels = [sample.image.pixel for sample in self.samples if not sample.image.problem]
+        if self.settings.pixel_size or not (pixels and all(pixels)):
+            return None
+        return geometric_mean({pixel.side for pixel in set(pixels) if pixel})
+
+    @property
+    def length_unit(self) -> str:
+        """In which the files' own pixel sizes are given, if they are."""
+        if self.whole_unit is not None:
+            return self.whole_unit
+        return unit_for(self.pixel_side) if self.pixel_side else ""
+
+    @cached_property
     def preparation(self) -> Preparation:
         return Preparation.of(self.settings, self.size)
 
     @property
     def batch(self) -> Batch:
-        return Batch(self.samples, self.preparation)
+        assert isinstance(self.entries, Entries)
+        return Batch(self.samples, self.preparation, self.entries.subjects, self.settings.independent)
 
     @cached_property
     def windowed(self) -> Batch:
@@ -76,14 +97,14 @@ class Study:
         if self.samples and not fitting:
             first = self.samples[0]
             raise ScaleinvError(f"no image can be used ({first.name}: {self.preparation.too_small(first)})")
-        return Batch(fitting, self.preparation)
+        return replace(self.batch, samples=fitting)
 
     def varied(self, **changes: Any) -> "Study":
         return replace(self, settings=replace(self.settings, **changes))
 
     def of(self, entries: Sequence[Entry]) -> "Study":
-        """Other images, at the same N."""
-        return replace(self.varied(size=self.size), entries=entries)
+        """Other images, at the same N and in the same unit."""
+        return replace(self.varied(size=self.size), entries=entries, whole_unit=self.length_unit)
 
     def subset(self, most: int) -> "Study":
         """At most so many of the images, evenly spaced."""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.citations import PAPER, VAN_HATEREN, WENDT
-from scaleinv.features.exponents.estimators import CELLS
+from scaleinv.maths.exponents.ladder import CELLS
 from scaleinv.features.exponents.instrument import allowed_text
 from scaleinv.features.exponents.plots import fit_text
 from scaleinv.features.exponents.scaling import exponents

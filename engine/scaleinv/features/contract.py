@@ -92,6 +92,7 @@ class Column:
     key: str
     heading: str
     tested: bool = False  # whether groups are compared on it
+    interval: bool = False  # whether it comes with `key`_low and `key`_high
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,10 @@ def counted(count: int, noun: str = "image") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def counted_units(images: int, units: int) -> str:
+    return counted(images) + ("" if units == images else f" in {counted(units, 'independent unit')}")
+
+
 def interval(estimate: Estimate, decimals: int = 3) -> str:
     """The value ± half its 95% interval."""
     if not np.isfinite(estimate.value):

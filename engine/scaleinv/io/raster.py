@@ -16,6 +16,23 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
+class Pixel:
+    """The size of one pixel of the upright image, in metres."""
+
+    width: float
+    height: float
+
+    @property
+    def side(self) -> float:
+        """Of a square with the same area."""
+        return float(np.sqrt(self.width * self.height))
+
+
+# A page's place along each named axis of its stack, such as ("frame", 3).
+Position = tuple[tuple[str, int], ...]
+
+
+@dataclass(frozen=True)
 class Header:
     """One image in a file. `shape` is rows by columns once the image is upright."""
 
@@ -23,6 +40,8 @@ class Header:
     kind: str
     dtype: str
     name: str = ""
+    position: Position = ()
+    pixel: Pixel | None = None
 
 
 # Written into every exported figure, so that one saved among the images is not measured with them.
@@ -95,7 +114,7 @@ def check_real(dtype: np.dtype) -> None:
 
 def pick(images: Sequence[T], page: int) -> T:
     if not 0 <= page < len(images):
-        raise ImageError(f"there is no image {page + 1} in the file, which holds {len(images)}")
+        raise ImageError(f"there is no page {page} in the file, whose last is {len(images) - 1}")
     return images[page]
 
 

@@ -52,6 +52,9 @@ class Estimate:
     def as_dict(self) -> dict[str, Any]:
         return {"value": self.value, "low": self.low, "high": self.high}
 
+    def as_columns(self, name: str) -> dict[str, Any]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
 
 def draws(units: int, seed: int) -> Array:
     """How often each unit is drawn, as [replicate, unit]. Row 0 is the sample itself."""
@@ -59,6 +62,18 @@ def draws(units: int, seed: int) -> Array:
     picks[0] = np.arange(units)
     picks += units * np.arange(REPLICATES + 1)[:, None]
     return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(np.float64)
+
+
+def unit_draws(units: Array, seed: int) -> tuple[Array, int]:
+    """The same for items that belong to these units, and how many there are. A unit's items share its weight.
+
+    An item whose unit is negative has no weight.
+    """
+    counted = units >= 0
+    _, places, sizes = np.unique(units[counted], return_inverse=True, return_counts=True)
+    picks = np.zeros((REPLICATES + 1, len(units)))
+    picks[:, counted] = (draws(len(sizes), seed) / sizes)[:, places]
+    return picks, len(sizes)
 
 
 def normal_draws(units: float, seed: int) -> Array:
@@ -79,8 +94,17 @@ def bootstrapped(replicates: Array, units: float) -> Estimate:
     return Estimate(replicates[0], deviations * np.sqrt(units / (units - 1)), units)
 
 
-def bootstrapped_mean(values: Array, seed: int) -> Estimate:
-    return bootstrapped(draws(len(values), seed) @ values / len(values), len(values))
+def mean_of(values: Array) -> Estimate:
+    """Of independent values, with Student's interval."""
+    count = len(values)
+    return Estimate(float(np.mean(values)), np.std(values, ddof=1) / np.sqrt(count) if count > 1 else np.nan, count)
+
+
+def unit_means(values: Array, units: Array) -> Array:
+    """The mean of each unit's values, in order of their numbers. Those with a negative number are left out."""
+    counted = units >= 0
+    places = np.unique(units[counted], return_inverse=True)[1]
+    return np.bincount(places, values[counted]) / np.bincount(places)
 
 
 def percentiles(replicates: Array, units: float) -> Estimate:
@@ -98,22 +122,3 @@ def jackknifed(value: float, left_out: list[float]) -> Estimate:
     """From a statistic's values with each fold left out in turn."""
     folds = len(left_out)
     return Estimate(value, float(np.std(left_out) * np.sqrt(folds - 1)) if folds > 1 else np.nan, folds)
-
-
-def permutation_probability(values: Array, labels: Array, seed: int) -> float:
-    """How often shuffled labels part the values, [item] or [item, measure], as widely as the real ones do."""
-    from scipy import stats
-
-    names, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    if len(names) < 2 or not values.size:
-        return float("nan")
-    centred = (values - values.mean(axis=0)).reshape(len(values), -1)[np.argsort(groups, kind="stable")]
-
-    def spread(orders: Array, axis: int) -> Array:
-        sums = np.add.reduceat(centred[orders.astype(np.intp)], np.cumsum(sizes) - sizes, axis=-2)
-        return (sums**2 / sizes[:, None]).sum(axis=(-2, -1))
-
-    options = {"n_resamples": 9999 if len(values) <= 200 else 999, "batch": 100, "alternative": "greater"}
-    places, rng = (np.arange(len(values)),), np.random.default_rng(seed)
-    test = stats.permutation_test(places, spread, permutation_type="pairings", random_state=rng, **options)
-    return float(test.pvalue)

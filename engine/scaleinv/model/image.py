@@ -9,6 +9,7 @@ from pathlib import Path
 from scaleinv import io
 from scaleinv.errors import ImageError
 from scaleinv.io.in_memory import ArrayImage
+from scaleinv.io.raster import Pixel, Position
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 
@@ -25,6 +26,8 @@ class Image:
     problem: str = ""
     stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was opened
     made_from: Recipe | ArrayImage | None = None  # for an image that has no file; `path` is then only a name
+    position: Position = ()
+    pixel: Pixel | None = None
     # A file that is opened again is looked at again, since its stamp may not show a change.
     opening: int = field(default_factory=count().__next__, compare=False, repr=False)
 
@@ -40,6 +43,11 @@ class Image:
     @property
     def location(self) -> dict[str, str | int]:
         return {"path": self.path, "page": self.page} if self.page_name else {"path": self.path}
+
+    @property
+    def places(self) -> dict[str, int]:
+        """Its page in a stack, and its frame and slice if the file names them. All count from 0."""
+        return {"page": self.page, **dict(self.position)} if self.page_name else {}
 
     def luminance(self, channel: str = "luminance", srgb: bool = False) -> Array:
         """Read the image as a 2-D array, in its own units and with NaN where it has no data."""
@@ -75,8 +83,12 @@ def open_file(path: str | os.PathLike[str]) -> list[Image]:
         headers = io.probe(path)
     except ImageError as error:
         return [Image(path, problem=str(error), stamp=stamp)]
-    names = [header.name or str(page + 1) for page, header in enumerate(headers)] if headers[1:] else [""]
+    names = [_page_name(page, header) for page, header in enumerate(headers)] if headers[1:] else [""]
     return [
-        Image(path, page, name, header.shape, header.kind, stamp=stamp)
+        Image(path, page, name, header.shape, header.kind, stamp=stamp, position=header.position, pixel=header.pixel)
         for page, (name, header) in enumerate(zip(names, headers, strict=True))
     ]
+
+
+def _page_name(page: int, header: io.Header) -> str:
+    return header.name or ", ".join(f"{axis} {place}" for axis, place in header.position) or str(page)

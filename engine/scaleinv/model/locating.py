@@ -72,4 +72,4 @@ def reopened(wanted: Image, path: str, opened: dict[str, list[Image]]) -> Image:
     pages = opened[path]
     if 0 <= wanted.page < len(pages):
         return pages[wanted.page]
-    return replace(wanted, path=path, problem=pages[0].problem or f"the file no longer has an image {wanted.page + 1}")
+    return replace(wanted, path=path, problem=pages[0].problem or f"the file no longer has a page {wanted.page}")

@@ -90,6 +90,9 @@ class Settings(Options):
         "mm", "Unit", "The unit of the pixel size.",
         suggestions=lambda study: {unit: unit for unit in UNITS}, placeholder="NAME", tab="Input", only_fits=True,
         when=lambda settings: settings.pixel_size is not None)
+    independent: bool = option(
+        False, "Independent pages", "Count each page and region as a unit of its own, as when one "
+        "file holds unrelated scenes. By default a subject is one unit, or else a file is.", tab="Advanced")
     keep_clutter: bool = option(
         False, "Keep clutter", "Restore the surrounds, data strips, scale bars and no-data values that were found.")
     as_recorded: bool = option(

@@ -8,13 +8,11 @@ from scaleinv.compute.study import Batch
 from scaleinv.compute.worker import Task
 from scaleinv.maths.exponents import dyadic, grid_free
 from scaleinv.maths.exponents.instrument import Known
-from scaleinv.maths.exponents.ladder import COEFFICIENTS, Measurement, Statistic
+from scaleinv.maths.exponents.ladder import CELLS, COEFFICIENTS, Measurement, Statistic
 from scaleinv.model.sample import Sample, Samples
 from scaleinv.model.settings import Settings
 
 MEXICAN_HAT = "Mexican hat"
-# One image is resampled as this many blocks a side.
-CELLS = 3
 
 
 @dataclass(frozen=True)

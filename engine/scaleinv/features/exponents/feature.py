@@ -7,7 +7,7 @@ from scaleinv.compute.worker import Task
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.exponents import hurst_panel, tau_panel
 from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
-from scaleinv.features.exponents.fitting import own_hursts
+from scaleinv.features.exponents.fitting import own_estimates
 from scaleinv.features.exponents.instrument import allowance, allowed_text
 from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import Scaling, exponents, fractal_dimension
@@ -25,6 +25,7 @@ def fit_keys(result: Scaling) -> dict[str, Any]:
         "power_law": result.power_law,
         "warning": result.warning,
         "images": result.images,
+        "units": result.fit.independent,
         "left_out": [sample.image.path for sample in result.fit.left_out],
     }
 
@@ -62,17 +63,19 @@ def _hurst(study: Study) -> dict[str, Any]:
 
 def _values(study: Study) -> dict[Sample, dict[str, Any]]:
     """Each image as if it were analysed alone."""
-    main = exponents(study.varied(orders=(1, 2))).fit
+    study = study.varied(orders=(1, 2))
+    main = exponents(study).fit
     measured = main.estimator.measurements(study.batch, cells_for(study.samples))
     found = {
         sample: {"left_out_share": sum(one.origin.left_out.values()), "reason": main.left_out.get(sample, NO_INTERVAL)}
         for sample, one in measured
     }
-    for one, slopes in zip(main.images, main.by_image, strict=True):
-        first, second = (slopes[main.estimator.statistic.row(order)] for order in (1, 2))
-        found[one.sample] |= {"tau_1": first, "tau_2": second, "hurst": second / 2}
-    for sample, hurst in own_hursts(study, main.estimator).items():
-        found[sample] |= {"hurst_low": hurst.low, "hurst_high": hurst.high}
+    estimates = own_estimates(study, main.estimator)
+    for one in main.images:
+        taus = estimates.get(one.sample, Estimate(np.full(2, np.nan), np.full(2, np.nan), 0))
+        hurst = Estimate(taus.value[1] / 2, taus.error[1] / 2, taus.units)
+        found[one.sample] |= hurst.as_columns("hurst") | taus[0].as_columns("tau_1") | taus[1].as_columns("tau_2")
+        found[one.sample] |= {"finest_scale_px": one.scales[0], "coarsest_scale_px": one.scales[1]}
     return found
 
 
@@ -82,11 +85,11 @@ def _usual_tasks(study: Study) -> list[Task]:
 
 NO_INTERVAL = "its coarsest fitted scale lies in one block, so there is no interval"
 COLUMNS = [
-    Column("hurst", "H", tested=True),
-    Column("hurst_low", "H low"),
-    Column("hurst_high", "H high"),
-    Column("tau_1", "τ₁", tested=True),
-    Column("tau_2", "τ₂", tested=True),
+    Column("hurst", "H", tested=True, interval=True),
+    Column("tau_1", "τ₁", tested=True, interval=True),
+    Column("tau_2", "τ₂", tested=True, interval=True),
+    Column("finest_scale_px", "from (px)"),
+    Column("coarsest_scale_px", "to (px)"),
     Column("left_out_share", "left out"),
 ]
 

@@ -6,12 +6,13 @@ import numpy as np
 
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.units import unit_numbers
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.estimators import CELLS, Estimator, cells_for
+from scaleinv.features.exponents.estimators import Estimator, cells_for
 from scaleinv.features.exponents.scales import ChosenRange, Scales, chosen_range, scales_text
 from scaleinv.maths.arrays import Array, slope
-from scaleinv.maths.exponents.ladder import EXPONENTS, LEADERS, Ladder, Measurement
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws, normal_draws
+from scaleinv.maths.exponents.ladder import CELLS, EXPONENTS, LEADERS, Ladder, Measurement, Statistic
+from scaleinv.maths.resampling import Estimate, bootstrapped, draws, normal_draws, unit_draws
 from scaleinv.maths.scene.gaps import MOST_FILLED
 from scaleinv.model.sample import Sample, Samples
 from scaleinv.model.scene import GAPS
@@ -55,11 +56,16 @@ class Fit:
     left_out: dict[Sample, str]  # readable, but with nothing to fit, and why
     by_image: Array  # [image, curve]
     slopes: Array  # [draw, curve]; draw 0 is the sample itself
-    units: float
+    units: float  # that were resampled, which are blocks if there is one independent unit
     scales: Array  # of the rungs, in pixels
     curves: Array  # [draw, curve, rung]
     weights: Array
     fitted: Scales
+    members: Array  # each image's unit, or −1 if it does not count in the mean
+
+    @property
+    def independent(self) -> int:
+        return len(np.unique(self.members[self.members >= 0]))
 
     def estimate(self, replicates: Array) -> Estimate:
         return bootstrapped(replicates, self.units)
@@ -82,19 +88,33 @@ def fit(study: Study, estimator: Estimator) -> Fit:
     return _fit(study.batch, estimator, chosen_range(study), study.settings.seed)
 
 
-def own_hursts(study: Study, estimator: Estimator) -> dict[Sample, Estimate]:
-    """Each image's H with its interval, as if it were analysed alone."""
+def own_estimates(study: Study, estimator: Estimator) -> dict[Sample, Estimate]:
+    """The slopes of each image's `quoted` curves, with intervals from that image alone."""
+    found = fit(study, estimator)
+    if len(study.samples) == 1:
+        return {study.samples[0]: found.estimate(found.slopes[:, estimator.statistic.quoted])}
     if estimator.grid_free:
-        return {one.sample: Estimate(one.hurst, one.error, np.inf) for one in fit(study, estimator).images}
-    return _resampled_hursts(study.batch, estimator, chosen_range(study), study.settings.seed)
+        pairs = zip(found.images, found.by_image, strict=True)
+        return {one.sample: _jackknifed(one, slopes, estimator.statistic) for one, slopes in pairs}
+    return _resampled(study.batch, estimator, chosen_range(study), study.settings.seed)
+
+
+def _jackknifed(image: ImageFit, slopes: Array, statistic: Statistic) -> Estimate:
+    """From the curves without each block, which are far smaller to keep than all that a bootstrap needs."""
+    ladder, rungs = image.ladder, np.flatnonzero(image.weights)
+    assert ladder.without_cells is not None
+    shapes = slope(np.log(ladder.scales[rungs]), ladder.without_cells[..., rungs], image.weights[rungs])
+    spread = Estimate(0, np.sqrt((len(shapes) - 1) * shapes.var(axis=0)), max(ladder.blocks[rungs[-1]], 2))
+    of_hurst = Estimate(0, statistic.degrees[statistic.quoted] * image.error, np.inf)
+    error = np.hypot(spread.margin, of_hurst.margin) / Estimate(0, 1, np.inf).margin
+    return Estimate(slopes[statistic.quoted], error, np.inf)
 
 
 @remembered
-def _resampled_hursts(
-    batch: Batch, estimator: Estimator, chosen: ChosenRange | None, seed: int
-) -> dict[Sample, Estimate]:
-    fits = (_image_fit(*pair, estimator, chosen) for pair in estimator.measurements(batch, CELLS))
-    return {one.sample: _of_one(one, estimator, {}, seed).hurst for one in fits if isinstance(one, ImageFit)}
+def _resampled(batch: Batch, estimator: Estimator, chosen: ChosenRange | None, seed: int) -> dict[Sample, Estimate]:
+    images = (_image_fit(*pair, estimator, chosen) for pair in estimator.measurements(batch, CELLS))
+    fits = (_of_one(one, estimator, {}, seed) for one in images if isinstance(one, ImageFit))
+    return {one.images[0].sample: one.estimate(one.slopes[:, estimator.statistic.quoted]) for one in fits}
 
 
 @remembered
@@ -107,18 +127,33 @@ def _fit(batch: Batch, estimator: Estimator, chosen: ChosenRange | None, seed: i
             images.append(outcome)
     if not images:
         raise ScaleinvError(next(iter(left_out.values())))
-    if len(images) > 1:
-        return _of_set(images, estimator, left_out, seed)
-    if len(batch.samples) > 1:
-        alone = replace(batch, samples=Samples([images[0].sample]))
-        return replace(_fit(alone, estimator, chosen, seed), left_out=left_out)
-    return _of_one(images[0], estimator, left_out, seed)
+    if len(batch.samples) == 1:
+        return _of_one(images[0], estimator, left_out, seed)
+
+    def alone(image: ImageFit) -> Fit:
+        return _fit(replace(batch, samples=Samples([image.sample])), estimator, chosen, seed)
+
+    if len(images) == 1:
+        return replace(alone(images[0]), left_out=left_out)
+    found = _of_set(images, unit_numbers(batch), estimator, left_out, seed)
+    if found.units > 1:
+        return found
+    # The pages of one file may be nearly the same, so together they are taken to be as precise as one.
+    counted = np.flatnonzero(found.members >= 0)
+    one = alone(images[counted[len(counted) // 2]])
+    slopes, curves = found.slopes[0] + one.slopes - one.slopes[0], found.curves[0] + _departures(one.curves)
+    return replace(found, slopes=slopes, curves=curves, units=one.units)
+
+
+def _departures(replicates: Array) -> Array:
+    return np.nan_to_num(replicates - replicates[0])
 
 
 def _image_fit(
     sample: Sample, measurement: Measurement, estimator: Estimator, wanted: ChosenRange | None
 ) -> ImageFit | str:
     """Or else the reason why there is none."""
+    wanted = wanted and wanted.within(sample)
     chosen = wanted.scales if wanted else None
     ladder, law = measurement.ladders.get(estimator.statistic.name), measurement.law
     if ladder is None or (present := ladder.weights > 0).sum() < 3:
@@ -170,9 +205,7 @@ def _slopes(estimator: Estimator, scales: Array, curves: Array, weights: Array, 
 def _of_one(image: ImageFit, estimator: Estimator, left_out: dict[Sample, str], seed: int) -> Fit:
     ladder, rungs = image.ladder, np.flatnonzero(image.weights)
     cells = ladder.sums[ladder.counts[:, rungs[0]] > 0]
-    # Blocks count for less when some hold more of the coarsest rung than others.
-    counts = ladder.counts[:, rungs[-1]]
-    units = float(counts.sum() ** 2 / (counts @ counts))
+    units = float(ladder.blocks[rungs[-1]])
     units = max(units, 2) if estimator.grid_free else units
     batches = np.array_split(draws(len(cells), seed), 6)  # that stay in the processor's cache
     curves = np.concatenate([ladder.curves_of(np.tensordot(picks, cells, 1)) for picks in batches])
@@ -180,12 +213,11 @@ def _of_one(image: ImageFit, estimator: Estimator, left_out: dict[Sample, str], 
     slopes = _slopes(estimator, ladder.scales, curves, image.weights, hurst)
     if estimator.grid_free:  # a draw that lacks a rung still has its H
         slopes[:, estimator.statistic.row(2)] = 2 * hurst
-    return Fit(
-        estimator, [image], left_out, slopes[:1], slopes, units, ladder.scales, curves, image.weights, image.scales
-    )
+    drawn = ladder.scales, curves, image.weights, image.scales
+    return Fit(estimator, [image], left_out, slopes[:1], slopes, units, *drawn, np.zeros(1, int))
 
 
-def _of_set(images: list[ImageFit], estimator: Estimator, left_out: dict[Sample, str], seed: int) -> Fit:
+def _of_set(images: list[ImageFit], numbers: dict[Sample, int], estimator: Estimator, left_out: dict[Sample, str], seed: int) -> Fit:
     scales, curves = (np.array([getattr(one.ladder, name) for one in images]) for name in ("scales", "curves"))
     weights, present = np.array([one.weights for one in images]), np.array([one.ladder.weights > 0 for one in images])
     by_image = _slopes(estimator, scales, curves, weights, np.array([one.hurst for one in images]))
@@ -197,7 +229,11 @@ def _of_set(images: list[ImageFit], estimator: Estimator, left_out: dict[Sample,
         why = "it has no power law, or too few grey levels, to count in the mean"
         used |= not used.any()
     left_out |= {one.sample: why for one, counted in zip(images, used, strict=True) if not counted}
-    units, picks = int(used.sum()), draws(int(used.sum()), seed)
+    members = np.array([numbers.get(one.sample, -1) for one in images])
+    members[:] = np.where(used, members, -1)
+    if not (used := members >= 0).any():  # only copies are left, whose originals have other pixel sizes
+        used[0], members[0] = True, 0
+    picks, units = unit_draws(members[used], seed)
     if estimator.pooled:
         mean_curves = _pooled(curves[used], picks / units, estimator)
         slopes = _slopes(estimator, usual_scales, mean_curves, usual_weights, np.array(np.nan))
@@ -207,8 +243,8 @@ def _of_set(images: list[ImageFit], estimator: Estimator, left_out: dict[Sample,
         ends = np.quantile(np.array([one.scales for one in images])[used], 0.5, axis=0, method="nearest")
     if doubts := [one.measurement.law.doubt for one in images if one.measurement.law]:
         slopes += np.outer(SHARED_DOUBT * np.mean(doubts) * normal_draws(units, seed), estimator.statistic.degrees)
-    fitted = (float(ends[0]), float(ends[1]))
-    return Fit(estimator, images, left_out, by_image, slopes, units, usual_scales, mean_curves, usual_weights, fitted)
+    drawn = usual_scales, mean_curves, usual_weights, (float(ends[0]), float(ends[1]))
+    return Fit(estimator, images, left_out, by_image, slopes, units, *drawn, members)
 
 
 def _usual_weights(weights: Array) -> Array:
@@ -220,7 +256,7 @@ def _usual_weights(weights: Array) -> Array:
 def _mean_steps(curves: Array, present: Array, picks: Array) -> Array:
     """The images' mean curve, built step by step so that it does not jump where some of them end."""
     both = present[:, 1:] & present[:, :-1]
-    steps = np.tensordot(picks, np.where(both[:, None], np.diff(curves), 0), 1) / np.maximum(picks @ both, 1)[:, None]
+    steps = np.tensordot(picks, np.where(both[:, None], np.diff(curves), 0), 1) / np.maximum(picks @ both, 1e-9)[:, None]
     shape = np.cumsum(np.pad(steps, ((0, 0), (0, 0), (1, 0))), axis=-1)
     rung = present.sum(axis=0).argmax()
     shape += (curves[present[:, rung], :, rung].mean(axis=0) - shape[..., rung])[..., None]

@@ -9,7 +9,7 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.features.exponents.fitting import Fit
 from scaleinv.maths.exponents.power_law import Instrument, Measured
-from scaleinv.maths.resampling import Estimate
+from scaleinv.maths.resampling import Estimate, mean_of, unit_means
 
 
 @dataclass(frozen=True)
@@ -86,18 +86,22 @@ def _listed(words: list[str]) -> str:
 
 def usual_break(fit: Fit, anywhere: bool) -> Break | None:
     """The one that most images have at one scale, within the fitted scales unless `anywhere`."""
-    found = [law.broken for one in fit.images if (law := one.measurement.law) and law.broken]
-    found = [one for one in found if anywhere or fit.fitted[0] < one.scale < fit.fitted[1]]
+    laws = ((one.measurement.law, unit) for one, unit in zip(fit.images, fit.members, strict=True) if unit >= 0)
+    units = {law.broken: unit for law, unit in laws if law and law.broken}
+    found = [one for one in units if anywhere or fit.fitted[0] < one.scale < fit.fitted[1]]
     middle = np.median([one.scale for one in found] or [1])
     found = [one for one in found if abs(np.log2(one.scale / middle)) < 0.4]
-    if 2 * len(found) <= len(fit.images):
+    if 2 * len(found) <= np.count_nonzero(fit.members >= 0):
         return None
     scale, hump = np.median([one.scale for one in found]), np.mean([one.hump for one in found]) > 0.5
-    return Break(float(scale), _mean([one.fine for one in found]), _mean([one.coarse for one in found]), bool(hump))
+    fine, coarse = (_mean({getattr(one, side): units[one] for one in found}) for side in ("fine", "coarse"))
+    return Break(float(scale), fine, coarse, bool(hump))
 
 
-def _mean(measured: list[Measured]) -> Estimate:
-    values = [value for value, _ in measured if np.isfinite(value)]
-    if len(values) < 2:
-        return Estimate(*next((one for one in measured if np.isfinite(one[0])), measured[0]), np.inf)
-    return Estimate(np.mean(values), np.std(values, ddof=1) / np.sqrt(len(values)), len(values))
+def _mean(units: Mapping[Measured, int]) -> Estimate:
+    """With one unit, it is as precise as one of its images."""
+    if not (known := [one for one in units if np.isfinite(one[0])]):
+        return Estimate(np.nan, np.nan, np.inf)
+    values, errors = np.transpose(known)
+    means = unit_means(values, np.array([units[one] for one in known]))
+    return mean_of(means) if len(means) > 1 else Estimate(means[0], errors.mean(), np.inf)

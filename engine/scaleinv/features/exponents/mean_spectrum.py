@@ -7,7 +7,7 @@ import numpy as np
 from scaleinv.features.exponents.fitting import Fit
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.rings import RINGS, ring_of
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws
+from scaleinv.maths.resampling import Estimate, bootstrapped, unit_draws
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,9 @@ class Spectrum:
 
 def mean_spectrum(found: Fit, seed: int) -> Spectrum:
     """The mean of ln S, taken about the fitted slope so that it does not jump where some images' rings end."""
-    hurst, points = found.hurst, [one.measurement.law.points for one in found.images if one.measurement.law]
+    counted = (one.measurement.law for one, unit in zip(found.images, found.members, strict=True) if unit >= 0)
+    hurst, points = found.hurst, [law.points for law in counted if law]
+    picks, units = unit_draws(found.members[found.members >= 0], seed)
     exponent = Estimate(2 * hurst.value + 2, 2 * hurst.error, hurst.units)
     stacks = np.full((4, len(points), RINGS), np.nan)
     for image, one in enumerate(points):
@@ -38,19 +40,19 @@ def mean_spectrum(found: Fit, seed: int) -> Spectrum:
         stacks[:, image, RINGS - 1 - ring_of(1 / one.scales)] = rows
     stacks = stacks[..., np.mean(~np.isnan(stacks[0]), axis=0) >= 0.25]
     logs = np.nanmean(stacks[0], axis=0)
-    recorded, corrected = (_mean_departures(stack, found.estimator.pooled, seed) for stack in stacks[1:3])
-    estimates = [bootstrapped((one + exponent.value * logs) / np.log(10), len(points)) for one in (recorded, corrected)]
-    if len(points) == 1:
-        estimates[1] = Estimate(estimates[1].value, stacks[3, 0] / np.log(10), np.inf)
+    recorded, corrected = (_mean_departures(stack, found.estimator.pooled, picks) for stack in stacks[1:3])
+    estimates = [bootstrapped((one + exponent.value * logs) / np.log(10), units) for one in (recorded, corrected)]
+    if units == 1:
+        estimates[1] = Estimate(estimates[1].value, np.nanmean(stacks[3], axis=0) / np.log(10), np.inf)
     fitted = (np.exp(logs) >= found.fitted[0] / 1.05) & (np.exp(logs) <= 1.05 * found.fitted[1])
     fitted &= ~np.isnan(corrected[0])
-    misfit = bootstrapped(10 / np.log(10) * corrected[:, fitted].std(axis=1), len(points))
+    misfit = bootstrapped(10 / np.log(10) * corrected[:, fitted].std(axis=1), units)
     return Spectrum(np.exp(-logs), fitted, estimates[0], estimates[1], exponent, misfit, len(points))
 
 
-def _mean_departures(values: Array, pooled: bool, seed: int) -> Array:
+def _mean_departures(values: Array, pooled: bool, picks: Array) -> Array:
     """[draw, ring] from [image, ring], with NaN where under a quarter of the images have a value."""
-    present, picks = ~np.isnan(values), draws(len(values), seed)
+    present = ~np.isnan(values)
     # Each image's own level is taken off first, since they do not all have the same rings.
     levels = 0 if pooled else np.nanmedian(values, axis=1, keepdims=True)
     terms = np.where(present, np.exp(values) if pooled else values - levels, 0)

@@ -6,20 +6,24 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.figures.description import tick_text
+from scaleinv.io.lengths import LENGTHS
 from scaleinv.maths.arrays import floor_power_of_two
+from scaleinv.model.sample import Sample
 
 Scales = tuple[float, float]  # the finest and the coarsest, in pixels
 
 
 def scale_unit(study: Study) -> tuple[float, str]:
-    """The side of one analysed pixel, and its unit."""
+    """The side of one analysed pixel, and its unit. Where the files' own sizes differ, it is their geometric mean."""
     settings = study.settings
     shrunk = {1.0}
     if settings.window == "centre":
         shrunk = {max(floor_power_of_two(min(sample.shape)) / study.size, 1) for sample in study.samples}
-    if settings.pixel_size is None or len(shrunk) != 1:
-        return 1.0, "pixels"
-    return settings.pixel_size * shrunk.pop(), settings.unit
+    if len(shrunk) == 1 and settings.pixel_size:
+        return settings.pixel_size * shrunk.pop(), settings.unit
+    if len(shrunk) == 1 and (side := study.pixel_side) and study.length_unit:
+        return side / LENGTHS[study.length_unit] * shrunk.pop(), study.length_unit
+    return 1.0, "pixels"
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,23 @@ class ChosenRange:
     scales: Scales
     wording: str
     ruler: tuple[float, str]  # the side of a pixel, and its unit
+    pixel_side: float | None = None  # that side in metres, if each image's own is to be used
+
+    def within(self, sample: Sample) -> "ChosenRange":
+        """The same lengths, in this sample's pixels."""
+        if not (self.pixel_side and sample.image.pixel):
+            return self
+        factor = sample.image.pixel.side / self.pixel_side
+        scales = (self.scales[0] / factor, self.scales[1] / factor)
+        return ChosenRange(scales, self.wording, (self.ruler[0] * factor, self.ruler[1]))
 
 
 def chosen_range(study: Study) -> ChosenRange | None:
     levels, scales, ruler = study.settings.levels, study.settings.scales, scale_unit(study)
     if scales:
         scales = (scales[0] / ruler[0], scales[1] / ruler[0])
-        return ChosenRange(scales, scales_text(ruler, *scales), ruler)
+        side = None if ruler[1] == "pixels" else study.pixel_side
+        return ChosenRange(scales, scales_text(ruler, *scales), ruler, side)
     if levels:
         scales = (study.size / 2.0 ** levels[1], study.size / 2.0 ** levels[0])
         return ChosenRange(

@@ -13,6 +13,7 @@ from scaleinv.features.exponents.instrument import Break, usual_break
 from scaleinv.features.exponents.scales import levels_of, scale_unit, scales_text
 from scaleinv.features.wavelet.learning import STANDARD_FILTER, analysing_wavelet, is_filter_wavelet
 from scaleinv.figures.description import number
+from scaleinv.figures.parts import counted_units
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents import dyadic
 from scaleinv.maths.exponents.ladder import COEFFICIENTS, CUMULANTS, LEADERS, ORDERS
@@ -70,6 +71,10 @@ class Scaling:
     @property
     def images(self) -> int:
         return sum(sample not in self.fit.left_out for sample in self.samples)
+
+    @property
+    def counted(self) -> str:
+        return counted_units(self.images, self.fit.independent)
 
     @cached_property
     def critical_order(self) -> float | None:

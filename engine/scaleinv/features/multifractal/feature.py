@@ -5,8 +5,8 @@ from typing import Any
 
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import Column, Feature, Values
-from scaleinv.features.exponents.feature import fit_keys
-from scaleinv.features.exponents.fitting import fit
+from scaleinv.features.exponents.feature import NO_INTERVAL, fit_keys
+from scaleinv.features.exponents.fitting import fit, own_estimates
 from scaleinv.features.exponents.scaling import leader_estimator
 from scaleinv.features.multifractal import estimates_panel, panel
 from scaleinv.features.multifractal.analysis import multifractal
@@ -52,15 +52,18 @@ def _models(study: Study) -> dict[str, Any]:
 def _values(study: Study) -> dict[Sample, dict[str, Any]]:
     leaders = fit(study, leader_estimator(study))
     found: dict[Sample, dict[str, Any]] = {sample: {"reason": why} for sample, why in leaders.left_out.items()}
-    for one, (c1, c2, c3) in zip(leaders.images, leaders.by_image[:, CUMULANTS], strict=True):
-        found[one.sample] = {"c1": c1, "c2": c2, "c3": c3, "flat_share": one.measurement.flat_share}
+    estimates = own_estimates(study, leaders.estimator)
+    for one in leaders.images:
+        found[one.sample] = {"flat_share": one.measurement.flat_share, "reason": NO_INTERVAL}
+        for place, name in enumerate(("c1", "c2", "c3"), -3):
+            found[one.sample] |= estimates[one.sample][place].as_columns(name) if one.sample in estimates else {}
     return found
 
 
 COLUMNS = [
-    Column("c1", "c₁", tested=True),
-    Column("c2", "c₂", tested=True),
-    Column("c3", "c₃"),
+    Column("c1", "c₁", tested=True, interval=True),
+    Column("c2", "c₂", tested=True, interval=True),
+    Column("c3", "c₃", interval=True),
     Column("flat_share", "flat share"),
 ]
 

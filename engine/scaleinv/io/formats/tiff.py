@@ -1,6 +1,7 @@
 """TIFF, read by what its tags declare."""
 
 import threading
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 from scaleinv.errors import ImageError
 from scaleinv.io.formats.stacks import file_version
 from scaleinv.io.formats.tiff_layout import Plane, TiffImage, find_layout, open_tiff
+from scaleinv.io.formats.tiff_pixel import imagej_pixel
 from scaleinv.io.orientation import upright, upright_shape
 from scaleinv.io.raster import (
     Colour,
@@ -57,7 +59,11 @@ def probe(path: Path) -> list[Header]:
         def header(directory: int, plane_count: int) -> Header:
             return _header(_page(tiff, Plane(directory)), plane_count)
 
-        return [header(image.planes[0].directory, len(image.planes)) for image in find_layout(tiff)]
+        pixel = imagej_pixel(tiff)
+        return [
+            replace(header(image.planes[0].directory, len(image.planes)), position=image.position, pixel=pixel)
+            for image in find_layout(tiff)
+        ]
 
 
 def read(path: Path, page: int) -> Raster:

@@ -10,9 +10,10 @@ import numpy as np
 from tifffile import TiffFile
 
 from scaleinv.errors import ImageError
-from scaleinv.io.raster import TRUNCATED
+from scaleinv.io.raster import TRUNCATED, Position
 
 PREVIEW_NAMES = ("thumbnail", "label", "macro", "overview")
+AXIS_NAMES = {"T": "frame", "Z": "slice"}
 
 
 class Plane(NamedTuple):
@@ -25,6 +26,7 @@ class Plane(NamedTuple):
 class TiffImage(NamedTuple):
     planes: tuple[Plane, ...]  # several where each channel has its own page
     depth_index: int = 0
+    position: Position = ()
 
 
 def open_tiff(path: Path) -> TiffFile:
@@ -71,9 +73,21 @@ def _series_images(tiff: TiffFile, series: Any) -> Iterator[TiffImage]:
                 raise ImageError("the file is truncated: pages that its metadata list are missing")
             _check_data_present(tiff, page)
             planes.append(Plane(page.offset))
+    positions = _positions(series, len(planes))
     for group in _group_channels(series, len(planes)):
         for depth in range(first.imagedepth):
-            yield TiffImage(tuple(planes[index] for index in group), depth)
+            yield TiffImage(tuple(planes[index] for index in group), depth, positions[group[0]])
+
+
+def _positions(series: Any, count: int) -> list[Position]:
+    """Of each page, if the axes before its own account for them all."""
+    shape = series.shape[: max(len(series.shape) - len(series.keyframe.shape), 0)]
+    if math.prod(shape) != count:
+        return [()] * count
+    return [
+        tuple((AXIS_NAMES[axis], at) for axis, at in zip(series.axes, index, strict=False) if axis in AXIS_NAMES)
+        for index in np.ndindex(shape)
+    ]
 
 
 def _group_channels(series: Any, count: int) -> np.ndarray:

@@ -9,6 +9,7 @@ from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.instrument import Known
 from scaleinv.maths.exponents.ladder import (
     BEYOND_TONE,
+    CELLS,
     COEFFICIENTS,
     CUMULANTS,
     LEADER_ORDERS,
@@ -72,7 +73,7 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
     step = grey_step(field.values if field.mask is None else field.values[::3][~field.mask[::3]], fewest_levels=8)
 
     def summed(tiles: Tiles) -> tuple[LocalSums, Ladder, Ladder]:
-        sums = LocalSums(tiles.shape, cells, blur, norm, step)
+        sums = LocalSums(tiles.shape, max(cells, CELLS), blur, norm, step)
         for tile in tiles:
             sums.add(tile, int(distinct.argmax()), int(trusted.argmax()))
         return sums, *_ladders(sums, law, scales, trusted & (scales <= law.fitted[1]), noise)
@@ -82,11 +83,14 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
     if not known.perfect and _only_tone(leaders):
         sums, coefficients, leaders = summed(Tiles(replace(field, values=sums.tone.undone(field.values)), True))
         allowed.append("a tone curve")
+    if cells == 1:
+        coefficients, leaders = coefficients.merged(COEFFICIENTS), leaders.merged(LEADERS)
     return Measurement(
         {COEFFICIENTS.name: coefficients, LEADERS.name: leaders},
         field.origin,
         law,
         tuple(allowed),
+        grey_step=step / deviation,
         flat_share=flat_share,
         minimal=_minimal(coefficients, sums.largest, law.hurst[0]),
     )

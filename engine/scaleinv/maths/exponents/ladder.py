@@ -1,7 +1,7 @@
 """What every estimator makes of one image: statistics on a ladder of scales, which are straight for a power law."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,8 @@ from scaleinv.maths.exponents.power_law import PowerLaw
 from scaleinv.maths.images.contrast import Origin
 
 RUNGS = 14
+# One image is resampled as this many blocks a side.
+CELLS = 3
 ORDERS = np.array([0, 0.5, *range(1, 13)])
 LEADER_ORDERS = np.array([-4, -3, -2, -1, -0.5, *ORDERS])
 # Along the last axis of leaders' sums: Σ ln^k L for k = 0 … 3, then Σ L^q, then Σ L^q ln L,
@@ -31,13 +33,19 @@ class Statistic:
     name: str
     orders: Array = field(compare=False)
     degrees: Array = field(compare=False)  # what each curve gains when ln of every value gains 1
+    quoted: list[int] = field(compare=False)  # the curves whose slopes each image is given: τ₁, τ₂ and any cumulants
 
     def row(self, order: float) -> int:
         return int(np.searchsorted(self.orders, order))
 
 
-COEFFICIENTS = Statistic("coefficients", ORDERS, ORDERS)
-LEADERS = Statistic("leaders", LEADER_ORDERS, np.r_[LEADER_ORDERS, np.ones_like(LEADER_ORDERS), 1, 0, 0, 0])
+COEFFICIENTS = Statistic("coefficients", ORDERS, ORDERS, [2, 3])
+LEADERS = Statistic(
+    "leaders",
+    LEADER_ORDERS,
+    np.r_[LEADER_ORDERS, np.ones_like(LEADER_ORDERS), 1, 0, 0, 0],
+    [*np.searchsorted(LEADER_ORDERS, [1, 2]), *range(CUMULANTS.start, CUMULANTS.stop)],
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +59,9 @@ class Ladder:
     default: Array  # whether each rung is fitted when no range is chosen
     shares: Array  # of ⟨|α|^p⟩ that its largest coefficient carries, as [rung, order]
     correction: Array | float = 0.0  # added to the curves
+    # Once the cells are merged: the quoted curves without each, less what H explains; and what `blocks` was.
+    without_cells: Array | None = None
+    merged_blocks: Array | None = None
 
     @cached_property
     def curves(self) -> Array:
@@ -61,6 +72,21 @@ class Ladder:
     def counts(self) -> Array:
         """[cell, rung]"""
         return self.sums.reshape(*self.sums.shape[:2], -1)[..., 0]
+
+    @property
+    def blocks(self) -> Array:
+        """How many cells each rung has. They count for less when some hold more of it than others."""
+        if self.merged_blocks is not None:
+            return self.merged_blocks
+        return self.counts.sum(axis=0) ** 2 / np.maximum(np.sum(self.counts**2, axis=0), 1)
+
+    def merged(self, statistic: Statistic) -> "Ladder":
+        """As one cell, which is all that a set needs."""
+        cells, rows = self.sums[self.counts.any(axis=1)], statistic.quoted
+        curves = self.curves_of(np.tensordot(1 - np.eye(len(cells)), cells, 1))
+        shapes = curves[:, rows] - statistic.degrees[rows, None] * curves[:, [statistic.row(2)]] / 2
+        sums = self.sums.sum(axis=0, keepdims=True)
+        return replace(self, sums=sums, without_cells=shapes.astype(np.float32), merged_blocks=self.blocks)
 
     def slopes(self) -> Array:
         """Of each curve over the default rungs."""
@@ -81,6 +107,7 @@ class Measurement:
     allowed: tuple[str, ...] = ()  # what else was undone first
     problem: str = ""  # why there are no ladders, if not for want of pixels
     finest_clear: float = 0.0  # rounding to grey levels shapes finer rungs
+    grey_step: float = 0.0  # between its grey levels, as a share of its contrast
     flat_share: float = np.nan
     minimal: float = np.nan  # h_min, the slope of the largest coefficient
     integration: float = np.nan

@@ -1,0 +1,47 @@
+"""Which samples are independent of each other. Every interval and test resamples these units."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from scaleinv.compute.passes import fingerprint, identified
+from scaleinv.compute.runner import remembered
+from scaleinv.compute.study import Batch
+from scaleinv.model.sample import Sample
+
+T = TypeVar("T")
+Unit = tuple[str, str]  # what kind of thing it is, and which
+
+
+def unit_of(batch: Batch, sample: Sample) -> Unit:
+    """Its subject, or else its file."""
+    if subject := batch.subjects.get(sample):
+        return "subject", subject
+    image = sample.image
+    if batch.apart:
+        return "sample", sample.identity
+    return ("image", f"{image.kind} {image.path}") if image.made_from else ("file", image.path)
+
+
+def by_unit(
+    batch: Batch, what: str, function: Callable[..., T], *arguments: Any, bulky: bool = False
+) -> Iterator[tuple[Sample, int, T]]:
+    """As `each`, with the number of each sample's unit, and without the copies of an earlier sample."""
+    numbers: dict[Unit, int] = {}
+    seen = set()
+    for sample, pixels, summary in identified(batch, what, function, *arguments, bulky=bulky):
+        if pixels not in seen:
+            seen.add(pixels)
+            yield sample, numbers.setdefault(unit_of(batch, sample), len(numbers)), summary
+
+
+@remembered
+def unit_numbers(batch: Batch) -> dict[Sample, int]:
+    """Of the samples that count. After any other pass, this costs nothing."""
+    return {sample: number for sample, number, _ in by_unit(batch, "Reading", fingerprint)}
+
+
+@remembered
+def originals(batch: Batch) -> dict[Sample, Sample]:
+    """For each usable sample, the first one with the same pixels, which is usually itself."""
+    first: dict[int, Sample] = {}
+    return {sample: first.setdefault(pixels, sample) for sample, pixels, _ in identified(batch, "Reading", fingerprint)}

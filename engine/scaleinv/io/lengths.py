@@ -1,0 +1,13 @@
+"""Units of length, as files and people spell them."""
+
+LENGTHS = {"nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "m": 1.0, "km": 1e3}
+OTHER_SPELLINGS = {"cm": 1e-2, **dict.fromkeys(("um", "μm", "\\u00b5m", "micron", "microns"), 1e-6)}
+
+
+def metres(unit: str) -> float | None:
+    return (LENGTHS | OTHER_SPELLINGS).get(unit.strip().lower())
+
+
+def unit_for(length: float) -> str:
+    """The largest in which this many metres are at least 0.1."""
+    return next((name for name, size in reversed(LENGTHS.items()) if length >= 0.0999 * size), "nm")

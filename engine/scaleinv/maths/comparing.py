@@ -1,0 +1,113 @@
+"""Differences between groups of independent units, some of which may be in more than one group.
+
+Values are [unit, group, measure], with NaN where a unit has none. The statistic is that of Derrick, Toher and White
+(2017) for partly paired samples, which is Welch's t with no pairs and the paired t with nothing else.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import exp, lgamma
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.resampling import Estimate
+
+MOST_SHUFFLES, FEWEST_SHUFFLES = 9999, 399
+WORK, WORK_AT_ONCE = 40_000_000, 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Probabilities:
+    """Of so large a difference between any two groups, were the groups dealt at random."""
+
+    corrected: Array  # in any of the measures (Westfall and Young's max-T)
+    alone: Array
+    least: float  # that so few units allow
+
+
+def difference(first: Array, second: Array) -> Estimate:
+    """The mean of `second` less that of `first`. Both are by unit, with NaN for a unit that is not in them."""
+    values = np.stack([first, second], axis=1)[..., None]
+    means, covariance = (part[..., 0] for part in _moments(values))
+    counts, pairs = np.isfinite(values).sum(axis=0)[:, 0], np.count_nonzero(np.isfinite(first + second))
+    if counts.min() < 2:
+        return Estimate(float(means[1] - means[0]), np.nan, 1)
+    variances = np.diag(covariance) + 1e-100
+    welch = variances.sum() ** 2 / np.sum(variances**2 / (counts - 1))
+    freedom = pairs - 1 + (welch - pairs + 1) * (1 - 2 * pairs / counts.sum())
+    error = np.sqrt(max(variances.sum() - 2 * covariance[0, 1], 0))
+    return Estimate(float(means[1] - means[0]), float(error), freedom + 1)
+
+
+def effect_size(first: Array, second: Array) -> float:
+    """Hedges' g: the difference in units of the deviation within a group."""
+    first, second = (values[np.isfinite(values)] for values in (first, second))
+    if min(len(first), len(second)) < 2:
+        return np.nan
+    freedom = len(first) + len(second) - 2
+    spread = np.sqrt((first.var() * len(first) + second.var() * len(second)) / freedom)
+    return float((second.mean() - first.mean()) / spread * (1 - 3 / (4 * freedom - 1))) if spread > 1e-12 else np.nan
+
+
+def probabilities(values: Array, allowed: Array, seed: int) -> Probabilities:
+    """`allowed` is how much of each measure's difference is not to count.
+
+    A unit in several groups has its values shuffled among them, and the other units swap groups with each other.
+    """
+    present = np.isfinite(values).any(axis=2)
+    values, present = values[present.any(axis=1)], present[present.any(axis=1)]
+    observed, rng = _largest_t(values, allowed), np.random.default_rng(seed)
+    cost = max(values.size * values.shape[1], 1)
+    count, step = int(np.clip(WORK // cost, FEWEST_SHUFFLES, MOST_SHUFFLES)), max(WORK_AT_ONCE // cost, 1)
+    batches = (_shuffled(values, present, min(step, count - done), rng) for done in range(0, count, step))
+    null = np.nan_to_num(np.concatenate([_largest_t(batch, 0 * allowed) for batch in batches]))
+    least = max(_least(present), 1 / (count + 1))
+
+    def chance(statistics: Array) -> Array:
+        # The margin counts the groups as they are as a tie, whatever the rounding.
+        share = (1 + np.sum(statistics >= observed * (1 - 1e-9), axis=0)) / (count + 1)
+        return np.where(np.isnan(observed), np.nan, np.maximum(share, least))
+
+    return Probabilities(chance(null.max(axis=1, keepdims=True)), chance(null), least)
+
+
+def _moments(values: Array) -> tuple[Array, Array]:
+    """The groups' means […, group, measure], and the covariance of those […, group, group, measure]."""
+    present = np.isfinite(values)
+    counts = present.sum(axis=-3, keepdims=True)
+    means = np.where(present, values, 0).sum(axis=-3, keepdims=True) / np.where(counts > 0, counts, np.nan)
+    scaled = np.where(present, values - means, 0) / np.sqrt(np.maximum(counts * (counts - 1), 1))
+    return means[..., 0, :, :], np.einsum("...ugm,...uhm->...ghm", scaled, scaled)
+
+
+def _largest_t(values: Array, allowed: Array) -> Array:
+    """Over the pairs of groups, as […, measure]; NaN if no pair has three values between them."""
+    means, covariance = _moments(values)
+    counts, (first, second) = np.isfinite(values).sum(axis=-3), np.triu_indices(values.shape[-2], 1)
+    own = covariance[..., first, first, :] + covariance[..., second, second, :]
+    variance = np.maximum(own - 2 * covariance[..., first, second, :], 1e-20)
+    t = np.maximum(np.abs(means[..., first, :] - means[..., second, :]) - allowed, 0) / np.sqrt(variance)
+    enough = counts[..., first, :] + counts[..., second, :] > 2
+    return np.fmax.reduce(np.where(enough, t, np.nan), axis=-2, initial=np.nan)
+
+
+def _shuffled(values: Array, present: Array, count: int, rng: np.random.Generator) -> Array:
+    units, groups = np.nonzero(present)
+    # The units that are in one group form one block, and each of the others a block of its own.
+    blocks = np.where(present.sum(axis=1)[units] > 1, units, -1)
+    dealt = np.empty((count, len(units)), np.intp)
+    dealt[:, np.argsort(blocks, kind="stable")] = groups[np.argsort(blocks + rng.random(dealt.shape), axis=1)]
+    shuffled = np.full((count, *values.shape), np.nan)
+    shuffled[np.arange(count)[:, None], units, dealt] = values[units, groups]
+    return shuffled
+
+
+def _least(present: Array) -> float:
+    shared = present.sum(axis=1) > 1
+    alone = present[~shared].sum(axis=0)
+    log_ways = lgamma(alone.sum() + 1) - sum(lgamma(count + 1) for count in alone)
+    log_ways += sum(lgamma(count + 1) for count in present[shared].sum(axis=1))
+    # Groups that are made alike can swap names, which changes no difference.
+    alike = Counter((count, *column) for count, column in zip(alone, present[shared].T, strict=True))
+    return min(exp(sum(lgamma(count + 1) for count in alike.values()) - log_ways), 1.0)
