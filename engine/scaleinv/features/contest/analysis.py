@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import Any
 
 import numpy as np
 
@@ -41,6 +40,7 @@ CRITERIA = {
     "kept_snr": ("dB at 5% kept", True),
     "coded_snr": ("dB at 1 bit/pixel", True),
 }
+Trial = tuple[list[Array], dict[str, Array]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,13 +125,14 @@ def winner(entries: dict[str, Contestant], key: str) -> str | None:
 def _judged(batch: Batch, wavelets: tuple[Family | str, ...], side: int, seed: int) -> list[Contestant]:
     stream = each(batch, "Judging wavelets", _trials, wavelets, side, PAIRS // len(batch.samples), bulky=True)
     by_wavelet = zip(*(trials for _, trials in stream), strict=True)
-    entries = [_contestant(*zip(*trials, strict=True), seed=seed) for trials in by_wavelet]
+    entries = [_contestant(trials, seed) for trials in by_wavelet]
     if all(np.isnan(one.kept_snr).all() for one in entries):
         raise ScaleinvError(f"no {side}×{side} window has contrast and is free of masked pixels; use a smaller N")
     return entries
 
 
-def _contestant(pairs: Sequence[list[Array]], qualities: Sequence[dict[str, Array]], seed: int) -> Contestant:
+def _contestant(trials: Sequence[Trial], seed: int) -> Contestant:
+    pairs, qualities = zip(*trials, strict=True)
     rng, excesses = np.random.default_rng(seed), []
     for level in zip(*pairs, strict=True):
         tick()
@@ -164,7 +165,7 @@ def _means(values: Array) -> Array:
     return left_out(np.nan_to_num(values)) / np.where(counts > 0, counts, np.nan)
 
 
-def _trials(field: Field, wavelets: tuple[Family | str, ...], side: int, count: int) -> list[tuple[Any, ...]]:
+def _trials(field: Field, wavelets: tuple[Family | str, ...], side: int, count: int) -> list[Trial]:
     """Each wavelet's pairs and quality, from the same parts of the image."""
     part, window = middle(field, PAIRS_SIDE), middle_window(field, side)
     return [([_thinned(rows, count) for rows in _pairs(part, one)], _quality(window, one)) for one in wavelets]

@@ -37,7 +37,7 @@ POOL_ROWS = 32_000
 # At each level, from all the images together.
 PAIRS, JOINT_PAIRS = 160_000, 48_000
 # Of each level, only a middle square is coded: at least so many coefficients a side, and more in a small set.
-FIT_SPAN, MEASURE_SPAN = 96, 160
+FIT_SPAN, MEASURE_SPAN = 80, 128
 SMALL_SET = 16
 LONGEST_SIDE = 2048
 JOINT_BANDS = {"both": slice(0, 2), "r0": slice(0, 1), "r1": slice(1, 2)}
@@ -96,7 +96,7 @@ def _fitted(batch: Batch, family: Family, seed: int) -> Fitted:
         adapted.append(_adapted(levels, start, JOINT_PAIRS // images, rng))
         report("Fitting the curve", len(adapted), len(by_image))
     tables, products = zip(*adapted, strict=True)
-    predictor = joint.fit_predictor(np.sum(products, axis=0, dtype=np.float64))
+    predictor = joint.fit_predictor(np.array(products, np.float64).sum(axis=0))
     return Fitted(family, replace(start, tables=np.mean(tables, axis=0)), predictor)
 
 
@@ -208,7 +208,7 @@ def _coded_rows(field: Field, fit: Fitted, span: int, count: int, joint_count: i
     for row, (side, children, parents) in enumerate(_levels(field, fit.family, span, depth, seed)):
         swept = normalisation.sweep_level(fit.model, side, children[:2], parents)
         variables = _variables(swept, by_parent.with_parents(children[:2], parents), parents)
-        rows, columns = _some(~np.isnan(variables).any(axis=0), count, rng)
+        rows, columns = _some(~np.isnan(variables.sum(axis=0)), count, rng)
         predictions = np.empty((2, 2, 0), np.float32)
         if row < len(fit.predictor):
             at = rows[:joint_count], columns[:joint_count]

@@ -18,7 +18,7 @@ from scaleinv.maths.resampling import Estimate
 from scaleinv.model.document import Controls
 
 FINEST_SHOWN = 4
-# About the noise of the estimate; a logarithmic axis has no place for what is below it.
+# Under the noise of the estimate; a logarithmic axis has no place for 0 and less.
 LEAST_BITS = 1e-4
 # Less than this is next to nothing, beside the 0.2 to 0.3 bit that α shares with its parent in photographs.
 SLIGHT_BITS = 0.005
@@ -56,7 +56,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     panes.append(
         Table(f"Bits at j = {levels[-1]}", ["Code", "parent", "neighbour", "other"], rows, 4, numbers=unrounded)
     )
-    together = [[j, interval(one)] for j, one in reversed(joint.items())]
+    together: list[list[str | float]] = [[j, interval(one)] for j, one in reversed(joint.items())]
     numbers_together = Table(
         "", ["level", "bits", "low", "high"], [[j, *one.as_dict().values()] for j, one in joint.items()]
     )
