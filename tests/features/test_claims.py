@@ -24,6 +24,7 @@ from scaleinv.features.claims.analysis import (
     findings,
     unlit_share,
 )
+from scaleinv.features.claims.controls import scrambled
 from scaleinv.figures.description import Figure
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.images.surrogates import scramble, scramble_keeping_histogram
@@ -202,3 +203,10 @@ def test_ordinary_images_give_every_result_and_view():
     assert all(features.panel(key).figure(study).panes for key in features.panels())
     assert all(features.panel(key).figure(study).answer for key in ("cascade", "dependence", "information", "codec"))
     assert {claim.panel for claim in CLAIMS} <= set(features.panels())
+
+
+def test_scrambled_copies_of_large_images_are_of_their_middle(tmp_path):
+    images = np.random.default_rng(6).random((2, 530, 600))
+    images[1, 200:300, 200:300] = np.nan
+    copies = scrambled(Study(plain.entries(tmp_path, images), Settings(wavelet="haar")))
+    assert [copies.preparation.field(sample).values.shape for sample in copies.samples] == [(512, 512), (530, 600)]

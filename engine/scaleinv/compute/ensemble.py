@@ -37,8 +37,9 @@ class Ensemble:
             return bootstrapped(np.array(values), folds)
 
     def _means(self, name: str, weights: Array) -> Array:
-        counts = np.tensordot(weights, self.counts[name], 1)
-        return np.tensordot(weights, self.sums[name], 1) / np.where(counts > 0, counts, np.nan)
+        counts = np.tensordot(weights, self.counts[name].astype(np.float64), 1)
+        counts[counts == 0] = np.nan
+        return np.divide(np.tensordot(weights, self.sums[name], 1), counts, out=counts)
 
 
 @remembered

@@ -35,6 +35,7 @@ class Study:
     saved: Mother | None = None  # the wavelet named "saved"
     held: Mother | None = None  # stands in for the learnt wavelet
     selected: Sample | None = field(default=None, compare=False)  # for the panels that show one sample
+    crop: int | None = field(default=None, kw_only=True)  # for a quick control: the side of each image's middle
     pins: tuple[Pin, ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
@@ -63,7 +64,7 @@ class Study:
 
     @cached_property
     def preparation(self) -> Preparation:
-        return Preparation.of(self.settings, self.size)
+        return replace(Preparation.of(self.settings, self.size), crop=self.crop)
 
     @property
     def batch(self) -> Batch:

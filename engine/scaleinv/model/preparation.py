@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from scaleinv.errors import ImageError
+from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import Field, centre_window, fourier_crop, take_contrast
 from scaleinv.maths.images.surrogates import scramble, whiten
 from scaleinv.maths.images.synthetic import Recipe
@@ -41,6 +42,7 @@ class Preparation:
     size: int
     whiten: bool
     scramble_seed: int | None
+    crop: int | None = None  # the side of the middle part to keep
 
     @classmethod
     def of(cls, settings: Settings, size: int) -> "Preparation":
@@ -63,6 +65,8 @@ class Preparation:
         del scene
         if self.window == "centre":
             luminance = centre_window(luminance, self.size)
+        if self.crop:
+            luminance = _middle(luminance, self.crop)
         if self.whiten or self.scramble_seed is not None:
             luminance = fourier_crop(luminance)
         if luminance.shape != shape:
@@ -72,3 +76,10 @@ class Preparation:
         if self.scramble_seed is not None:
             field = scramble(field, self.scramble_seed)
         return replace(whiten(field) if self.whiten else field, origin=origin)
+
+
+def _middle(luminance: Array, side: int) -> Array:
+    """Or the whole, if the middle is flat or partly masked."""
+    top, left = (max(length - side, 0) // 2 for length in luminance.shape)
+    middle = luminance[top : top + side, left : left + side]
+    return middle if middle.max() > middle.min() else luminance

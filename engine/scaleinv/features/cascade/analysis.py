@@ -48,19 +48,21 @@ class Cascade:
 
     def eta_moments(self, order: int) -> Estimate:
         """⟨|η|^p⟩ for p = 1 or 2, for each row but the top one, as the ratio of two levels' moments."""
-        return self.merged.estimate(_level_ratios, _MOMENTS[order])
+        return self.merged.estimate(_level_ratios, _MOMENTS[order], at_once=True)
 
     def eta_moment(self, order: int) -> Estimate:
-        return self.merged.estimate(lambda m: np.cbrt(_level_ratios(m)[self.central].prod()), _MOMENTS[order])
+        return self.merged.estimate(
+            lambda m: np.cbrt(_level_ratios(m)[:, self.central].prod(axis=1)), _MOMENTS[order], at_once=True
+        )
 
     def level_distance(self) -> Estimate:
         """How far a central level's distribution of η is from the mean of the three, at most."""
 
-        def largest(shares: Array) -> float:
-            by_level = shares[self.central].mean(axis=1)
-            return ratios.distance(by_level, by_level.mean(axis=0))
+        def largest(shares: Array) -> Array:
+            by_level = shares[:, self.central].mean(axis=2).cumsum(axis=-1)
+            return np.abs(by_level - by_level.mean(axis=1, keepdims=True)).max(axis=(1, 2))
 
-        return self.merged.estimate(largest, "eta_shares")
+        return self.merged.estimate(largest, "eta_shares", at_once=True)
 
     def two_octaves(self) -> tuple[Array, Array]:
         """The measured distribution of η over two octaves, and that of a product of independent ones."""
@@ -87,8 +89,8 @@ _MOMENTS = {1: "mean_size", 2: "mean_square"}
 
 
 def _level_ratios(moments: Array) -> Array:
-    by_level = moments.mean(axis=1)
-    return by_level[:-1] / by_level[1:]
+    by_level = moments.mean(axis=2)
+    return by_level[:, :-1] / by_level[:, 1:]
 
 
 def _product(shares: Array, row: int) -> Array:

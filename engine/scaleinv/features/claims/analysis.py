@@ -259,6 +259,9 @@ def _measured(key: str, study: Study) -> Estimate:
 def _control(key: str, study: Study) -> Estimate:
     claim = _BY_KEY[key]
     try:
+        # A chance Ψ still shows that the edge has gone, but its other figures mean nothing.
+        if claim.about_psi and key != "edge" and not controls.unlit_wavelets(study).stands_out:
+            return UNKNOWN
         return claim.control(study) if claim.control else claim.estimate(_scrambled(study))
     except ScaleinvError:
         return UNKNOWN

@@ -24,10 +24,10 @@ from scaleinv.maths.resampling import JACKKNIFE_FOLDS, Estimate, jackknifed
 from scaleinv.maths.wavelets import learning
 from scaleinv.maths.wavelets.family import Family
 
+# Noise is made from this much of the middle of an image, or from N if that is more.
+CONTROL_SIDE = 512
 # Scrambled copies are made of as many images as hold this many pixels, within these limits.
-SCRAMBLED_PIXELS, FEWEST_SCRAMBLED, MOST_SCRAMBLED = 12_000_000, 8, 32
-# The copies that keep the histogram are of the middle of each image.
-HISTOGRAM_SIDE = 512
+SCRAMBLED_PIXELS, FEWEST_SCRAMBLED, MOST_SCRAMBLED = 2_000_000, 8, 32
 # Two measures share each copy, for as long as its image is in memory.
 _histogram_copies: WeakKeyDictionary[Field, dict[tuple[int, int], Field]] = WeakKeyDictionary()
 
@@ -43,7 +43,7 @@ class Relearnt:
         values = []
         for psi in self.wavelets:
             tick()
-            values.append(statistic(unit(psi)))
+            values.append(statistic(unit(psi.astype(np.float64))))
         return jackknifed(values[0], values[1:])
 
 
@@ -51,9 +51,11 @@ def scrambled(study: Study) -> Study:
     """Analysed with the real set's wavelet."""
     pixels = max((sample.shape[0] * sample.shape[1] for sample in study.samples), default=0)
     count = int(np.clip(np.ceil(SCRAMBLED_PIXELS / max(pixels, 1)), FEWEST_SCRAMBLED, MOST_SCRAMBLED))
-    return replace(study.varied(scramble=True, size=study.size).subset(count), held=block_family(study).mother)
+    copies = study.varied(scramble=True, size=study.size).subset(count)
+    return replace(copies, held=block_family(study).mother, crop=max(study.size, CONTROL_SIDE))
 
 
+@remembered
 def own_wavelets(study: Study) -> Relearnt:
     learnt = learn(study)
     return Relearnt(_wavelets(list(learnt.mean.folds), study.settings.eta), learnt.stands_out)
@@ -62,19 +64,18 @@ def own_wavelets(study: Study) -> Relearnt:
 def unlit_wavelets(study: Study, also: tuple[Task, ...] = ()) -> Relearnt:
     """The same from the images less their lighting gradients."""
     settings = study.settings
-    folds, chance = _unlit_folds(replace(study.windowed, also=also), settings.align, settings.seed)
-    return Relearnt(_wavelets(folds, settings.eta), chance < learning.CHANCE_LEVEL)
+    return _unlit_wavelets(replace(study.windowed, also=also), settings.align, settings.seed, settings.eta)
 
 
 def _wavelets(folds: list[Array], eta: float) -> list[Array]:
     # Eq. 11 is linear, so each fold's part can be taken off the whole.
     parts = [learning.optimal_wavelet(fold, eta) for fold in folds]
     whole = sum(parts, np.zeros(parts[0].shape))
-    return [whole, *(whole - part for part in parts if len(parts) > 1)]
+    return [psi.astype(np.float32) for psi in (whole, *(whole - part for part in parts if len(parts) > 1))]
 
 
 @remembered
-def _unlit_folds(batch: Batch, align: bool, seed: int) -> tuple[list[Array], float]:
+def _unlit_wavelets(batch: Batch, align: bool, seed: int, eta: float) -> Relearnt:
     folds: dict[int, Array] = {}
     summaries: list[Array] = []
     for _, part in each(batch, "Claims", _unlit_contribution, batch.size, align, bulky=True):
@@ -84,7 +85,8 @@ def _unlit_folds(batch: Batch, align: bool, seed: int) -> tuple[list[Array], flo
             summaries.append(part.summary)
     if not summaries:
         raise ScaleinvError("no window is free of masked pixels")
-    return list(folds.values()), learning.chance_probability(np.array(summaries), seed)
+    chance = learning.chance_probability(np.array(summaries), seed)
+    return Relearnt(_wavelets(list(folds.values()), eta), chance < learning.CHANCE_LEVEL)
 
 
 def _unlit_contribution(field: Field, size: int, align: bool) -> learning.Contribution | None:
@@ -116,7 +118,7 @@ def histogram_kurtoses(field: Field, family: Family, seed: int) -> dict[str, Arr
 def _same_histogram(field: Field, size: int, seed: int) -> Field:
     copies = _histogram_copies.setdefault(field, {})
     if (size, seed) not in copies:
-        copies[size, seed] = scramble_keeping_histogram(_middle(field, max(size, HISTOGRAM_SIDE)), seed)
+        copies[size, seed] = scramble_keeping_histogram(_middle(field, max(size, CONTROL_SIDE)), seed)
     return copies[size, seed]
 
 

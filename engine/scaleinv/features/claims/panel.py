@@ -1,6 +1,6 @@
 """The scoreboard of the paper's claims."""
 
-from math import inf
+from math import inf, isfinite
 
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
@@ -48,7 +48,7 @@ def _figure(rows: list[Finding], study: Study) -> Figure:
             row.claim.measure,
             row.claim.paper,
             interval(row.ours, decimals),
-            "…" if row.control is None else interval(row.control, decimals) + FOOTNOTES[row.claim.control_kind],
+            _control(row, decimals),
             _range(*row.claim.accepted),
         ]
         for row in rows
@@ -63,6 +63,12 @@ def _verdict(row: Finding) -> str:
     if row.verdict == UNDECIDED:
         return f"? {row.remark or 'undecided'}"
     return f"{MARKS[row.verdict]} {row.verdict}" + (f", {row.remark}" if row.remark else "")
+
+
+def _control(row: Finding, decimals: int) -> str:
+    if row.control is None:
+        return "…"
+    return interval(row.control, decimals) + FOOTNOTES[row.claim.control_kind] * isfinite(row.control.value)
 
 
 def _answer(rows: list[Finding]) -> str:

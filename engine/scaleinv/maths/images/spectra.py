@@ -68,10 +68,10 @@ def power_spectrum(field: Field, size: int) -> dict[str, Array] | None:
         return None
     hann = np.sin(np.pi * (np.arange(size, dtype=np.float32) + 0.5) / size) ** 2
     taper = np.outer(hann, hann)
-    power = np.zeros((size, size // 2 + 1))
+    power, weight = np.zeros((size, size // 2 + 1)), taper.sum()
     for top, left in corners:
         window = field.values[top : top + size, left : left + size] * taper
-        power += np.abs(fft.rfft2(window - taper * (window.sum() / taper.sum()))) ** 2
+        power += np.abs(fft.rfft2(window - taper * (window.sum() / weight))) ** 2
     power /= len(corners) * np.sum(taper**2, dtype=np.float64)
     plane = np.hstack([np.roll(power[::-1, :0:-1], 1, axis=0), power[:, :-1]])
     plane = shrink(np.fft.fftshift(plane, axes=0), PLANE_SIDE)
