@@ -16,8 +16,9 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import Progress, ScaleinvError
 from scaleinv.export.panel_files import export_figure
 from scaleinv.export.record import record
-from scaleinv.export.results import results
+from scaleinv.export.results import plain, results
 from scaleinv.features.exponents.scaling import Scaling, exponents
+from scaleinv.features.groups.table import image_table
 from scaleinv.features.multifractal.analysis import Multifractal, multifractal
 from scaleinv.features.reconstruction.analysis import reconstruct
 from scaleinv.features.wavelet.learning import block_wavelet_name, learn
@@ -33,12 +34,13 @@ from scaleinv.io.in_memory import array_images
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.resampling import Estimate
+from scaleinv.model.design import with_design
 from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
 from scaleinv.model.image import Image
 from scaleinv.model.opening import entry_of, open_paths, synthetic_entries
 from scaleinv.model.options import checked, options_of, refuse_unknown
 from scaleinv.model.project import Project, is_project, load_project, save_project
-from scaleinv.model.region import Region
+from scaleinv.model.region_files import loading_mask, loading_regions
 from scaleinv.model.sample import Entry, Labels, Sample
 from scaleinv.model.settings import Settings, with_one_range
 
@@ -82,6 +84,8 @@ class _Arguments(Settings):
 
     images: Images
     mask: PathLike | None = field(default=None, kw_only=True)
+    regions: PathLike | None = field(default=None, kw_only=True)
+    design: PathLike | None = field(default=None, kw_only=True)
     executor: Executor | None = field(default=None, kw_only=True)
     progress: Progress = field(default=Runner.progress, kw_only=True)
 
@@ -110,6 +114,11 @@ class Analysis:
         A file, folder, project or array; a list of them; or a dict of them by group name.
     mask : path, optional
         An image file, white where to analyse.
+    regions : path, optional
+        A label image, an ImageJ .roi or .zip, a TIFF with an overlay, or a folder of them matched by name.
+        Each region of each image is then a sample.
+    design : path, optional
+        A CSV file with a ``file`` column, and any of ``group``, ``subject`` and labels of your own.
     executor : concurrent.futures.Executor, optional
         Spreads the images over its workers.
     progress : callable, optional
@@ -134,15 +143,17 @@ class Analysis:
         images: Images,
         *,
         mask: PathLike | None = None,
+        regions: PathLike | None = None,
+        design: PathLike | None = None,
         executor: Executor | None = None,
         progress: Progress = Runner.progress,
         **settings: Any,
     ) -> None:
         refuse_unknown("setting", settings, options_of(Settings))
         only = images[0] if isinstance(images, list) and len(images) == 1 else images
-        self._project_files = [os.fspath(only)] if isinstance(only, str | os.PathLike) and is_project(only) else []
-        if self._project_files:
-            document = load_project(self._project_files[0], features.control_types()).document
+        self._other_inputs = [os.fspath(only)] if isinstance(only, str | os.PathLike) and is_project(only) else []
+        if self._other_inputs:
+            document = load_project(self._other_inputs[0], features.control_types()).document
         else:
             document = Document(_numbered(_entries(images)))
         if not document.entries:
@@ -150,19 +161,32 @@ class Analysis:
         if mask is not None:
             if not isinstance(mask, str | os.PathLike):
                 raise ScaleinvError("mask must be an image file; to mask an array, set its unwanted pixels to NaN")
-            document = _masked(document, Path(mask).absolute())
+            document = loading_mask(mask, {entry.image for entry in document.entries})(document)
+        if regions is not None:
+            if mask is not None or not isinstance(regions, str | os.PathLike):
+                raise ScaleinvError("regions must be a file or a folder, and cannot be combined with a mask")
+            document = loading_regions(regions, [entry.image for entry in document.entries])(document)
+            self._project_files.append(os.fspath(regions))
+        if design is not None:
+            document = _designed(document, Path(design).absolute())
+            self._other_inputs.append(os.fspath(design))
         self._document = replace(document, settings=checked(document.settings, **with_one_range(settings)))
         self.study, self.runner = Study.from_document(self._document), Runner(executor, progress)
 
     @property
     def inputs(self) -> list[str]:
         """Every file that it reads, which no export will overwrite."""
-        return self._document.inputs + self._project_files
+        return self._document.inputs + self._other_inputs
 
     @_run
     def results(self, *keys: str) -> dict[str, Any]:
         """Give the contents of results.json: every key, or only those named."""
         return results(self.study, keys or None)
+
+    @_run
+    def table(self) -> list[dict[str, Any]]:
+        """Give one row for each sample, with its labels and measures, as ``pandas.DataFrame`` takes them."""
+        return plain(image_table(self.study).rows())
 
     @_run
     def hurst(self) -> Estimate:
@@ -206,8 +230,9 @@ class Analysis:
             In the image's own units, unless it was whitened or scrambled, with NaN outside its region.
         """
         study = self.study.varied(wavelet=block_wavelet_name(self.study))
-        field = study.preparation.field(self._sample(image), np.float64)
-        return reconstruct(study, field, level, method, corner).luminance
+        sample = self._sample(image)
+        field = study.preparation.field(sample, np.float64)
+        return sample.framed(reconstruct(study, field, level, method, corner).luminance)
 
     @_run
     def figure(self, panel: str, **controls: Any) -> Figure:
@@ -281,7 +306,7 @@ def _entries(images: Any) -> list[Entry]:
     if isinstance(images, Image):
         return [entry_of(images)]
     if isinstance(images, Mapping):
-        return [Entry(entry.sample, Labels(str(name))) for name, part in images.items() for entry in _entries(part)]
+        return [entry for name, part in images.items() for entry in _in_group(str(name), part)]
     if hasattr(images, "__array__"):
         arrays = array_images(images)
         return [entry_of(Image("", shape=one.header.shape, kind=one.header.kind, made_from=one)) for one in arrays]
@@ -297,14 +322,23 @@ def _entries(images: Any) -> list[Entry]:
     raise ScaleinvError(f"no images found in {', '.join(map(str, items)) or 'an empty list'}")
 
 
+def _in_group(name: str, images: Any) -> list[Entry]:
+    """The keys of an inner dict, or a folder's sub-folders, name the subjects."""
+    entries = _entries(images)
+    is_folder = isinstance(images, str | os.PathLike) and len({entry.labels.group for entry in entries}) > 1
+    named = is_folder or isinstance(images, Mapping)
+    return [Entry(entry.sample, Labels(name, entry.labels.group if named else "")) for entry in entries]
+
+
+def _designed(document: Document, path: Path) -> Document:
+    """The file of labels may lie among the images."""
+    kept = [k for k, one in enumerate(document.entries) if Path(one.image.path).resolve() != path.resolve()]
+    unticked = frozenset(place for place, old in enumerate(kept) if old in document.unticked)
+    return replace(document, entries=with_design([document.entries[k] for k in kept], path), unticked=unticked)
+
+
 def _numbered(entries: list[Entry]) -> tuple[Entry, ...]:
     return tuple(
         entry if entry.image.path else replace(entry, sample=Sample(replace(entry.image, path=f"array {place}")))
         for place, entry in enumerate(entries)
     )
-
-
-def _masked(document: Document, path: Path) -> Document:
-    region, real = Region.mask(str(path)), path.resolve()
-    itself = {place for place, entry in enumerate(document.entries) if Path(entry.image.path).resolve() == real}
-    return replace(document.with_samples(lambda one: Sample(one.image, region)), unticked=document.unticked | itself)

@@ -126,6 +126,10 @@ def _add_set_options(command: argparse.ArgumentParser, out: str, out_help: str) 
     command.add_argument("paths", nargs="+", metavar="PATH", help="image files or folders, or one project")
     command.add_argument("--out", required=True, type=Path, metavar=out, help=out_help)
     command.add_argument("--mask", metavar="FILE", help="analyse only where this image is white")
+    command.add_argument(
+        "--regions", metavar="PATH", help="a label image, an ImageJ .roi or .zip, or a folder of them matched by name"
+    )
+    command.add_argument("--design", metavar="FILE.csv", help="labels: a file column, and group, subject or your own")
     _add_settings(command)
 
 
@@ -190,7 +194,12 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
                 bar.update()
 
         analysis = Analysis(
-            options.paths, mask=options.mask, executor=executor, progress=progress, **_settings(options)
+            options.paths,
+            mask=options.mask, regions=options.regions,
+            design=options.design,
+            executor=executor,
+            progress=progress,
+            **_settings(options),
         )
         yield analysis
         with analysis.runner.running():

@@ -1,8 +1,8 @@
-"""A table that can be sorted, and whose rows can be clicked."""
+"""A table that can be sorted, whose rows can be clicked, and some of whose cells can be edited."""
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
 
@@ -15,6 +15,8 @@ WIDEST_COLUMN = 320
 
 
 class _Model(QAbstractTableModel):
+    edited = Signal(object)
+
     def __init__(self, parent: PaneWidget) -> None:
         super().__init__(parent)
         self.table = Table("", [], [])
@@ -58,11 +60,20 @@ class _Model(QAbstractTableModel):
         return len(self.table.columns)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.DisplayRole:
+        if role in (Role.DisplayRole, Role.EditRole):
             return self.table.text(self.table.rows[self.order[index.row()]][index.column()])
         if role == Role.TextAlignmentRole:
             return self._alignment(index.column())
         return None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        usual = super().flags(index)
+        return usual | Qt.ItemFlag.ItemIsEditable if index.column() in self.table.editable else usual
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if self.table.on_edit:
+            self.edited.emit(self.table.on_edit(self.order[index.row()], index.column(), str(value)))
+        return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Horizontal and role == Role.DisplayRole:
@@ -80,6 +91,7 @@ class TableWidget(PaneWidget):
     def __init__(self) -> None:
         super().__init__()
         self.model = _Model(self)
+        self.model.edited.connect(self.requested)
         self.view = QTableView(showGrid=False, wordWrap=False)
         self.view.setAlternatingRowColors(True)
         self.view.setTabKeyNavigation(False)

@@ -4,8 +4,9 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QLineEdit, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
 
+from scaleinv_gui.dialogs.labels import LabelDialog
 from scaleinv_gui.dialogs.synthetic import SyntheticDialog
 from scaleinv_gui.docks.image_list import THUMBNAIL, ImageList
 from scaleinv_gui.state.session import Session
@@ -40,7 +41,7 @@ class Browser(QWidget):
         buttons = row(
             button("All", "Tick every listed image", lambda: self._tick_listed(True), "tick_all"),
             button("None", "Untick every listed image", lambda: self._tick_listed(False), "tick_none"),
-            button("Group…", "Put the selected images in a named group", self._ask_group, "assign_group"),
+            button("Label…", "Give the selected images a group or a subject", self._ask_labels, "assign_labels"),
             button("Synthetic…", "Make fractal images whose exponents are known", self.synthetic.begin, "synthetic"),
         )
         layout = QVBoxLayout(self)
@@ -55,11 +56,11 @@ class Browser(QWidget):
         session.problems_changed.connect(self._follow)
         self.model.modelReset.connect(self._follow, Qt.ConnectionType.QueuedConnection)
 
-    def assign_group(self, name: str) -> None:
+    def _assign(self, texts: dict[str, str]) -> None:
         chosen, document = set(self._selected_places()), self._session.document
-        if name.strip() and not self.model.opening:
+        if not self.model.opening:
             entries = tuple(
-                replace(entry, labels=replace(entry.labels, group=name.strip())) if place in chosen else entry
+                replace(entry, labels=replace(entry.labels, **texts)) if place in chosen else entry  # type: ignore[arg-type]
                 for place, entry in enumerate(document.entries)
             )
             self._session.show(replace(document, entries=entries))
@@ -67,14 +68,9 @@ class Browser(QWidget):
     def _selected_places(self) -> list[int]:
         return [self.model.places[index.row()] for index in self.list.selectionModel().selectedIndexes()]
 
-    def _ask_group(self) -> None:
-        dialog = QInputDialog(self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setWindowTitle("Group")
-        dialog.setLabelText(f"Name the group for the selected images ({len(self._selected_places())}):")
-        dialog.setComboBoxEditable(True)
-        dialog.setComboBoxItems(["", *sorted({entry.labels.group for entry in self._session.document.entries})])
-        dialog.textValueSelected.connect(self.assign_group)
+    def _ask_labels(self) -> None:
+        dialog = LabelDialog(self._session, len(self._selected_places()), self)
+        dialog.chosen.connect(self._assign)
         dialog.open()
 
     def _tick_listed(self, ticked: bool) -> None:

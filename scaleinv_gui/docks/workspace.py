@@ -1,6 +1,7 @@
 """A named group of panels in docks. Its panels are built when it is first shown."""
 
 from itertools import groupby, pairwise
+from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -116,7 +117,8 @@ class Workspace(QMainWindow):
 
     def _share_room(self) -> None:
         for row in self._rows:
-            self.resizeDocks(row, [9 * self.width(), 11 * self.width()][: len(row)], Qt.Orientation.Horizontal)
+            widths = [self.width() * cast(PanelView, widget.widget()).panel.width for widget in row]
+            self.resizeDocks(row, widths, Qt.Orientation.Horizontal)
         self.resizeDocks([row[0] for row in self._rows], [self.height()] * len(self._rows), Qt.Orientation.Vertical)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -12,3 +12,8 @@ VAN_HATEREN = (
     "J. H. van Hateren and A. van der Schaaf, Independent component filters of natural images compared with "
     "simple cells in primary visual cortex, Proc. R. Soc. Lond. B 265, 359–366 (1998)."
 )
+WESTFALL_YOUNG = "P. H. Westfall and S. S. Young (1993). Resampling-Based Multiple Testing. Wiley, New York."
+DERRICK = (
+    "B. Derrick, D. Toher and P. White (2017). How to compare the means of two samples that include paired "
+    "observations and independent observations. The Quantitative Methods for Psychology 13, 120–126."
+)

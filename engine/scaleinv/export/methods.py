@@ -3,15 +3,18 @@
 from contextlib import suppress
 
 from scaleinv.compute.study import Study
+from scaleinv.compute.units import originals, unit_numbers, unit_of
 from scaleinv.errors import ScaleinvError
-from scaleinv.export.citations import PAPER, VAN_HATEREN, WENDT
-from scaleinv.maths.exponents.ladder import CELLS
+from scaleinv.export.citations import DERRICK, PAPER, VAN_HATEREN, WENDT, WESTFALL_YOUNG
 from scaleinv.features.exponents.instrument import allowed_text
 from scaleinv.features.exponents.plots import fit_text
 from scaleinv.features.exponents.scaling import exponents
+from scaleinv.features.groups.analysis import comparison, has_groups
+from scaleinv.features.groups.wording import design
 from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.features.wavelet.learning import block_wavelet_name
 from scaleinv.figures.parts import counted, wavelet_label
+from scaleinv.maths.exponents.ladder import CELLS
 from scaleinv.maths.resampling import REPLICATES
 from scaleinv.version import VERSION
 
@@ -19,7 +22,11 @@ GRID_FREE = (
     "H = τ₂/2 was fitted to each image's power spectrum, in quarter-octave rings and after removing tilt and bow, as "
     "a power law seen through blur and white noise; the other orders were measured relative to it."
 )
-AVERAGING = ("The set's exponents are the mean of its images'.", "The images' moments were pooled before the fit.")
+AVERAGING = ("The set's exponents are the mean of its units'.", "The images' moments were pooled before the fit.")
+DIFFERENCES = (
+    "Means and their differences have Student's intervals, paired where units are shared (Derrick et al. 2017); the "
+    "correction is that of Westfall and Young (1993)."
+)
 
 
 def methods(study: Study) -> tuple[str, list[str]]:
@@ -33,10 +40,11 @@ def methods(study: Study) -> tuple[str, list[str]]:
     if settings.window == "centre":
         windows = f"The largest central power-of-two square of each image was block-averaged to {size}×{size}."
     regions = sum(sample.region is not None for sample in tau.samples)
-    resampled = "images" if tau.images > 1 else f"{CELLS}×{CELLS} spatial blocks"
+    resampled = "units" if tau.fit.independent > 1 else f"{CELLS}×{CELLS} spatial blocks of one image"
     sentences = [
-        f"We analysed {counted(tau.images)} with Scaleinv {VERSION}, following Turiel and Parga (2004).",
+        f"We analysed {tau.counted} with Scaleinv {VERSION}, following Turiel and Parga (2004).",
         f"In {counted(regions)}, only a chosen region was used." if regions else "",
+        _units(study) if tau.images > 1 else "",
         windows,
         f"Each image's {channel}{', decoded from sRGB,' if settings.srgb else ''} was {contrast}.",
         "Its Fourier phases were then randomised." if settings.scramble else "",
@@ -69,6 +77,18 @@ def methods(study: Study) -> tuple[str, list[str]]:
     )
     if tau.fit.estimator.grid_free:
         sentences.append("That of H includes the uncertainty of the spectral model.")
+    if has_groups(study):
+        with suppress(ScaleinvError):
+            sentences += [design(comparison(study)), DIFFERENCES]
+            references += [WESTFALL_YOUNG, DERRICK]
     if any(sample.image.path.lower().endswith((".iml", ".imc")) for sample in tau.samples):
         references.append(VAN_HATEREN)
     return " ".join(filter(None, sentences)), references
+
+
+def _units(study: Study) -> str:
+    kinds = {unit_of(study.batch, sample)[0] for sample in unit_numbers(study.batch)}
+    words = {"subject": "a subject", "file": "a file with all its pages and regions"}
+    unit = " or ".join(sorted({words.get(kind, "one image or region") for kind in kinds}, reverse=True))
+    copies = sum(sample != first for sample, first in originals(study.batch).items())
+    return f"The independent unit was {unit}." + (f" Identical copies ({copies:,}) were left out." if copies else "")

@@ -20,14 +20,14 @@ def has_numbers(figure: Figure) -> bool:
 
 def figure_csv(figure: Figure, record: str) -> bytes:
     """One rectangular table: a row for each point or table row, and `record` in the last cell of the first."""
-    several = len(figure.panes) > 1
+    panes = [figure.numbers] if figure.numbers else figure.panes
     rows = [
-        {"panel": chr(ord("a") + place) if several else None, **row}
-        for place, pane in enumerate(figure.panes)
+        {"panel": chr(ord("a") + place) if len(panes) > 1 else None, **row}
+        for place, pane in enumerate(panes)
         for row in _rows(pane)
     ]
     filled = (name for row in rows for name, value in row.items() if _cell(value) != "")
-    wanted = set(filled)
+    wanted = set(figure.numbers.columns if figure.numbers else filled)
     columns = [name for name in dict.fromkeys(name for row in rows for name in row) if name in wanted]
     text = io.StringIO()
     writer = csv.writer(text)

@@ -53,6 +53,7 @@ class Panel(Generic[C]):
     whole_set: bool = True  # whether it reads every image, and so is worth showing from a few first
     starts_with: str = ""  # the words on a button, if its work is long enough to wait until it is asked for
     compares: tuple[str, ...] = ()  # the columns by which it is set against a pin; with none, it shows no pins
+    width: int = 10  # against that of the others in its row
     subject: Callable[[Study, C], Study] = lambda study, controls: study  # the part of the set that it shows
     in_report: InReport | None = None
 
@@ -92,7 +93,12 @@ class Column:
     key: str
     heading: str
     tested: bool = False  # whether groups are compared on it
+    degree: float = 1  # what it gains when H gains 1
     interval: bool = False  # whether it comes with `key`_low and `key`_high
+
+    @property
+    def keys(self) -> list[str]:
+        return [self.key, f"{self.key}_low", f"{self.key}_high"] if self.interval else [self.key]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A result set against pinned ones: their curves overlaid, and the difference with its interval."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -8,10 +8,12 @@ import numpy as np
 
 from scaleinv import features
 from scaleinv.compute.study import Study
+from scaleinv.compute.units import Unit, unit_numbers, unit_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.figures.description import Figure, Pane, Plot
 from scaleinv.figures.parts import counted, interval
-from scaleinv.maths.resampling import Estimate, bootstrapped_mean
+from scaleinv.maths.comparing import difference
+from scaleinv.maths.resampling import Estimate
 from scaleinv.model.document import Pin
 
 PIN_SERIES = (4, 7, 6)
@@ -60,24 +62,17 @@ def _change(now: Study, pinned: Study, key: str) -> tuple[str, Estimate, str]:
     parts = (feature.values for feature in features.features() if feature.values)
     part, heading = next((part, column.heading) for part in parts for column in part.columns if column.key == key)
 
-    def by_image(study: Study) -> dict[tuple[str, int, int], float]:
-        found, seen, values = part.measure(study), Counter[tuple[str, int]](), {}
-        for sample in study.samples:
-            seen[image := (sample.image.path, sample.image.page)] += 1
+    def unit_values(study: Study) -> dict[Unit, float]:
+        found, values = part.measure(study), defaultdict(list)
+        for sample in unit_numbers(study.batch):
             if np.isfinite(value := found.get(sample, {}).get(key, np.nan)):
-                values[*image, seen[image]] = value
+                values[unit_of(study.batch, sample)].append(value)
         if not values:
             raise ScaleinvError(f"no image has a value of {heading}")
-        return values
+        return {unit: float(np.mean(own)) for unit, own in values.items()}
 
-    ours, theirs, seed = by_image(now), by_image(pinned), now.settings.seed
-    shared = [image for image in ours if image in theirs]
-    mostly_shared = 10 * len(shared) >= 9 * max(len(ours), len(theirs))
-    if ours.keys() == theirs.keys() or (mostly_shared and now.settings != pinned.settings):
-        gaps = np.array([ours[image] - theirs[image] for image in shared])
-        return heading, bootstrapped_mean(gaps, seed), f"paired over {counted(len(shared))}"
-    first, second = (bootstrapped_mean(np.array(list(values.values())), seed) for values in (ours, theirs))
-    # The images that both sets hold move both means together.
-    together = 2 * len(shared) / np.sqrt(len(ours) * len(theirs)) * first.error * second.error
-    error = np.sqrt(np.maximum(first.error**2 + second.error**2 - together, 0))
-    return heading, Estimate(first.value - second.value, error, min(first.units, second.units)), "between the two sets"
+    theirs, ours = unit_values(pinned), unit_values(now)
+    change = difference(*(np.array([side.get(unit, np.nan) for unit in ours | theirs]) for side in (theirs, ours)))
+    if ours.keys() != theirs.keys():
+        return heading, change, "between the two sets"
+    return heading, change, f"paired over {counted(len(ours), 'image' if len(ours) == len(now.samples) else 'unit')}"

@@ -42,6 +42,10 @@ class Axis:
     log: bool = False
     limits: tuple[float, float] | None = None
     ticks: Sequence[float] | None = None
+    names: Sequence[str] = ()  # written at the ticks, in place of their values
+
+    def text(self, value: float) -> str:
+        return dict(zip(self.ticks or (), self.names, strict=False)).get(value) or tick_text(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +152,8 @@ class Table:
     selected: int | None = None
     key_columns: int = 1  # how many, at the left, name a row
     numbers: "Table | None" = None
+    editable: Sequence[int] = ()  # columns
+    on_edit: Callable[[int, int, str], Response] | None = None  # (row, column, text)
 
     def is_numeric(self, column: int) -> bool:
         return bool(self.rows) and not isinstance(self.rows[0][column], str | int)
@@ -176,6 +182,8 @@ class Figure:
         A string for each row, in which a, b, c … stand for the panes. The default is one row.
     arrays : mapping of str to ndarray
         What is worth saving, beyond what is drawn.
+    numbers : Table or None
+        What its CSV holds, if not every pane's numbers.
     """
 
     panes: Sequence[Pane]
@@ -183,6 +191,7 @@ class Figure:
     layout: Sequence[str] = ()
     arrays: Mapping[str, Array] = field(default_factory=dict)
     answer: str = ""
+    numbers: Table | None = None
 
     @property
     def rows(self) -> Sequence[str]:

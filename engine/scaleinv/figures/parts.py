@@ -1,5 +1,6 @@
 """Wording and drawing that several panels share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -48,3 +49,13 @@ def contrast_picture(title: str, field: Field, **options: Any) -> Picture:
 def signed_picture(title: str, values: Array, quantity: str, reach: float | None = None, **options: Any) -> Picture:
     limits = (-reach, reach) if reach else display_limits(values, signed=True)
     return Picture(title, values, limits, quantity, "signed", **options)
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def shortened(text: str, longest: int) -> str:
+    """In the middle, since names often differ only at their ends."""
+    kept = longest - 1
+    return text if len(text) <= longest else f"{text[: kept - kept // 2]}…{text[len(text) - kept // 2 :]}"

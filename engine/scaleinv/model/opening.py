@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import takewhile
+from itertools import repeat, takewhile
 from pathlib import Path
 
 from scaleinv import io
@@ -19,10 +19,9 @@ EXAMPLE_NAMES = (
 )
 
 
-def entry_of(image: Image, group: str | None = None) -> Entry:
-    """The whole image. By default, one that has no file is grouped by how it was made."""
-    if group is None:
-        group = image.kind if isinstance(image.made_from, Recipe) else "arrays" if image.made_from else ""
+def entry_of(image: Image) -> Entry:
+    """The whole image. One that has no file is grouped by how it was made."""
+    group = image.kind if isinstance(image.made_from, Recipe) else "arrays" if image.made_from else ""
     return Entry(Sample(image), Labels(group))
 
 
@@ -35,17 +34,20 @@ def open_paths(
     found = io.find_images(paths, tick)
     listed(tuple(entry_of(Image(str(path))) for path in found))
     entries = []
-    for path, group in zip(found, _default_groups(found), strict=True):
+    for path, labels in zip(found, _default_labels(found), strict=True):
         tick()
-        entries += [entry_of(image, group) for image in open_file(path)]
+        entries += [Entry(Sample(image), labels) for image in open_file(path)]
     return entries
 
 
-def _default_groups(paths: Sequence[Path]) -> list[str]:
-    """Each file's sub-folder of the deepest folder that holds them all, or else that folder itself."""
+def _default_labels(paths: Sequence[Path]) -> list[Labels]:
+    """From group/subject/file, under the deepest folder that holds them all, which else names the group."""
     folders = [Path(os.path.normpath(path.absolute())).parent.parts for path in paths]
     depth = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
-    return [printable(parts[min(depth, len(parts) - 1)]) for parts in folders]
+    groups = [printable(parts[min(depth, len(parts) - 1)]) for parts in folders]
+    subjects = [printable("".join(parts[depth + 1 : depth + 2])) for parts in folders]
+    # One name for them all, such as "images", is not a subject's.
+    return [Labels(*pair) for pair in zip(groups, subjects if len(set(subjects)) > 1 else repeat(""), strict=False)]
 
 
 def synthetic_entries(recipe: Recipe, count: int) -> list[Entry]:

@@ -30,7 +30,7 @@ from scaleinv.maths.arrays import Array, blocks
 from scaleinv.maths.coding.ratios import ratio_statistics
 from scaleinv.maths.exponents import dyadic
 from scaleinv.maths.images.spectra import power_spectrum
-from scaleinv.maths.resampling import Estimate, bootstrapped, bootstrapped_mean, jackknifed
+from scaleinv.maths.resampling import Estimate, bootstrapped, jackknifed, mean_of, unit_means
 from scaleinv.maths.wavelets.family import Family
 from scaleinv.maths.wavelets.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.maths.wavelets.rebuild import projection_snrs
@@ -49,8 +49,8 @@ LIGHTING, MAYBE_LIGHTING, NOT_LIGHTING = "from lighting", "may be lighting", "no
 SCRAMBLED, HISTOGRAM, UNLIT = "scrambled", "same histogram", "lighting removed"
 RULE = (
     "A claim holds if its whole 95% interval is in the accepted range, and fails if all of it is outside. "
-    f"It is undecided (too few data) otherwise, with fewer than {FEWEST_JUDGED} images, or if it uses a Ψ that could "
-    "be chance. Ψ is an edge only if it still is one with the lighting removed."
+    f"It is undecided (too few data) otherwise, with fewer than {FEWEST_JUDGED} independent images, or if it uses "
+    "a Ψ that could be chance. Ψ is an edge only if it still is one with the lighting removed."
 )
 
 
@@ -93,14 +93,14 @@ def low_orders(study: Study, wavelet: str | Estimator = STANDARD_FILTER) -> Scal
 
 def _curvature(study: Study, wavelet: str | Estimator = STANDARD_FILTER) -> Estimate:
     """Image by image: pooled moments would bend for a mixture of different single fractals too."""
-    by_image = low_orders(study, wavelet).by_image
-    return bootstrapped_mean(by_image[:, 1] - 2 * by_image[:, 0], study.settings.seed)
+    result = low_orders(study, wavelet)
+    return mean_of(unit_means(result.by_image[:, 1] - 2 * result.by_image[:, 0], result.fit.members))
 
 
 def _gap(first: Scaling, second: Scaling, shift: float = 0) -> Estimate:
     """The largest difference in τ_p/p, keeping its sign."""
     gaps = (second.replicates - first.replicates) / first.orders + shift
-    return bootstrapped(gaps[:, np.abs(gaps[0]).argmax()], first.tau.units)
+    return bootstrapped(gaps[:, np.abs(gaps[0]).argmax()], first.fit.independent)
 
 
 def _wavelet_gap(study: Study) -> Estimate:

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from scaleinv.compute.passes import each
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.units import by_unit
 from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.estimators import Estimator
@@ -20,7 +20,7 @@ from scaleinv.maths.exponents import dyadic
 from scaleinv.maths.exponents.ladder import Measurement
 from scaleinv.maths.images.contrast import Field, fourier_crop
 from scaleinv.maths.images.surrogates import scramble_keeping_histogram, whiten, without_lighting
-from scaleinv.maths.resampling import JACKKNIFE_FOLDS, Estimate, jackknifed
+from scaleinv.maths.resampling import Estimate, jackknifed
 from scaleinv.maths.wavelets import learning
 from scaleinv.maths.wavelets.family import Family
 
@@ -76,17 +76,13 @@ def _wavelets(folds: list[Array], eta: float) -> list[Array]:
 
 @remembered
 def _unlit_wavelets(batch: Batch, align: bool, seed: int, eta: float) -> Relearnt:
-    folds: dict[int, Array] = {}
-    summaries: list[Array] = []
-    for _, part in each(batch, "Claims", _unlit_contribution, batch.size, align, bulky=True):
+    sums = learning.Contributions(batch.size)
+    for _, member, part in by_unit(batch, "Claims", _unlit_contribution, batch.size, align, bulky=True):
         if part is not None:
-            fold = len(summaries) % JACKKNIFE_FOLDS
-            folds[fold] = folds.get(fold, 0) + part.window
-            summaries.append(part.summary)
-    if not summaries:
+            sums.add(member, part)
+    if not sums.images:
         raise ScaleinvError("no window is free of masked pixels")
-    chance = learning.chance_probability(np.array(summaries), seed)
-    return Relearnt(_wavelets(list(folds.values()), eta), chance < learning.CHANCE_LEVEL)
+    return Relearnt(_wavelets(sums.folds, eta), sums.chance(seed) < learning.CHANCE_LEVEL)
 
 
 def _unlit_contribution(field: Field, size: int, align: bool) -> learning.Contribution | None:

@@ -4,6 +4,7 @@ from math import inf, isfinite
 
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
+from scaleinv.compute.units import unit_numbers
 from scaleinv.features.claims.analysis import (
     CLAIMS,
     FAILS,
@@ -23,7 +24,7 @@ from scaleinv.features.claims.analysis import (
 )
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.figures.description import Figure, Reveal, Table, tick_text
-from scaleinv.figures.parts import interval
+from scaleinv.figures.parts import counted, interval
 from scaleinv.model.document import Controls
 
 HEADINGS = ("Claim", "Verdict", "Measured as", "Paper", "Ours (95%)", "Control", "Accepted")
@@ -56,7 +57,12 @@ def _figure(rows: list[Finding], study: Study) -> Figure:
     ]
     cells += [[claim.words, "…", claim.measure, claim.paper, "", "", ""] for claim in CLAIMS[len(rows) :]]
     table = Table("", HEADINGS, cells, on_click=lambda row: Reveal(CLAIMS[row].panel), numbers=_numbers(rows))
-    return Figure([table], f"{_lighting(rows, study)}{RULE} {CONTROLS}", answer=_answer(rows))
+    return Figure([table], f"{_lighting(rows, study)}{RULE} {CONTROLS} {_resampled(study)}", answer=_answer(rows))
+
+
+def _resampled(study: Study) -> str:
+    numbers = unit_numbers(study.batch)
+    return f"Intervals resample {counted(len(set(numbers.values())), 'independent unit')} ({counted(len(numbers))})."
 
 
 def _verdict(row: Finding) -> str:

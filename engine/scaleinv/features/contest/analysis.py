@@ -10,6 +10,7 @@ import numpy as np
 from scaleinv.compute.passes import each
 from scaleinv.compute.runner import preview, remembered, report, tick
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.units import by_unit
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.independence.analysis import halves, middle
 from scaleinv.features.wavelet.learning import family_of, ideal_edge, learn
@@ -51,7 +52,7 @@ class Search:
 
 @dataclass(frozen=True, eq=False)
 class Contestant:
-    replicates: dict[str, Array]  # of each measure: from all the judging images, then without each in turn
+    replicates: dict[str, Array]  # of each measure: from all the judging images, then without each unit in turn
     kept_snr: Array  # at each of `compression.SHARES`
     bits: Array
     quantised_snr: Array
@@ -123,15 +124,15 @@ def winner(entries: dict[str, Contestant], key: str) -> str | None:
 
 @remembered
 def _judged(batch: Batch, wavelets: tuple[Family | str, ...], side: int, seed: int) -> list[Contestant]:
-    stream = each(batch, "Judging wavelets", _trials, wavelets, side, PAIRS // len(batch.samples), bulky=True)
-    by_wavelet = zip(*(trials for _, trials in stream), strict=True)
-    entries = [_contestant(trials, seed) for trials in by_wavelet]
+    stream = by_unit(batch, "Judging wavelets", _trials, wavelets, side, PAIRS // len(batch.samples), bulky=True)
+    _, units, by_image = zip(*stream, strict=True)
+    entries = [_contestant(trials, np.array(units), seed) for trials in zip(*by_image, strict=True)]
     if all(np.isnan(one.kept_snr).all() for one in entries):
         raise ScaleinvError(f"no {side}×{side} window has contrast and is free of masked pixels; use a smaller N")
     return entries
 
 
-def _contestant(trials: Sequence[Trial], seed: int) -> Contestant:
+def _contestant(trials: Sequence[Trial], units: Array, seed: int) -> Contestant:
     pairs, qualities = zip(*trials, strict=True)
     rng, excesses = np.random.default_rng(seed), []
     for level in zip(*pairs, strict=True):
@@ -139,12 +140,12 @@ def _contestant(trials: Sequence[Trial], seed: int) -> Contestant:
         child, parent = np.hstack(level)
         if len(child) < FEWEST_PAIRS:
             raise ScaleinvError("too few data: the images are too small to judge the wavelets on")
-        images, ranks = np.repeat(np.arange(len(level)), [one.shape[1] for one in level]), rank_bins(parent, rng)
-        partner = ranks, rng.permutation(ranks), images, len(level)
+        members, ranks = np.repeat(units, [one.shape[1] for one in level]), rank_bins(parent, rng)
+        partner = ranks, rng.permutation(ranks), members, units.max() + 1
         excesses.append([excess_replicates(rank_bins(v, rng), *partner) for v in (child / parent, child)])
     eta, alpha = np.mean(excesses, axis=0)
     logs, kept, bits, quantised = (
-        _means(np.array([one[name] for one in qualities]))
+        _means(np.array([one[name] for one in qualities]), units)
         for name in ("log_kurtosis", "kept_snr", "bits", "quantised_snr")
     )
     replicates = {
@@ -159,10 +160,11 @@ def _contestant(trials: Sequence[Trial], seed: int) -> Contestant:
     return Contestant(replicates, kept[0], bits[0], quantised[0])
 
 
-def _means(values: Array) -> Array:
-    """Over the images that have a value: all of them, then without each."""
-    counts = left_out(1 * ~np.isnan(values))
-    return left_out(np.nan_to_num(values)) / np.where(counts > 0, counts, np.nan)
+def _means(values: Array, units: Array) -> Array:
+    """Over the images that have a value: all of them, then without each unit."""
+    members = 1.0 * (np.arange(units.max() + 1)[:, None] == units)
+    counts = left_out(members @ ~np.isnan(values))
+    return left_out(members @ np.nan_to_num(values)) / np.where(counts > 0, counts, np.nan)
 
 
 def _trials(field: Field, wavelets: tuple[Family | str, ...], side: int, count: int) -> list[Trial]:

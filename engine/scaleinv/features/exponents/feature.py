@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from scaleinv.compute.study import Study
 from scaleinv.compute.worker import Task
 from scaleinv.features.contract import Column, Feature, Values
@@ -11,6 +13,7 @@ from scaleinv.features.exponents.fitting import own_estimates
 from scaleinv.features.exponents.instrument import allowance, allowed_text
 from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import Scaling, exponents, fractal_dimension
+from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample
 
 
@@ -87,7 +90,7 @@ NO_INTERVAL = "its coarsest fitted scale lies in one block, so there is no inter
 COLUMNS = [
     Column("hurst", "H", tested=True, interval=True),
     Column("tau_1", "τ₁", tested=True, interval=True),
-    Column("tau_2", "τ₂", tested=True, interval=True),
+    Column("tau_2", "τ₂", tested=True, degree=2, interval=True),
     Column("finest_scale_px", "from (px)"),
     Column("coarsest_scale_px", "to (px)"),
     Column("left_out_share", "left out"),

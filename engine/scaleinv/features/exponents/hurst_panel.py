@@ -11,7 +11,6 @@ from scaleinv.features.exponents.plots import Scope, analysed, fit_text, headlin
 from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import exponents
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Span
-from scaleinv.figures.parts import counted
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.rings import PER_OCTAVE
 from scaleinv.maths.resampling import Estimate
@@ -42,7 +41,7 @@ def draw(study: Study, shown: Scope) -> Figure:
                 Curve(pixel * ends, hurst.value * flat, label, series, "line", hurst.low * flat, hurst.high * flat)
             )
     note = (
-        f"{result.warning} {headline(result)} (95%; {fit_text(study, result)}, {name or counted(result.images)}). "
+        f"{result.warning} {headline(result)} (95%; {fit_text(study, result)}, {name or result.counted}). "
         f"{allowed_text(study, fit)}"
     )
     panes = [

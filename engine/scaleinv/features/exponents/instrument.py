@@ -8,6 +8,7 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.features.exponents.fitting import Fit
+from scaleinv.figures.parts import listed
 from scaleinv.maths.exponents.power_law import Instrument, Measured
 from scaleinv.maths.resampling import Estimate, mean_of, unit_means
 
@@ -63,7 +64,7 @@ def allowed_text(study: Study, fit: Fit) -> str:
         *found.others,
         *(f"false colour ({name})" for name in found.colour_maps[:3]),
     ]
-    sentences = [f"Allowed for {_listed(words)}."] if (words := [one for one in allowed if one]) else []
+    sentences = [f"Allowed for {listed(words)}."] if (words := [one for one in allowed if one]) else []
     if not fit.estimator.grid_free:
         sentences.append("A named wavelet allows for no blur or noise.")
     elif not words:
@@ -77,11 +78,7 @@ def allowed_text(study: Study, fit: Fit) -> str:
 
 def left_out_text(shares: Mapping[str, float]) -> str:
     words = [f"{cause} ({f'{share:.1%}' if share >= 0.001 else 'under 0.1%'})" for cause, share in shares.items()]
-    return f"Left out {_listed(words)}." if words else ""
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return f"Left out {listed(words)}." if words else ""
 
 
 def usual_break(fit: Fit, anywhere: bool) -> Break | None:

@@ -19,6 +19,7 @@ class Spectrum:
     exponent: Estimate  # S ∝ f^−exponent
     misfit: Estimate  # the root mean square distance from the fitted line, in dB
     images: int
+    units: int
 
     def matched(self, shape: Array) -> Array:
         """A curve known up to a constant, scaled to lie over the measured one."""
@@ -47,7 +48,7 @@ def mean_spectrum(found: Fit, seed: int) -> Spectrum:
     fitted = (np.exp(logs) >= found.fitted[0] / 1.05) & (np.exp(logs) <= 1.05 * found.fitted[1])
     fitted &= ~np.isnan(corrected[0])
     misfit = bootstrapped(10 / np.log(10) * corrected[:, fitted].std(axis=1), units)
-    return Spectrum(np.exp(-logs), fitted, estimates[0], estimates[1], exponent, misfit, len(points))
+    return Spectrum(np.exp(-logs), fitted, estimates[0], estimates[1], exponent, misfit, len(points), units)
 
 
 def _mean_departures(values: Array, pooled: bool, picks: Array) -> Array:

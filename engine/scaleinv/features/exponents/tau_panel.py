@@ -18,7 +18,7 @@ from scaleinv.features.exponents.instrument import allowed_text
 from scaleinv.features.exponents.plots import fit_text, fitted_line, headline, roughness, scale_axis, tau_plot
 from scaleinv.features.exponents.scaling import Scaling, exact_tau, exponents, scaling
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, tick_text
-from scaleinv.figures.parts import banded, counted, interval, wavelet_label
+from scaleinv.figures.parts import banded, interval, wavelet_label
 from scaleinv.maths.exponents.ladder import LEADERS
 from scaleinv.maths.images.synthetic import KINDS, Recipe
 from scaleinv.model.document import Controls
@@ -98,7 +98,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
         missing += " Negative orders need leaders."
     note = (
         f"{main.warning} {headline(main)}; {', '.join(quoted)} (95%; {fit_text(study, main)}, "
-        f"{counted(main.images)}). {allowed_text(study, main.fit)}{missing}"
+        f"{main.counted}). {allowed_text(study, main.fit)}{missing}"
     )
     return Figure(
         [tau_plot(main, curves), _moments(study, main)],

@@ -1,116 +1,123 @@
-"""Per-image values, and the comparison of named groups of images."""
+"""Groups compared, by the means of their independent units."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from scaleinv import features
-from scaleinv.compute.passes import skipped
-from scaleinv.compute.runner import tick
+from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Study
-from scaleinv.errors import ScaleinvError
-from scaleinv.features.contract import Column
 from scaleinv.features.exponents.scaling import Scaling, exponents
+from scaleinv.features.groups.matching import Matched, matched
+from scaleinv.features.groups.table import ImageTable, columns, image_table
 from scaleinv.features.wavelet.learning import mother
+from scaleinv.maths import comparing
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.resampling import Estimate, bootstrapped_mean, permutation_probability
+from scaleinv.maths.resampling import Estimate, mean_of
 from scaleinv.model.sample import Entry
 
-OUTLIER_DEVIATIONS = 3.5
+LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class ImageTable:
-    entries: list[Entry]
-    values: dict[str, Array]  # by measure; NaN where an image has none
-    reasons: list[str]  # for any NaN
+class Test:
+    values: Array  # [unit, group], with NaN where a unit has none
+    groups: list[str]
+    probability: float  # of so large a difference in any measure, were the groups dealt at random
+    uncorrected: float
+    allowed: float  # how much of a difference the way of recording may have made
 
     @property
-    def groups(self) -> Array:
-        return np.array([entry.labels.group for entry in self.entries])
+    def means(self) -> dict[str, Estimate]:
+        found = (column[np.isfinite(column)] for column in self.values.T)
+        return {name: mean_of(values) for name, values in zip(self.groups, found, strict=True) if len(values)}
+
+    @cached_property
+    def difference(self) -> Estimate | None:
+        """The second of two groups less the first."""
+        if len(self.groups) != 2 or len(self.means) != 2:
+            return None
+        found = comparing.difference(*self.values.T)
+        return replace(found, error=found.error + self.allowed / Estimate(0, 1, found.units).margin)
 
     @property
-    def outliers(self) -> Array:
-        """Further from its group's median c1 or c2 than 3.5 robust standard deviations."""
-        far, groups = np.zeros(len(self.entries), bool), self.groups
-        for name in np.unique(groups):
-            for values in (self.values["c1"], self.values["c2"]):
-                members = (groups == name) & np.isfinite(values)
-                if members.sum() >= 5:
-                    gaps = np.abs(values[members] - np.median(values[members]))
-                    # The deviation of a few images is itself unsure, so they get a wider limit.
-                    far[members] |= gaps > OUTLIER_DEVIATIONS * (1 + 50 / members.sum() ** 2) * 1.4826 * np.median(gaps)
-        return far
+    def effect_size(self) -> float:
+        return comparing.effect_size(*self.values.T) if self.difference else np.nan
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    means: dict[str, Estimate]  # by group
-    probability: float  # of so large a difference, were the groups dealt at random
+    matched: Matched
+    parts: dict[str, Study]  # of the groups that can be measured
+    empty: dict[str, str]  # why the others cannot
+    tests: dict[str, Test]  # by column
+    curve_probability: float  # of the τ_p curves, corrected with the rest
+    least_probability: float
+    present: Array  # [unit, group]
+    unit_names: list[str]
+
+    @property
+    def units(self) -> dict[str, int]:
+        counts = dict(zip(self.parts, self.present.sum(axis=0).tolist(), strict=True))
+        return counts | dict.fromkeys(self.empty, 0)
+
+    @property
+    def pairs(self) -> int:
+        """How many units are in more than one group."""
+        return int(np.count_nonzero(self.present.sum(axis=1) > 1))
 
 
-def columns() -> list[Column]:
-    return [column for feature in features.features() if feature.values for column in feature.values.columns]
-
-
-def image_table(study: Study) -> ImageTable:
-    """What every feature measures in each usable sample."""
-    exponents(study.varied(orders=(1, 2)))  # a table without these would say nothing
-    unusable = skipped(study.batch)
-    entries = [entry for entry in study.entries if entry.sample not in unusable]
-    values: dict[str, Array] = {}
-    reasons = [""] * len(entries)
-    for part in (feature.values for feature in features.features() if feature.values):
-        try:
-            found = part.measure(study)
-        except ScaleinvError as error:
-            found = {entry.sample: {"reason": str(error)} for entry in entries}
-        rows = [found.get(entry.sample, {}) for entry in entries]
-        new = {column.key: np.array([row.get(column.key, np.nan) for row in rows]) for column in part.columns}
-        for place in np.flatnonzero(~np.isfinite(list(new.values())).all(axis=0)):
-            reasons[place] = reasons[place] or rows[place].get("reason", "")
-        values |= new
-    return ImageTable(entries, values, reasons)
-
-
-def group_studies(study: Study) -> dict[str, Study]:
-    """A study for each group, with the whole set's N and wavelet, and its levels if moments are pooled."""
-    whole = exponents(study)
-    pinned = study.varied(levels=whole.levels, scales=None) if whole.fit.estimator.pooled else study
-    if whole.fit.estimator.wavelet == "learnt":
-        pinned = replace(pinned, held=mother(study, "learnt"))
-    members: dict[str, list[Entry]] = {}
-    for entry in _measured(study, whole):
-        members.setdefault(entry.labels.group, []).append(entry)
-    return {name: pinned.of(entries) for name, entries in sorted(members.items())}
-
-
-def _measured(study: Study, result: Scaling) -> list[Entry]:
-    samples = set(result.samples)
-    return [entry for entry in study.entries if entry.sample in samples]
-
-
-def comparisons(study: Study) -> dict[str, Comparison]:
-    table, seed = image_table(study), study.settings.seed
-    groups = table.groups
-    results = {}
-    for measure in (column.key for column in columns() if column.tested):
-        tick()
-        present = np.isfinite(table.values[measure])
-        values, labels = table.values[measure][present], groups[present]
-        parts = {str(name): values[labels == name] for name in np.unique(labels)}
-        means = {name: bootstrapped_mean(v, seed) for name, v in parts.items()}
-        results[measure] = Comparison(means, permutation_probability(values, labels, seed))
-    return results
-
-
-def curve_probability(study: Study) -> float:
-    """The same test for the whole τ_p curve, on each image's τ_p/p."""
-    result = exponents(study)
-    used = result.orders != 0
-    labels = np.array([entry.labels.group for entry in _measured(study, result)])
-    return permutation_probability(result.by_image[:, used] / result.orders[used], labels, study.settings.seed)
+@remembered
+def comparison(study: Study) -> Comparison:
+    match = matched(study)
+    table, whole = image_table(match.study), exponents(match.study)
+    parts, empty = _parts(match.study, table, whole)
+    tested, orders = [column for column in columns() if column.tested], whole.orders != 0
+    curves = dict(zip(whole.samples, whole.by_image[:, orders] / whole.orders[orders], strict=True))
+    by_row = np.column_stack(
+        [
+            *(table.values[column.key] for column in tested),
+            [curves.get(entry.sample, np.full(orders.sum(), np.nan)) for entry in table.entries],
+        ]
+    )
+    values = np.stack([_by_unit(table, by_row, name, part) for name, part in parts.items()], axis=1)
+    allowed = np.array([*(match.allowed(column.degree) for column in tested), *[match.allowed(1)] * orders.sum()])
+    tick()
+    chances = comparing.probabilities(values, allowed, study.settings.seed)
+    tests = {
+        column.key: Test(values[..., k], list(parts), chances.corrected[k], chances.alone[k], allowed[k])
+        for k, column in enumerate(tested)
+    }
+    curve = float(np.fmin.reduce(chances.corrected[len(tested) :], initial=np.nan))
+    names = {unit: one.labels.subject or one.image.name for unit, one in zip(table.units, table.entries, strict=True)}
+    present, unit_names = np.isfinite(values).any(axis=2), [names[unit] for unit in range(len(values))]
+    return Comparison(match, parts, empty, tests, curve, chances.least, present, unit_names)
 
 
 def has_groups(study: Study) -> bool:
-    return len(group_studies(study)) > 1
+    return len({entry.labels.group for entry in study.entries}) > 1
+
+
+def _parts(study: Study, table: ImageTable, whole: Scaling) -> tuple[dict[str, Study], dict[str, str]]:
+    """A study for each group, with the whole set's N and wavelet; and why any group has none."""
+    if whole.fit.estimator.wavelet == "learnt":
+        study = replace(study, held=mother(study, "learnt"))
+    measured, members, reasons = set(whole.samples), dict[str, list[Entry]](), dict[str, str]()
+    for entry, reason in zip(table.entries, table.reasons, strict=True):
+        if entry.sample in measured:
+            members.setdefault(entry.labels.group, []).append(entry)
+        else:
+            reasons.setdefault(entry.labels.group, f"{entry.name}: {reason}")
+    parts = {name: study.of(entries) for name, entries in sorted(members.items())}
+    return parts, {name: reason for name, reason in sorted(reasons.items()) if name not in parts}
+
+
+def _by_unit(table: ImageTable, by_row: Array, name: str, part: Study) -> Array:
+    """[unit, measure], from the very samples that make the group's curve."""
+    fit = exponents(part).fit
+    counted = {one.sample for one, member in zip(fit.images, fit.members, strict=True) if member >= 0}
+    rows = [k for k, entry in enumerate(table.entries) if entry.labels.group == name and entry.sample in counted]
+    sums, counts = np.zeros((2, table.units.max() + 1, by_row.shape[1]))
+    np.add.at(sums, table.units[rows], np.nan_to_num(by_row[rows]))
+    np.add.at(counts, table.units[rows], np.isfinite(by_row[rows]))
+    return sums / np.where(counts > 0, counts, np.nan)

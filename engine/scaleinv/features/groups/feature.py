@@ -6,34 +6,43 @@ from scaleinv.compute.study import Study
 from scaleinv.features.contract import Feature
 from scaleinv.features.exponents.feature import tau_keys
 from scaleinv.features.exponents.scaling import exponents
-from scaleinv.features.groups import curves_panel, images_panel, shapes_panel, tests_panel
-from scaleinv.features.groups.analysis import comparisons, curve_probability, group_studies, image_table
+from scaleinv.features.groups import curves_panel, images_panel, series_panel, shapes_panel, tests_panel
+from scaleinv.features.groups.analysis import Test, comparison
+from scaleinv.features.groups.table import image_table
+from scaleinv.features.groups.wording import design, why_untested
 
 
 def _per_image(study: Study) -> list[dict[str, Any]]:
-    table = image_table(study)
-    return [
-        {
-            **entry.image.location,
-            "group": entry.labels.group,
-            **{name: v[row] for name, v in table.values.items()},
-            "outlier": far,
-            "reason": table.reasons[row],
-        }
-        for row, (entry, far) in enumerate(zip(table.entries, table.outliers, strict=True))
-    ]
+    return image_table(study).rows()
 
 
 def _groups(study: Study) -> dict[str, Any]:
-    tests = {
-        measure: {"means": {name: mean.as_dict() for name, mean in one.means.items()}, "probability": one.probability}
-        for measure, one in comparisons(study).items()
+    found = comparison(study)
+    return {
+        "tau": {name: tau_keys(exponents(part)) for name, part in found.parts.items()},
+        "tau_probability": found.curve_probability,
+        "tests": {measure: _test(test) for measure, test in found.tests.items()},
+        "units": found.units,
+        "paired_units": found.pairs,
+        "least_probability": found.least_probability,
+        "differ_in": found.matched.ways,
+        "unusable": found.empty,
+        "design": design(found),
+        "reason": why_untested(found),
     }
-    curves = {name: tau_keys(exponents(part)) for name, part in group_studies(study).items()}
-    return {"tau": curves, "tau_probability": curve_probability(study), "tests": tests}
+
+
+def _test(test: Test) -> dict[str, Any]:
+    return {
+        "means": {name: mean.as_dict() for name, mean in test.means.items()},
+        "difference": test.difference and test.difference.as_dict(),
+        "effect_size": test.effect_size,
+        "probability": test.probability,
+        "uncorrected": test.uncorrected,
+    }
 
 
 FEATURE = Feature(
-    [curves_panel.PANEL, tests_panel.PANEL, images_panel.PANEL, shapes_panel.PANEL],
+    [curves_panel.PANEL, tests_panel.PANEL, images_panel.PANEL, series_panel.PANEL, shapes_panel.PANEL],
     {"per_image": _per_image, "groups": _groups},
 )

@@ -1,31 +1,30 @@
 """Each image's own values, as a table and as a point in the c1–c2 plane."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.groups.analysis import columns, image_table
+from scaleinv.features.groups.table import ImageTable, columns, image_table
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
-from scaleinv.figures.parts import counted
-from scaleinv.model.document import Controls, selecting
+from scaleinv.figures.parts import counted, counted_units
+from scaleinv.model.document import Controls, Edit, selecting
+
+# The others' intervals are in the CSV.
+WITH_MARGINS = ("hurst", "c2")
 
 
 def draw(study: Study, shown: Controls) -> Figure:
     table = image_table(study)
     samples, groups, outliers = [entry.sample for entry in table.entries], table.groups, table.outliers
     selected = samples.index(study.selected) if study.selected in samples else None
-    cells = np.column_stack(list(table.values.values())).tolist()
-    rows = [
-        [sample.name, str(group), *values, "yes" if far else ""] + ([reason] if any(table.reasons) else [])
-        for sample, group, values, far, reason in zip(samples, groups, cells, outliers, table.reasons, strict=True)
-    ]
-    header = ["Image", "Group", *(column.heading for column in columns()), "Outlier", "Why blank"][: len(rows[0])]
-    panes: list[Pane] = [Table("", header, rows, on_click=lambda row: selecting(samples[row]), selected=selected)]
+    listing = _listing(table, selected)
+    panes: list[Pane] = [listing]
     c1, c2 = table.values["c1"], table.values["c2"]
     if not np.isfinite(c1).any():
-        return Figure(panes, "These images are too small or too flat for c₁ and c₂.")
+        return Figure(panes, "These images are too small or too flat for c₁ and c₂.", numbers=listing.numbers)
 
     sets: list[Any] = [
         (np.flatnonzero(groups == name), str(name), k, "points") for k, name in enumerate(np.unique(groups))
@@ -35,18 +34,57 @@ def draw(study: Study, shown: Controls) -> Figure:
     if selected is not None:
         sets.append((np.array([selected]), "selected", 3, "ringed"))
     curves = [
-        Curve(c1[at], c2[at], label, series, style, names=[samples[k].name for k in at])
+        Curve(c1[at], c2[at], label, series, style, names=[table.entries[k].name for k in at])
         for at, label, series, style in sets
     ]
     panes.append(Plot("", Axis("c₁"), Axis("c₂"), curves, on_pick=lambda at, k: selecting(samples[sets[at][0][k]])))
-    note = f"{counted(len(samples))}, each measured alone; {counted(int(outliers.sum()), 'outlier')}."
-    return Figure(panes, note, ["aaaaaaabbb"], answer=note)
+    measured, units = np.isfinite(table.values["hurst"]), table.units
+    counts = [
+        f"{counted_units(int(measured.sum()), len(np.unique(units[measured])))}, each measured alone",
+        f"{np.count_nonzero(~measured):,} with no value" if not measured.all() else "",
+        f"{copies:,} repeated and counted once" if (copies := sum(map(bool, table.copied))) else "",
+        counted(int(outliers.sum()), "outlier"),
+    ]
+    note = f"{'; '.join(filter(None, counts))}."
+    return Figure(panes, note, ["aaaaaaabbb"], answer=note, numbers=listing.numbers)
+
+
+def _listing(table: ImageTable, selected: int | None) -> Table:
+    entries, own = table.entries, table.own_columns
+    labels = [*(["region"] if any(one.labels.region for one in entries) else []), "group", "subject", *own]
+    cells: list[tuple[str, list[Any]]] = [("Image", [entry.image.name for entry in entries])]
+    texts = [entry.labels.as_dict() for entry in entries]
+    cells += [(name if name in own else name.capitalize(), [one.get(name, "") for one in texts]) for name in labels]
+    for column in columns():
+        cells.append((column.heading, table.values[column.key].tolist()))
+        if column.key in WITH_MARGINS:
+            cells.append(("±", (table.values[f"{column.key}_high"] - table.values[column.key]).tolist()))
+    cells.append(("Outlier", ["yes" if far else "" for far in table.outliers]))
+    cells += [pair for pair in (("Copy of", table.copied), ("Why blank", table.reasons)) if any(pair[1])]
+
+    def on_edit(row: int, column: int, text: str) -> Edit:
+        old = entries[row]
+        new = replace(old, labels=old.labels.with_text(labels[column - 1], text.strip()))
+        return lambda document: replace(document, entries=tuple(new if one == old else one for one in document.entries))
+
+    header, by_column = zip(*cells, strict=True)
+    rows = table.rows()
+    return Table(
+        "",
+        header,
+        list(zip(*by_column, strict=True)),
+        on_click=lambda row: selecting(entries[row].sample),
+        selected=selected,
+        numbers=Table("", list(rows[0]), [list(row.values()) for row in rows]),
+        editable=range(1, 1 + len(labels)),
+        on_edit=on_edit,
+    )
 
 
 PANEL = Panel(
     "images",
     "Images",
-    "Each image on its own. Click a heading to sort, and a row or a point to select it.",
+    "Each image or region on its own. Click a heading to sort, a row or point to select, a label twice to edit.",
     draw,
     ("Compare", 1, 0),
     selects=True,

@@ -8,7 +8,7 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Panel
-from scaleinv.features.groups.analysis import group_studies
+from scaleinv.features.groups.analysis import comparison
 from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.features.multifractal.panel import spectrum_curve, spectrum_plot
 from scaleinv.features.spectrum.analysis import spectrum
@@ -19,7 +19,7 @@ from scaleinv.model.document import Controls
 
 
 def draw(study: Study, shown: Controls) -> Figure:
-    parts = group_studies(study)
+    parts = comparison(study).parts
     notes: list[str] = []
 
     def overlay(what: str, curve: Callable[[Study, str, int], Curve]) -> list[Curve]:

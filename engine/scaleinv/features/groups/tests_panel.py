@@ -1,53 +1,104 @@
-"""The groups' means, and whether they differ."""
+"""The groups' units and means, and whether they differ."""
 
 from math import isfinite
+
+import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.plots import fit_text
 from scaleinv.features.exponents.scaling import exponents
-from scaleinv.features.groups.analysis import columns, comparisons, has_groups
-from scaleinv.figures.description import Figure, Table
-from scaleinv.figures.parts import interval
-from scaleinv.model.document import Controls
+from scaleinv.features.groups.analysis import LEVEL, Comparison, Test, comparison, has_groups
+from scaleinv.features.groups.measures import Measure
+from scaleinv.features.groups.table import columns
+from scaleinv.features.groups.wording import design, lacking, why_untested
+from scaleinv.figures.description import Axis, Curve, Figure, Plot, Table, number
+from scaleinv.figures.parts import interval, listed, shortened
+from scaleinv.maths.resampling import Estimate
+from scaleinv.model.options import refuse_unknown
+
+NOTHING = Estimate(np.nan, np.nan, 0)
 
 
-def draw(study: Study, shown: Controls) -> Figure:
-    results, headings = comparisons(study), {column.key: column.heading for column in columns()}
-    names = sorted({name for result in results.values() for name in result.means})
+def draw(study: Study, shown: Measure) -> Figure:
+    found, headings = comparison(study), {column.key: column.heading for column in columns()}
+    refuse_unknown("measure", [shown.measure], found.tests)
+    names, tests = list(found.parts), {headings[key]: test for key, test in found.tests.items()}
+    header = ["Measure", *names, *(["Difference", "g"] if len(names) == 2 else []), *(["p"] if names[1:] else [])]
+    rows = [[heading, *_cells(test)] for heading, test in tests.items()]
+    numbers = _numbers(found, tests)
+    plot = _units_plot(found, found.tests[shown.measure], shown.column.heading)
+    fitted = fit_text(found.matched.study, exponents(found.matched.study))
+    sides = f" The difference is {names[1]} less {names[0]}, and g is Hedges' effect size." if len(names) == 2 else ""
+    note = f"{design(found)}{sides} Intervals are 95% ({fitted})."
+    table = Table("", header, rows, numbers=numbers)
+    return Figure([table, plot], note, ["aaaaaaabbb"], answer=_answer(found, tests), numbers=numbers)
+
+
+def _cells(test: Test) -> list[str]:
+    means = test.means
+    cells = [interval(means.get(name, NOTHING)) for name in test.groups]
+    if len(test.groups) == 2:
+        cells += [interval(test.difference or NOTHING), number(g, 1) if isfinite(g := test.effect_size) else "–"]
+    return cells + ([f"{test.probability:.2g}" if isfinite(test.probability) else "–"] if test.groups[1:] else [])
+
+
+def _numbers(found: Comparison, tests: dict[str, Test]) -> Table:
+    header = ["measure", "group", "mean", "low", "high", "probability", "uncorrected", "units"]
+    header += ["difference", "difference_low", "difference_high", "effect_size"]
     rows = [
         [
-            headings[measure],
-            *(interval(result.means[name]) if name in result.means else "–" for name in names),
-            f"{result.probability:.2g}" if isfinite(result.probability) else "–",
+            *(heading, name, *mean.as_dict().values(), test.probability, test.uncorrected, mean.units),
+            *(*(test.difference or NOTHING).as_dict().values(), test.effect_size),
         ]
-        for measure, result in results.items()
+        for heading, test in tests.items()
+        for name, mean in test.means.items()
     ]
-    note = (
-        f"Means of the images' own values ({fit_text(study, exponents(study))}). "
-        "Probabilities are from dealing the groups at random, not corrected for the number of tests."
-    )
-    # Holding each test to 5% over their number keeps false alarms under 5% for them all.
-    apart = [headings[key] for key, result in results.items() if result.probability < 0.05 / len(results)]
-    answer = f"The groups differ in {', '.join(apart)}." if apart else "No measure is shown to differ."
-    if len(names) < 2:
-        answer = "These are the means of the one group."
-    numbers = [
-        [headings[measure], name, *mean.as_dict().values(), result.probability]
-        for measure, result in results.items()
-        for name, mean in result.means.items()
-    ]
-    unrounded = Table("", ["measure", "group", "mean", "low", "high", "probability"], numbers)
-    return Figure([Table("", ["Measure", *names, "Probability"], rows, numbers=unrounded)], note, answer=answer)
+    return Table("", header, rows)
+
+
+def _answer(found: Comparison, tests: dict[str, Test]) -> str:
+    if reason := why_untested(found):
+        return reason
+    apart = [heading for heading, test in tests.items() if test.probability < LEVEL]
+    if not apart:
+        return f"No measure is shown to differ. {lacking(found)}".strip()
+    test, answer = tests[apart[0]], f"The groups differ in {listed(apart)}"
+    if change := test.difference:
+        size, higher = Estimate(abs(change.value), change.error, change.units), test.groups[change.value > 0]
+        answer += f": {apart[0]} is higher in {higher} by {interval(size)}"
+    return f"{answer} (p = {test.probability:.2g}{', paired' if found.pairs else ''}). {lacking(found)}".strip()
+
+
+def _units_plot(found: Comparison, test: Test, heading: str) -> Plot:
+    """Each unit as a point, beside its group's mean and interval. A line joins a unit that is in several groups."""
+    count, groups = test.values.shape
+    # The golden ratio spreads any number of points evenly.
+    x = np.arange(groups) - 0.22 + 0.24 * (0.618034 * np.arange(count)[:, None] % 1)
+    paired, gap = np.isfinite(test.values).sum(axis=1) > 1, ((0, 0), (0, 1))
+    links = (np.pad(one[paired], gap, constant_values=np.nan).ravel() for one in (x, test.values))
+    curves = [Curve(next(links), next(links), series=None, name="pairs")] if paired.any() else []
+    means = test.means
+    for series, name in enumerate(test.groups):
+        at, mean = np.flatnonzero(np.isfinite(test.values[:, series])), means.get(name, NOTHING)
+        names = [found.unit_names[unit] for unit in at]
+        curves.append(Curve(x[at, series], test.values[at, series], "", series, "points", names=names, name=name))
+        bar_x = series + np.array([0.2, 0.2, np.nan, 0.1, 0.3])
+        bar_y = np.array([mean.low, mean.high, np.nan, mean.value, mean.value])
+        curves.append(Curve(bar_x, bar_y, series=series, name=f"mean of {name}"))
+    ticks, words = range(groups), [shortened(name, max(24 // groups, 4)) for name in test.groups]
+    return Plot("", Axis("group", limits=(-0.5, groups - 0.5), ticks=ticks, names=words), Axis(heading), curves)
 
 
 PANEL = Panel(
     "group_tests",
     "Differences",
-    "The mean of each group's images, ± its 95% interval.",
+    "Each point is one independent unit: a subject, or else a file. Beside them is their mean, ± its 95% interval.",
     draw,
     ("Compare", 0, 1),
+    Measure,
     in_report=InReport(19, wanted=has_groups),
     fits=True,
     learns=False,
+    width=14,
 )

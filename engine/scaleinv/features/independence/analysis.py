@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scaleinv.compute.passes import each, skipped
+from scaleinv.compute.passes import each
 from scaleinv.compute.runner import remembered, report, tick
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.units import by_unit, unit_numbers
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.wavelet.learning import block_family, block_wavelet_name, learn
 from scaleinv.maths.arrays import Array, box_sums, octave_of
@@ -43,6 +44,8 @@ LONGEST_SIDE = 2048
 JOINT_BANDS = {"both": slice(0, 2), "r0": slice(0, 1), "r1": slice(1, 2)}
 Bits = dict[int, dict[str, dict[str, Estimate]]]
 Level = tuple[int, Array, Array]
+# The images' rows side by side, the unit that each column is from, and how many units have any.
+Pooled = tuple[Array, Array, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +62,21 @@ class Remaining:
 
 
 def halves(study: Study) -> tuple[Study, Study]:
-    """Every other usable image for fitting, and the rest for measuring."""
+    """Every other unit for fitting, and the rest for measuring. A lone unit is split by its images."""
     if study.settings.wavelet is None:
         # With a wavelet named, this reading does not measure the exponents too, which would take far longer.
         with suppress(ScaleinvError):
             learn(study.varied(wavelet="learnt"))
-    unusable = skipped(study.batch)
-    entries = [one for one in study.entries if one.sample not in unusable and min(one.sample.shape) >= study.size]
+    numbers = unit_numbers(study.batch)
+    entries = [one for one in study.entries if one.sample in numbers and min(one.sample.shape) >= study.size]
     if len(entries) < 2:
         raise ScaleinvError("this needs at least two images: half are fitted, and the other half measured")
     study = study.varied(wavelet=block_wavelet_name(study))
     chosen = study.of(entries).subset(MOST_IMAGES).entries
-    return replace(study.of(chosen[::2]), held=None), study.of(chosen[1::2])
+    places = np.unique([numbers[one.sample] for one in chosen], return_inverse=True)[1]
+    places = places if places.any() else np.arange(len(chosen))
+    first, second = ([one for one, at in zip(chosen, places, strict=True) if at % 2 == half] for half in (0, 1))
+    return replace(study.of(first), held=None), study.of(second)
 
 
 def fitted(study: Study) -> Fitted:
@@ -120,13 +126,16 @@ def _measured(study: Study) -> Remaining:
 def _remaining(batch: Batch, fit: Fitted, seed: int) -> Remaining:
     images, found = len(batch.samples), Remaining({}, {})
     arguments = fit, _span(MEASURE_SPAN, images), PAIRS // images, JOINT_PAIRS // images, seed
-    parts = [part for _, part in each(batch, "Coding unseen images", _coded_rows, *arguments, bulky=True)]
+    _, units, parts = zip(*by_unit(batch, "Coding unseen images", _coded_rows, *arguments, bulky=True), strict=True)
     for row, level in enumerate(zip(*parts, strict=True)):
         j, (pairs, predictions) = octave_of(batch.size) - 1 - row, zip(*level, strict=True)
         if sum(one.shape[-1] for one in pairs) >= FEWEST_PAIRS:
-            found.pairwise[j] = _excesses(pairs, seed)
+            found.pairwise[j] = _excesses(_pooled(pairs, units), seed)
         if sum(one.shape[-1] for one in predictions) >= FEWEST_PAIRS:
-            found.joint[j] = {name: _joint_excess(predictions, bands, seed) for name, bands in JOINT_BANDS.items()}
+            found.joint[j] = {
+                name: _joint_excess(_pooled([one[:, bands].reshape(2, -1) for one in predictions], units), seed)
+                for name, bands in JOINT_BANDS.items()
+            }
     return found
 
 
@@ -151,10 +160,9 @@ def middle(field: Field, longest: int) -> Field:
     return Field(np.ascontiguousarray(field.values[crop]), None if field.mask is None else field.mask[crop])
 
 
-def _pooled(parts: Sequence[Array]) -> tuple[Array, Array, int]:
-    """The images' rows side by side, the image that each column is from, and how many images have any."""
-    sizes = [one.shape[-1] for one in parts if one.size]
-    return np.concatenate(parts, axis=-1), np.repeat(np.arange(len(sizes)), sizes), len(sizes)
+def _pooled(parts: Sequence[Array], units: Sequence[int]) -> Pooled:
+    present, places = np.unique(np.repeat(units, [one.shape[-1] for one in parts]), return_inverse=True)
+    return np.concatenate(parts, axis=-1), places, len(present)
 
 
 def _span(least: int, images: int) -> int:
@@ -226,8 +234,8 @@ def _variables(swept: Swept, alpha: Array, parents: Array) -> Array:
     return np.concatenate([*coded, [by_parent.enlarged(parents[0]), left, alpha[0]]], dtype=np.float32)
 
 
-def _excesses(parts: Sequence[Array], seed: int) -> dict[str, dict[str, Estimate]]:
-    rng, (rows, images, count) = np.random.default_rng(seed), _pooled(parts)
+def _excesses(pooled: Pooled, seed: int) -> dict[str, dict[str, Estimate]]:
+    rng, (rows, images, count) = np.random.default_rng(seed), pooled
     partners = {name: rank_bins(values, rng) for name, values in zip(PARTNERS, rows[-3:], strict=True)}
     shuffled = {name: rng.permutation(ranks) for name, ranks in partners.items()}
     results = {}
@@ -243,7 +251,7 @@ def _excesses(parts: Sequence[Array], seed: int) -> dict[str, dict[str, Estimate
     return results
 
 
-def _joint_excess(parts: Sequence[Array], bands: slice, seed: int) -> Estimate:
-    rng, (rows, images, count) = np.random.default_rng(seed), _pooled([p[:, bands].reshape(2, -1) for p in parts])
+def _joint_excess(pooled: Pooled, seed: int) -> Estimate:
+    rng, (rows, images, count) = np.random.default_rng(seed), pooled
     code, guess = (rank_bins(values, rng) for values in rows)
     return from_replicates(excess_replicates(code, guess, rng.permutation(guess), images, count))

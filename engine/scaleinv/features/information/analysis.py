@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from scaleinv.compute.passes import each
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.units import by_unit
 from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.wavelet.learning import block_family
@@ -92,12 +92,11 @@ def pooled_rows(
 
     Each image gives an equal, seeded share of at most `MOST_PAIRS` coefficients, so memory does not grow.
     """
-    parts: list[list[Array]] = []
-    stream = each(batch, what, _sampled, rows_of, _quota(batch), seed, *arguments, bulky=True)
-    for index, (_, levels) in enumerate(stream):
-        parts.append(
-            [np.vstack([rows, np.full(rows.shape[1], index % JACKKNIFE_FOLDS, rows.dtype)]) for rows in levels]
-        )
+    stream = by_unit(batch, what, _sampled, rows_of, _quota(batch), seed, *arguments, bulky=True)
+    parts = [
+        [np.vstack([rows, np.full(rows.shape[1], unit % JACKKNIFE_FOLDS, rows.dtype)]) for rows in levels]
+        for _, unit, levels in stream
+    ]
     return [np.hstack(level) for level in zip(*parts, strict=True)]
 
 

@@ -39,7 +39,7 @@ def draw(study: Study, shown: Scope) -> Figure:
 PANEL = Panel(
     "estimates",
     "Estimates",
-    "Intervals resample the images, or blocks of one image.",
+    "Intervals resample the independent units, or blocks of an image if there is only one.",
     draw,
     ("Measure", 1, 0),
     Scope,

@@ -10,7 +10,6 @@ from scaleinv.features.exponents.fitting import fit, own_estimates
 from scaleinv.features.exponents.scaling import leader_estimator
 from scaleinv.features.multifractal import estimates_panel, panel
 from scaleinv.features.multifractal.analysis import multifractal
-from scaleinv.maths.exponents.ladder import CUMULANTS
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample
 
@@ -62,7 +61,7 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
 
 COLUMNS = [
     Column("c1", "c₁", tested=True, interval=True),
-    Column("c2", "c₂", tested=True, interval=True),
+    Column("c2", "c₂", tested=True, degree=0, interval=True),
     Column("c3", "c₃", interval=True),
     Column("flat_share", "flat share"),
 ]

@@ -10,7 +10,7 @@ from scaleinv.features.exponents.plots import Scope, analysed, fit_text, fitted_
 from scaleinv.features.exponents.scaling import exact_tau
 from scaleinv.features.multifractal.analysis import Multifractal, multifractal
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
-from scaleinv.figures.parts import banded, counted, interval
+from scaleinv.figures.parts import banded, interval
 from scaleinv.maths.exponents import models
 from scaleinv.maths.exponents.ladder import CUMULANTS
 
@@ -49,7 +49,7 @@ def draw(study: Study, shown: Scope) -> Figure:
         panes.append(Plot(title, axis, Axis(quantity), [banded(sides, curve, "measured", style="points"), fit], [span]))
     note = (
         f"{result.verdict} c₁ = {interval(result.cumulants[0])}, c₂ = {interval(result.cumulants[1])} "
-        f"(95%; {fit_text(study, scaling, rungs=True)}, {name or counted(scaling.images)})."
+        f"(95%; {fit_text(study, scaling, rungs=True)}, {name or scaling.counted})."
     )
     return Figure(panes, note, answer=result.verdict)
 

@@ -37,7 +37,7 @@ def window_spectrum(study: Study) -> Spectrum:
         return np.column_stack([-slope(x, y), 10 * np.std(y - np.outer(slope(x, y), x), axis=1)])
 
     line, logs = (merged.estimate(statistic, "rings", at_once=True) for statistic in (fit, np.log10))
-    return Spectrum(rings.frequencies, rings.fitted, logs, None, line[0], line[1], merged.images)
+    return Spectrum(rings.frequencies, rings.fitted, logs, None, line[0], line[1], merged.images, merged.units)
 
 
 def spectrum_plane(study: Study) -> Array:

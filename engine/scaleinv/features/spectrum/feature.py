@@ -56,5 +56,5 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
 FEATURE = Feature(
     [panel.PANEL, orthogonality_panel.PANEL, whitening_panel.PANEL],
     {"spectrum": _spectrum, "predicted_spectrum": _prediction, "orthogonality": _orthogonality},
-    Values([Column("spectral_exponent", "S exponent", tested=True)], _values),
+    Values([Column("spectral_exponent", "S exponent", tested=True, degree=2)], _values),
 )

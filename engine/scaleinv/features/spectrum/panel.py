@@ -10,7 +10,7 @@ from scaleinv.features.exponents.mean_spectrum import Spectrum
 from scaleinv.features.spectrum.analysis import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
 from scaleinv.features.wavelet.learning import block_family, block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
-from scaleinv.figures.parts import counted, interval
+from scaleinv.figures.parts import counted_units, interval
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.spectra import amplitude_by_ring, rings
 from scaleinv.model.document import Controls
@@ -25,7 +25,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     ]
     note = (
         f"The spectral exponent is {interval(result.exponent, 2)}, so δ = {number(2 - result.exponent.value, 2)} "
-        f"({counted(result.images)})."
+        f"({counted_units(result.images, result.units)})."
     )
     if result.corrected:
         curves.insert(1, Curve(f, 10**result.corrected.value, "corrected", 3, "points"))

@@ -15,6 +15,7 @@ def _wavelet(study: Study) -> dict[str, Any]:
         "chance_probability": learnt.mean.chance,
         "stands_out": learnt.stands_out,
         "images": learnt.mean.images,
+        "units": learnt.mean.units,
         "left_out": [sample.image.path for sample in learnt.mean.left_out],
         "scrambled_edge_overlap": alignment_control(study).psi.edge_overlap if study.settings.align else None,
     }

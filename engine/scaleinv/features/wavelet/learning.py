@@ -5,16 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 
-import numpy as np
-
 from scaleinv import features, io
-from scaleinv.compute.passes import each
 from scaleinv.compute.runner import preview, remembered, tick
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.units import by_unit
 from scaleinv.errors import ImageError, ScaleinvError
-from scaleinv.figures.parts import wavelet_label
+from scaleinv.figures.parts import counted_units, wavelet_label
 from scaleinv.maths.arrays import Array, shrink, unit
-from scaleinv.maths.resampling import JACKKNIFE_FOLDS, Estimate, jackknifed
+from scaleinv.maths.resampling import Estimate, jackknifed
 from scaleinv.maths.wavelets import dwt, learning
 from scaleinv.maths.wavelets.family import Family, Mother, haar
 from scaleinv.model.sample import Sample
@@ -27,9 +25,14 @@ PREVIEW_SECONDS = 0.1
 class MeanContrast:
     values: Array
     images: int
+    units: int
     chance: float | None = None  # the sign-flip probability; None while images are still coming in
     left_out: tuple[Sample, ...] = ()  # readable, but with no window that is free of masked pixels
     folds: tuple[Array, ...] = ()  # the sums of interleaved parts of the set
+
+    @property
+    def counted(self) -> str:
+        return counted_units(self.images, self.units)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +46,13 @@ class Learning:
 
     @property
     def verdict(self) -> str:
-        images, chance = self.mean.images, self.mean.chance
+        images, chance = self.mean.counted, self.mean.chance
         if chance is None:
-            return f"Learning: {images} images so far."
+            return f"Learning: {images} so far."
         if self.stands_out:
-            return f"The mean of {images} images stands out from chance (probability {chance:.2g})."
-        if images < learning.FEWEST_IMAGES:
-            why = f"the test against chance needs {learning.FEWEST_IMAGES} images, and it has {images}"
+            return f"The mean of {images} stands out from chance (probability {chance:.2g})."
+        if self.mean.units < learning.FEWEST_IMAGES:
+            why = f"the test against chance needs {learning.FEWEST_IMAGES} independent images, and it has {images}"
         else:
             why = f"its unaligned mean could be chance (probability {chance:.2g})"
         return f"This set does not determine a wavelet: {why}. More images may."
@@ -83,10 +86,10 @@ def alignment_control(study: Study) -> Learning:
 
 
 def wavelet_estimate(study: Study, statistic: Callable[[Array], float]) -> Estimate:
-    """A statistic of the learnt Ψ, with an interval from relearning it without each fold of the images."""
+    """A statistic of the learnt Ψ, with an interval from relearning it without each fold of the units."""
     learnt = learn(study)
     total, left_out = learnt.mean.values * learnt.mean.images, []
-    for fold in learnt.mean.folds if learnt.mean.images > 1 else ():
+    for fold in learnt.mean.folds if learnt.mean.units > 1 else ():
         tick()
         left_out.append(statistic(unit(learning.optimal_wavelet(total - fold, study.settings.eta))))
     return jackknifed(statistic(learnt.psi.values), left_out)
@@ -95,26 +98,19 @@ def wavelet_estimate(study: Study, statistic: Callable[[Array], float]) -> Estim
 @remembered
 def _mean_contrast(batch: Batch, align: bool, seed: int) -> MeanContrast:
     what = "Learning Ψ" if batch.preparation.scramble_seed is None else "Learning from scrambled copies"
-    folds: list[Array] = []
-    summaries: list[Array] = []
-    total, left_out, shown = np.zeros((batch.size, batch.size)), [], 0.0
-    for sample, part in each(batch, what, learning.contribution, batch.size, align, bulky=True):
+    sums, left_out, shown = learning.Contributions(batch.size), [], 0.0
+    for sample, member, part in by_unit(batch, what, learning.contribution, batch.size, align, bulky=True):
         if part is None:
             left_out.append(sample)
             continue
-        total += part.window
-        if len(folds) < JACKKNIFE_FOLDS:
-            folds.append(part.window.copy())
-        else:
-            folds[len(summaries) % JACKKNIFE_FOLDS] += part.window
-        summaries.append(part.summary)
+        sums.add(member, part)
         if monotonic() - shown > PREVIEW_SECONDS:
-            preview(MeanContrast(total / len(summaries), len(summaries)))
+            preview(MeanContrast(sums.total / sums.images, sums.images, sums.units))
             shown = monotonic()
-    if not summaries:
+    if not sums.images:
         raise ScaleinvError(f"no {batch.size}×{batch.size} window is free of masked pixels; use a smaller N")
-    chance = learning.chance_probability(np.array(summaries), seed)
-    return MeanContrast(total / len(summaries), len(summaries), chance, tuple(left_out), tuple(folds))
+    mean = sums.total / sums.images
+    return MeanContrast(mean, sums.images, sums.units, sums.chance(seed), tuple(left_out), tuple(sums.folds))
 
 
 def is_filter_wavelet(name: str) -> bool:

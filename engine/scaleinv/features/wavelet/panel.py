@@ -18,7 +18,6 @@ from scaleinv.features.wavelet.learning import (
     learning_from,
 )
 from scaleinv.figures.description import Axis, Curve, Figure, Guide, Picture, Plot, display_limits, number
-from scaleinv.figures.parts import counted
 from scaleinv.maths.arrays import Array, shrink, unit
 from scaleinv.maths.wavelets.family import Family, rotate
 from scaleinv.model.document import Controls, Edit, moving, setting
@@ -85,14 +84,14 @@ def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | Non
 
 
 def _answer(study: Study, learnt: Learning) -> str:
-    images, overlap = counted(learnt.mean.images), f"{abs(learnt.psi.edge_overlap):.0%}"
+    images, overlap = learnt.mean.counted, f"{abs(learnt.psi.edge_overlap):.0%}"
     if learnt.mean.chance is None:
         return f"Learning the wavelet: {images} so far."
     if learnt.stands_out:
         return f"The wavelet learnt from {images} matches an ideal edge by {overlap}."
     if study.settings.align:
         return f"Aligning gives a {overlap} match with an edge, but does much the same for scrambled copies."
-    return f"Learning a wavelet takes more than {images} like these, so other panels use the {block_label(study)}."
+    return f"Learning a wavelet takes more than these {images}, so other panels use the {block_label(study)}."
 
 
 def _detectors(family: Family) -> Array:
@@ -129,4 +128,5 @@ PANEL = Panel(
         Action("use_aligned", "Use aligned", "Learn Ψ from windows that are flipped alike.", _using(None, align=True)),
     ],
     whole_set=False,
+    width=8,
 )

@@ -198,7 +198,7 @@ class DrawnPane:
         ruler = getattr(self._axes, f"{name}axis")
         ticks = list(axis.ticks or ())
         if ticks:
-            widest = max(width_of(tick_text(tick)) for tick in ticks) + 0.6 * em()
+            widest = max(width_of(axis.text(tick)) for tick in ticks) + 0.6 * em()
             ticks = ticks[:: int(len(ticks) * widest / length) + 1]
         elif axis.log:
             low, high = ruler.get_view_interval()
@@ -207,7 +207,7 @@ class DrawnPane:
                 ticks = log_ticks(low, high, most := most - 1)
         ruler.set_major_locator(FixedLocator(ticks) if ticks else MaxNLocator(most, steps=[1, 2, 5, 10]))
         ruler.set_minor_locator(NullLocator())
-        ruler.set_major_formatter(FuncFormatter(lambda value, _: tick_text(value)))
+        ruler.set_major_formatter(FuncFormatter(lambda value, _: axis.text(value)))
         ruler.set_tick_params(length=2.5, width=0.6, pad=2)
         ruler.labelpad = 2
 

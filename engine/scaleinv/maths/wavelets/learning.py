@@ -6,6 +6,7 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array, box_sums, halve, shrink
 from scaleinv.maths.images.contrast import Field
+from scaleinv.maths.resampling import JACKKNIFE_FOLDS
 
 BAND_PIXELS = 8_000_000
 SUMMARY_SIDE = 16
@@ -76,7 +77,7 @@ def contribution(field: Field, size: int, align: bool) -> Contribution | None:
 
 
 def chance_probability(summaries: Array, seed: int = 0) -> float:
-    """How often random signs on the images' contributions give a sum with as much energy as theirs."""
+    """How often random signs on the units' contributions give a sum with as much energy as theirs."""
     rng = np.random.default_rng(seed)
     summaries = summaries.astype(np.float64)
     # The margin counts the all-plus and all-minus draws as ties whatever the rounding.
@@ -87,3 +88,29 @@ def chance_probability(summaries: Array, seed: int = 0) -> float:
         signs = rng.integers(0, 2, (min(100, flips - start), len(summaries)), np.int8) * 2.0 - 1
         as_large += int(np.count_nonzero(np.sum((signs @ summaries) ** 2, axis=1) >= observed))
     return (as_large + 1) / (flips + 1)
+
+
+class Contributions:
+    """Their sums: over all, over a few folds of whole units, and of each unit's summaries."""
+
+    def __init__(self, size: int) -> None:
+        self.total, self.images = np.zeros((size, size)), 0
+        self.folds: list[Array] = []
+        self._places: dict[int, int] = {}
+        self._summaries: dict[int, Array] = {}
+
+    @property
+    def units(self) -> int:
+        return len(self._places)
+
+    def add(self, unit: int, part: Contribution) -> None:
+        fold = self._places.setdefault(unit, self.units) % JACKKNIFE_FOLDS
+        if fold == len(self.folds):
+            self.folds.append(np.zeros_like(part.window))
+        self.folds[fold] += part.window
+        self.total += part.window
+        self._summaries[unit] = self._summaries.get(unit, 0) + part.summary
+        self.images += 1
+
+    def chance(self, seed: int) -> float:
+        return chance_probability(np.array(list(self._summaries.values())), seed)

@@ -1,0 +1,75 @@
+"""Groups that were recorded differently are measured over the scales that they share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.exponents.fitting import ImageFit
+from scaleinv.features.exponents.scales import scale_unit, scales_text
+from scaleinv.features.exponents.scaling import exponents
+from scaleinv.figures.parts import listed
+from scaleinv.maths.arrays import Array
+
+# Groups differ in a way when their medians are further apart than these factors.
+WAYS = {"image size": 1.2, "grey levels": 1.5, "pixel size": 1.02}
+# Steps finer than this share of the contrast change nothing.
+HARMLESS_STEP = 0.02
+LEAST_SPAN, WANTED_SPAN = 2.0, 4.0
+AMPLE_VALUES = 16
+# What may be left of the estimator's bias between such groups, in H and in c2; see benchmarks/groups.py.
+H_BIAS, C2_BIAS = 0.015, 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Matched:
+    study: Study
+    ways: tuple[str, ...] = ()  # in which the groups were recorded differently
+
+    def allowed(self, degree: float) -> float:
+        """The difference that is not to count, in a measure that gains `degree` when H gains 1."""
+        return (abs(degree) * H_BIAS or C2_BIAS) if self.ways else 0.0
+
+    @property
+    def text(self) -> str:
+        if not self.ways:
+            return ""
+        scales = self.study.settings.scales
+        over = f" all are fitted over {scales_text((1, scale_unit(self.study)[1]), *scales)}, and" if scales else ""
+        return (
+            f"The groups differ in {listed(self.ways)}, so{over} a difference counts only beyond {H_BIAS:g} in H "
+            f"or {C2_BIAS:g} in c₂."
+        )
+
+
+def matched(study: Study) -> Matched:
+    """A test is of the images' own values, so their mean is what is drawn too, and never pooled moments."""
+    pooled = exponents(study).fit.estimator.pooled
+    study = study.varied(average="images") if pooled else study
+    groups: dict[str, list[Array]] = {}
+    fits = {one.sample: one for one in exponents(study).fit.images}
+    for entry in study.entries:
+        if entry.sample in fits:
+            groups.setdefault(entry.labels.group, []).append(_traits(study, fits[entry.sample]))
+    *formats, firsts, lasts, limits = np.array([np.quantile(rows, 0.5, 0, method="lower") for rows in groups.values()]).T
+    ways = tuple(
+        way for (way, factor), one in zip(WAYS.items(), formats, strict=True) if one.max() > factor * one.min()
+    )
+    if not (ways or pooled) or study.settings.scales or study.settings.levels:
+        return Matched(study, ways)
+    pixel, finest = scale_unit(study)[0], float(firsts.max())
+    coarsest = float(np.clip(WANTED_SPAN * finest, lasts.min(), limits.min()))
+    if coarsest < LEAST_SPAN * finest:
+        raise ScaleinvError(f"the groups differ so much in {listed(ways)} that they share too few scales to compare")
+    return Matched(study.varied(scales=(pixel * finest, pixel * coarsest)), ways)
+
+
+def _traits(study: Study, image: ImageFit) -> Array:
+    """One for each of `WAYS`, then its first and last fitted rungs and its last ample one, in the set's pixels."""
+    ladder, pixel = image.ladder, image.sample.image.pixel
+    factor = pixel.side / study.pixel_side if pixel and study.pixel_side else 1.0
+    rungs = factor * ladder.scales[image.weights > 0]
+    last = max(factor * ladder.scales[ladder.values >= AMPLE_VALUES].max(initial=0), rungs[-1])
+    side = np.sqrt(np.prod(image.sample.shape) * max(1 - sum(image.measurement.origin.left_out.values()), 0.01))
+    return np.array([side, max(image.measurement.grey_step, HARMLESS_STEP), factor, rungs[0], rungs[-1], last])

@@ -1,0 +1,106 @@
+"""The tidy table: one row for each sample, with its labels and all that the features measure in it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scaleinv import features
+from scaleinv.compute.passes import skipped
+from scaleinv.compute.runner import remembered
+from scaleinv.compute.study import Study
+from scaleinv.compute.units import Unit, originals, unit_of
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.contract import Column
+from scaleinv.features.exponents.scaling import exponents
+from scaleinv.maths.arrays import Array
+from scaleinv.model.sample import Entry
+
+OUTLIER_DEVIATIONS = 3.5
+PLACES = ("page", "frame", "slice")
+
+
+@dataclass(frozen=True, eq=False)
+class ImageTable:
+    entries: list[Entry]
+    values: dict[str, Array]  # by measure; NaN where a sample has none
+    reasons: list[str]  # for any NaN
+    units: Array  # numbered from 0; −1 for a sample that cannot be used
+    copied: list[str]  # the name of an earlier sample with the same pixels
+
+    @property
+    def groups(self) -> Array:
+        return np.array([entry.labels.group for entry in self.entries])
+
+    @property
+    def outliers(self) -> Array:
+        """Further from its group's median c1 or c2 than 3.5 robust standard deviations."""
+        far, groups = np.zeros(len(self.entries), bool), self.groups
+        for name in np.unique(groups):
+            for values in (self.values["c1"], self.values["c2"]):
+                members = (groups == name) & np.isfinite(values)
+                if members.sum() >= 5:
+                    gaps = np.abs(values[members] - np.median(values[members]))
+                    # The deviation of a few images is itself unsure, so they get a wider limit.
+                    far[members] |= gaps > OUTLIER_DEVIATIONS * (1 + 50 / members.sum() ** 2) * 1.4826 * np.median(gaps)
+        return far
+
+    @property
+    def own_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for entry in self.entries for name, _ in entry.labels.others))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """All with the same keys. A column of the user's that has the name of one of ours is headed label_…."""
+        stacks = [name for name in PLACES if any(name in entry.image.places for entry in self.entries)]
+        values, own, outliers = np.column_stack(list(self.values.values())).tolist(), self.own_columns, self.outliers
+        rows = []
+        for place, entry in enumerate(self.entries):
+            image, labels, unit = entry.image, entry.labels.as_dict(), int(self.units[place])
+            first = {"path": image.path, **{name: image.places.get(name) for name in stacks}}
+            first |= {name: labels[name] for name in ("region", "group", "subject")}
+            last = {
+                **dict(zip(self.values, values[place], strict=True)),
+                "pixel_size_m": image.pixel and image.pixel.side,
+                "unit": None if unit < 0 else unit,
+                "copy_of": self.copied[place],
+                "outlier": bool(outliers[place]),
+                "reason": self.reasons[place],
+            }
+            rows.append(first | {f"label_{n}" if n in first or n in last else n: labels.get(n, "") for n in own} | last)
+        return rows
+
+
+def columns() -> list[Column]:
+    return [column for feature in features.features() if feature.values for column in feature.values.columns]
+
+
+@remembered
+def image_table(study: Study) -> ImageTable:
+    exponents(study.varied(orders=(1, 2)))  # a table without these would say nothing
+    unusable, entries = skipped(study.batch), list(study.entries)
+    values: dict[str, Array] = {}
+    reasons = [unusable.get(entry.sample, "") for entry in entries]
+    for part in (feature.values for feature in features.features() if feature.values):
+        try:
+            found = part.measure(study)
+        except ScaleinvError as error:
+            found = {entry.sample: {"reason": str(error)} for entry in entries}
+        rows = [found.get(entry.sample, {}) for entry in entries]
+        keys = (key for column in part.columns for key in column.keys)
+        new = {key: np.array([row.get(key, np.nan) for row in rows], float) for key in keys}
+        for place in np.flatnonzero(~np.isfinite(list(new.values())).all(axis=0)):
+            reasons[place] = reasons[place] or rows[place].get("reason", "")
+        values |= new
+    return ImageTable(entries, values, reasons, *_units(study))
+
+
+def _units(study: Study) -> tuple[Array, list[str]]:
+    """A copy belongs with its original, even in another group, unless it has a subject of its own."""
+    batch, names = study.batch, {entry.sample: entry.name for entry in reversed(study.entries)}
+    firsts, numbers, units, copied = originals(batch), dict[Unit, int](), [], []
+    for entry in study.entries:
+        first = firsts.get(entry.sample)
+        unit = first and unit_of(batch, entry.sample if entry.labels.subject else first)
+        units.append(numbers.setdefault(unit, len(numbers)) if unit else -1)
+        copied.append(names[first] if first and first != entry.sample else "")
+    return np.array(units), copied
