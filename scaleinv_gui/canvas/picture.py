@@ -1,5 +1,6 @@
 """A zoomable picture with movable guides and outlines."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,18 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from scaleinv.figures.description import COLOURS, Picture, tick_text
+from scaleinv.figures.description import COLOURS, Outline, Picture, tick_text
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.scene.regions import ellipse_ring
 from scaleinv_gui.canvas.base import ColourBar, PaneWidget
+from scaleinv_gui.canvas.outlines import OutlinesItem
 from scaleinv_gui.canvas.raster import indexed
 
 # A picture smaller than this on screen is a thumbnail, and gives its colour bar's room to the image.
 SMALLEST_WITH_BAR = 130
+# A click this many dots from a polygon's first corner closes it.
+CLOSING_DOTS = 8
+SKETCH_SERIES = 4
 
 
 class _Stage(QWidget):
@@ -25,19 +31,20 @@ class _Stage(QWidget):
 
 
 class _Box(pg.ViewBox):
-    """A left drag pans, or marks out a rectangle while `marking`."""
+    """A left drag pans, unless `marking` is set when it has `begun`."""
 
-    marked = Signal(QPointF, QPointF)
+    begun = Signal(QPointF)
+    dragged = Signal(QPointF, QPointF, bool)  # from, to, and whether it has ended
     marking = False
 
     def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        start = self.mapToView(event.buttonDownPos())
+        if event.isStart():
+            self.begun.emit(start)
         if not (self.marking and event.button() == Qt.MouseButton.LeftButton):
             return super().mouseDragEvent(event, axis)
         event.accept()
-        self.updateScaleBox(event.buttonDownPos(), event.pos())
-        if event.isFinish():
-            self.rbScaleBox.hide()
-            self.marked.emit(self.mapToView(event.buttonDownPos()), self.mapToView(event.pos()))
+        self.dragged.emit(start, self.mapToView(event.pos()), event.isFinish())
 
 
 class PictureWidget(PaneWidget):
@@ -57,19 +64,26 @@ class PictureWidget(PaneWidget):
         self.image = pg.ImageItem()
         self.box.addItem(self.image, ignoreBounds=True)
         self.guides: list[pg.InfiniteLine] = []
-        self._outlines: list[pg.PlotCurveItem] = []
+        self.outlines = OutlinesItem()
+        self.box.addItem(self.outlines, ignoreBounds=True)
+        self._carried: Outline | None = None
+        self._corners: list[tuple[float, float]] = []  # of the polygon that is being drawn
         self._bar = ColourBar(self._stage)
         self._stage.resized.connect(self._arrange)
         self.box.sigRangeChangedManually.connect(self._on_zoomed)
-        self.box.marked.connect(self._on_marked)
+        self.box.begun.connect(self._on_drag_begun)
+        self.box.dragged.connect(self._on_dragged)
         self.view.scene().sigMouseClicked.connect(self._on_clicked)
         self.view.scene().sigMouseMoved.connect(self._on_moved)
 
     def display(self, picture: Picture, pyramid: list[Array]) -> None:
         before = self._bounds() if self.picture else None
+        if self._corners and not (picture.on_polygon and self.picture and self.picture.values is picture.values):
+            self._give_up_polygon()
         self.picture, self._pyramid = picture, pyramid
         self.set_title(picture.title)
-        self.box.marking = picture.on_box is not None
+        draws = picture.on_polygon or (picture.on_box and not picture.grab)
+        self.view.viewport().setCursor(Qt.CursorShape.CrossCursor if draws else Qt.CursorShape.ArrowCursor)
         self._bar.describe(picture)
         if self._bounds() != before:
             self._zoom = None
@@ -134,23 +148,47 @@ class PictureWidget(PaneWidget):
                 line.setPen(COLOURS[guide.series], width=2)
                 line.setHoverPen(COLOURS[guide.series], width=4)
                 line.setValue(guide.position)
-        while len(self._outlines) < len(picture.outlines):
-            self._outlines.append(pg.PlotCurveItem())
-            self.box.addItem(self._outlines[-1], ignoreBounds=True)
-        for item, outline in zip(self._outlines, picture.outlines, strict=False):
-            x, y = np.transpose([*outline.corners, outline.corners[0]])
-            item.setData(x, y, pen=pg.mkPen(COLOURS[outline.series], width=2))
-        for items, marks in ((self.guides, picture.guides), (self._outlines, picture.outlines)):
-            for place, item in enumerate(items):
-                item.setVisible(place < len(marks))
+        for place, line in enumerate(self.guides):
+            line.setVisible(place < len(picture.guides))
+        self.outlines.display(picture.strokes, bounds)
 
     def _on_guide_dragged(self, line: pg.InfiniteLine) -> None:
         if self.picture and (on_drag := self.picture.guides[self.guides.index(line)].on_drag):
             self.requested.emit(on_drag(float(line.value())))
 
-    def _on_marked(self, start: QPointF, end: QPointF) -> None:
-        if self.picture and self.picture.on_box:
-            self.requested.emit(self.picture.on_box(start.x(), start.y(), end.x(), end.y()))
+    def _on_drag_begun(self, start: QPointF) -> None:
+        picture = self.picture
+        self._carried = picture.grab(start.x(), start.y()) if picture and picture.grab else None
+        self.box.marking = bool(picture and picture.on_box and (self._carried or not picture.grab))
+
+    def _on_dragged(self, start: QPointF, end: QPointF, ended: bool) -> None:
+        x0, y0, x1, y1 = start.x(), start.y(), end.x(), end.y()
+        if ended or not self.picture:
+            self.outlines.sketch(None)
+            if self.picture and self.picture.on_box:
+                self.requested.emit(self.picture.on_box(x0, y0, x1, y1))
+        elif self._carried:
+            first, *more = (np.add(ring, (x1 - x0, y1 - y0)) for ring in self._carried.rings)
+            self.outlines.sketch(replace(self._carried, corners=first, more=more, series=SKETCH_SERIES))
+        else:
+            bounds = self._bounds()
+            box = np.clip([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], 0, (bounds.width(), bounds.height()))
+            self.outlines.sketch(Outline(ellipse_ring(box) if self.picture.oval else box, SKETCH_SERIES))
+
+    def _add_corner(self, point: QPointF, last: bool) -> None:
+        assert self.picture and self.picture.on_polygon
+        corners, corner = self._corners, (point.x(), point.y())
+        reach = CLOSING_DOTS * self.box.viewRect().width() / self.view.width()
+        if len(corners) >= 3 and (last or np.hypot(*np.subtract(corner, corners[0])) <= reach):
+            self._give_up_polygon()
+            self.requested.emit(self.picture.on_polygon(corners))
+        elif not last:
+            corners.append(corner)
+            self.outlines.sketch(Outline(corners, SKETCH_SERIES), closed=False)
+
+    def _give_up_polygon(self) -> None:
+        self._corners = []
+        self.outlines.sketch(None)
 
     def _on_zoomed(self) -> None:
         visible = self.box.viewRect()
@@ -159,7 +197,13 @@ class PictureWidget(PaneWidget):
 
     def _on_clicked(self, event: Any) -> None:
         point = self.box.mapSceneToView(event.scenePos())
-        if event.double():
+        if self._corners and event.button() == Qt.MouseButton.RightButton:
+            self._give_up_polygon()
+        elif self.picture and self.picture.on_polygon and (self._corners[1:] or not event.double()):
+            if event.button() == Qt.MouseButton.LeftButton:
+                self._add_corner(point, event.double())
+        elif event.double():
+            self._give_up_polygon()
             self.zoom_to(None)
             self.zoomed.emit(None)
         elif self.picture and self.picture.on_click and self._bounds().contains(point):
@@ -169,6 +213,8 @@ class PictureWidget(PaneWidget):
         if self.picture is None:
             return
         point = self.box.mapSceneToView(position)
+        if self._corners:
+            self.outlines.sketch(Outline([*self._corners, (point.x(), point.y())], SKETCH_SERIES), closed=False)
         row, column = int(point.y() // self.picture.pixel), int(point.x() // self.picture.pixel)
         rows, columns = self.picture.values.shape
         if 0 <= row < rows and 0 <= column < columns:

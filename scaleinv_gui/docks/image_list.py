@@ -15,6 +15,7 @@ from scaleinv.figures.description import display_limits
 from scaleinv.maths.arrays import Array
 from scaleinv.model.document import Document
 from scaleinv.model.image import printable
+from scaleinv.model.preparation import Reading
 from scaleinv.model.sample import Entry, Sample
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
@@ -28,7 +29,10 @@ PROBLEM_COLOUR = "#d55e00"
 def thumbnail(sample: Sample, channel: str) -> Array | None:
     """8-bit grey at twice the size shown, for dense screens; None if the image cannot be read."""
     try:
-        luminance = sample.image.luminance(channel)
+        if sample.cut and 0 not in sample.shape:
+            luminance = Reading(channel, False, False, False).shared_scene(sample.image).values[sample.cut]
+        else:
+            luminance = sample.image.luminance(channel)
     except ImageError:
         return None
     step = max(1, max(luminance.shape) // (4 * THUMBNAIL))
@@ -59,7 +63,9 @@ class ImageList(QAbstractListModel):
         session.problems_changed.connect(self._repaint)
 
     def problem(self, sample: Sample) -> str:
-        return sample.image.problem or self._session.problems.get(sample, "")
+        return (
+            sample.image.problem or (sample.region and sample.region.problem) or self._session.problems.get(sample, "")
+        )
 
     def sample(self, index: Index) -> Sample:
         return self._document.entries[self.places[index.row()]].sample
@@ -74,9 +80,7 @@ class ImageList(QAbstractListModel):
 
     def _list(self, document: Document) -> None:
         entries, text = document.entries, self._filter
-        places = [
-            k for k, e in enumerate(entries) if not text or text in f"{e.image.name}\n{e.labels.group}".casefold()
-        ]
+        places = [k for k, e in enumerate(entries) if not text or text in f"{e.name}\n{e.labels.group}".casefold()]
         self._grouped = len({entry.labels.group for entry in entries}) > 1
         if places == self.places:
             self._document = document
@@ -97,7 +101,9 @@ class ImageList(QAbstractListModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         sample = self.sample(index)
         if role == Role.DisplayRole:
-            return f"{sample.name}\n{self._details(index)}"
+            # A region's name comes first, where a long file name cannot push it out of sight.
+            region = self._document.entries[self.places[index.row()]].labels.region
+            return f"{f'{region} · ' if region else ''}{sample.image.name}\n{self._details(index)}"
         if role == Role.CheckStateRole:
             return (
                 Qt.CheckState.Unchecked
@@ -128,9 +134,10 @@ class ImageList(QAbstractListModel):
             return "opening…"
         if problem := self.problem(entry.sample):
             return f"✗ {problem}"
-        image, region = entry.image, "region" if entry.sample.region else ""
+        image, (rows, columns) = entry.image, entry.sample.shape
+        region = "region" if entry.sample.region and not entry.labels.region else ""
         group = entry.labels.group if self._grouped and not image.made_from else ""
-        return ", ".join(filter(None, [group, region, f"{image.shape[1]}×{image.shape[0]}", image.kind]))
+        return ", ".join(filter(None, [group, region, f"{columns}×{rows}", image.kind]))
 
     def _show_names(self, entries: tuple[Entry, ...] | None) -> None:
         """A set's names are listed at once, and can be used when their headers have been read."""

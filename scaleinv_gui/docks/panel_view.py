@@ -5,10 +5,11 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QHideEvent, QPalette, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QToolButton, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QMenu, QToolButton, QToolTip, QVBoxLayout, QWidget
 
 from scaleinv.features.contract import Action, Panel
 from scaleinv.figures.description import Figure, Response, Reveal
+from scaleinv.model.document import Edit
 from scaleinv.model.options import options_of
 from scaleinv.model.settings import Settings
 from scaleinv_gui.canvas.figure import FigureWidget, words_of
@@ -111,15 +112,50 @@ class PanelView(QWidget):
         own = [Binding(session, panel.controls, name, panel.key) for name in options_of(panel.controls)]
         # Its own sliders come first: they are what a hand reaches for.
         bindings = [*(one for one in own if one.option.steps), *bindings, *(o for o in own if not o.option.steps)]
-        buttons = (button(one.label, one.help, partial(self._act, one), one.name) for one in panel.actions)
-        return [*(labelled(bound) for bound in bindings if bound.option.label), *buttons]
+        if panel.actions:  # its own controls stay beside the menu that they govern
+            bindings.sort(key=lambda bound: bound.kind is Settings)
+        widgets = [labelled(bound) for bound in bindings if bound.option.label]
+        return [self._menu_button(), *widgets] if panel.actions else widgets
 
-    def _act(self, action: Action) -> None:
-        session = self._session
-        if not action.opens:
-            session.edit(action.edit(""))
-        elif path := QFileDialog.getOpenFileName(self, action.help)[0]:
-            session.jobs.submit(action.name, Job(lambda job: action.edit(path), session.edit, session.failed.emit))
+    def _menu_button(self) -> QToolButton:
+        holder, menu = QToolButton(), QMenu(self)
+        holder.setText(f"{self.panel.menu} ")
+        holder.setMenu(menu)
+        holder.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        menu.setToolTipsVisible(True)
+        for action in self.panel.actions:
+            item = menu.addAction(action.label, partial(self._ask, action))
+            item.setObjectName(action.name)
+            item.setToolTip(action.help.rstrip(":"))
+        return holder
+
+    def _ask(self, action: Action) -> None:
+        if action.asks == "text":
+            dialog = QInputDialog(self)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.setWindowTitle(action.label.rstrip("…"))
+            dialog.setLabelText(action.help)
+            dialog.setTextValue(action.suggestion(self._session.document))
+            dialog.textValueSelected.connect(partial(self.act, action))
+            dialog.open()
+        elif not action.asks:
+            self.act(action, "")
+        elif path := (
+            QFileDialog.getOpenFileName(self, action.help)[0]
+            if action.asks == "file"
+            else QFileDialog.getExistingDirectory(self, action.help)
+        ):
+            self.act(action, path)
+
+    def act(self, action: Action, answer: str) -> None:
+        session, document = self._session, self._session.document
+
+        def work(job: Job) -> Edit:
+            job.status = (self.panel.menu, 0, 0)
+            with session.runner(job).running():
+                return action.edit(document, answer)
+
+        session.jobs.submit(f"{self.panel.key} action", Job(work, session.edit, session.failed.emit))
 
     def refresh(self) -> None:
         session, panel = self._session, self.panel

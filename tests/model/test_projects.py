@@ -15,7 +15,7 @@ from scaleinv.api import Analysis, synthetic
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.layers.unit import Unit
 from scaleinv.features.reconstruction.panel import Rebuilding
-from scaleinv.features.region.panel import Outlining
+from scaleinv.features.region.editing import Outlining
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.document import Document, moving, setting
 from scaleinv.model.history import UNDO_STEPS, History
@@ -115,7 +115,7 @@ def test_everything_round_trips(home):
     text |= {"average": "pooled", "blur": 0.7, "sensor_noise": 0.1, "scales": (0.5, 8), "levels": None}
     settings = Settings(**text | dict.fromkeys(["srgb", "whiten", "scramble", "as_recorded", "keep_clutter"], True))
     assert [one.name for one in fields(Settings) if getattr(settings, one.name) == one.default] == ["levels"]
-    controls = {one.name: one for one in (Rebuilding(2, "projection", True), Outlining(True, ((1, 2),), "0.npy"))}
+    controls = {one.name: one for one in (Rebuilding(2, "projection", True), Outlining("ellipse", True))}
     document = Document(tuple(sources), frozenset({0, 3}), settings, controls, 2, Mother(rng.random((32, 32))))
     save_project(home / "all.scaleinv", Project(document, {"workspace": "Code"}))
     assert load_project(home / "all.scaleinv", features.control_types()) == Project(document, {"workspace": "Code"})

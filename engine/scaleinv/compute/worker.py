@@ -38,10 +38,10 @@ def _content(sample: Sample) -> tuple[Any, ...] | None:
     image, region = sample.image, sample.region
     if image.made_from or image.problem or not disk.megabytes() or io.stamp(image.path) != image.stamp:
         return None
-    if region and region.mask_path and io.stamp(region.mask_path) != region.stamp:
+    if region and (region.problem or (region.mask_path and io.stamp(region.mask_path) != region.stamp)):
         return None
     try:
-        shape = region and (region.corners or disk.content_digest(region.mask_path))
+        shape = region and (region.geometry, region.mask_path and disk.content_digest(region.mask_path))
         return disk.content_digest(image.path), Path(image.path).suffix.lower(), image.page, shape
     except OSError:
         return None

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic
+from typing import Any, Generic, Literal
 
 from scaleinv.compute.study import Study
 from scaleinv.compute.worker import Task
 from scaleinv.features.pins import with_pins
 from scaleinv.figures.description import Figure
-from scaleinv.model.document import C, Controls, Edit
+from scaleinv.model.document import C, Controls, Document, Edit
 from scaleinv.model.options import checked, options_of, refuse_unknown, require_within
 from scaleinv.model.sample import Sample
 
@@ -19,13 +19,14 @@ CHAPTERS = ("Spectrum", "Code", "Cascade", "Claims", "Independence")
 
 @dataclass(frozen=True)
 class Action:
-    """A button. One that `opens` a file is given its path, off the window's thread."""
+    """An item of a panel's menu. Off the window's thread, `edit` is given the document and the answer asked for."""
 
     name: str
     label: str
     help: str
-    edit: Callable[[str], Edit]
-    opens: bool = False
+    edit: Callable[[Document, str], Edit]
+    asks: Literal["", "text", "file", "folder"] = ""
+    suggestion: Callable[[Document], str] = lambda document: ""  # for the text
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Panel(Generic[C]):
     controls: type[C] = Controls  # type: ignore[assignment]
     settings: tuple[str, ...] = ()  # that are also offered in its own row of tools
     actions: Sequence[Action] = ()
+    menu: str = ""  # the words on the button that holds them
     selects: bool = False  # whether it follows the selected sample
     fits: bool = False  # whether it depends on the settings that only concern the exponents
     learns: bool = True  # whether it depends on those that only concern the learnt wavelet

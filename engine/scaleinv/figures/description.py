@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.scene.regions import Corners, inside_rings
 from scaleinv.model.document import Edit
 
 
@@ -101,13 +102,43 @@ class Guide:
 class Outline:
     """A closed shape on a picture, as (x, y) corners in pixels."""
 
-    corners: Sequence[tuple[float, float]]
+    corners: Corners
     series: int = 1
+    more: Sequence[Corners] = ()  # its holes and separate parts
+    name: str = ""
+    marked: bool = False
+
+    @property
+    def rings(self) -> list[Corners]:
+        return [self.corners, *self.more]
+
+    def holds(self, x: float, y: float) -> bool:
+        return bool(inside_rings(self.rings, (int(x), int(y), int(x) + 1, int(y) + 1)).any())
 
     @classmethod
     def square(cls, left: float, top: float, side: float, series: int = 1) -> "Outline":
         right, bottom = left + side, top + side
         return cls([(left, top), (right, top), (right, bottom), (left, bottom)], series)
+
+
+@dataclass(frozen=True, eq=False)
+class Strokes:
+    """The outlines that are drawn alike, as one line that NaN breaks."""
+
+    series: int
+    marked: bool
+    points: Array
+    counts: Array  # of each outline's points
+    boxes: Array  # each one's least and greatest (x, y)
+    names: Sequence[str]
+
+    @classmethod
+    def of(cls, outlines: Sequence[Outline]) -> "Strokes":
+        gap = [(np.nan, np.nan)]
+        lines = [np.concatenate([part for ring in one.rings for part in (ring, ring[:1], gap)]) for one in outlines]
+        points, counts = np.concatenate(lines), np.array([len(line) for line in lines])
+        boxes = np.stack([end.reduceat(points, np.cumsum(counts) - counts) for end in (np.fmin, np.fmax)], axis=1)
+        return cls(outlines[0].series, outlines[0].marked, points, counts, boxes, [one.name for one in outlines])
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,6 +169,15 @@ class Picture:
     outlines: Sequence[Outline] = ()
     on_click: Callable[[float, float], Response] | None = None
     on_box: Callable[[float, float, float, float], Response] | None = None  # a drag from (x, y) to (x, y)
+    oval: bool = False  # whether that drag marks out an ellipse
+    grab: Callable[[float, float], Outline | None] | None = None  # or else, what a drag from a place carries along
+    on_polygon: Callable[[Corners], Response] | None = None  # clicks that end where they began
+    strokes: Sequence[Strokes] = field(init=False, repr=False)  # the outlines, with the marked ones last
+
+    def __post_init__(self) -> None:
+        styles = sorted({(one.marked, one.series) for one in self.outlines})
+        alike = ([one for one in self.outlines if (one.marked, one.series) == style] for style in styles)
+        object.__setattr__(self, "strokes", [Strokes.of(outlines) for outlines in alike])
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from scaleinv.io.false_colour.reading import values
 from scaleinv.io.formats import FORMATS, Reader
 from scaleinv.io.luminance import luminance
 from scaleinv.io.quiet import quietly
-from scaleinv.io.raster import Header
+from scaleinv.io.raster import Header, Raster
 
 
 def probe(path: str | os.PathLike[str]) -> list[Header]:
@@ -59,6 +59,13 @@ def read_image(
     path = Path(path)
     with _reader_for(path) as reader:
         return luminance(reader.read(path, page), channel, srgb).astype(np.float64, copy=False)
+
+
+def read_raster(path: str | os.PathLike[str], page: int = 0) -> Raster:
+    """The samples as they are stored, with their channels apart."""
+    path = Path(path)
+    with _reader_for(path) as reader:
+        return reader.read(path, page)
 
 
 @contextmanager

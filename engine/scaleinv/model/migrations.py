@@ -7,7 +7,7 @@ FOCUS_BY_CONTROLS = {
     "cuts": ("cut_x", "cut_y"),
     "overlays": ("overlay_learnt", "overlay_haar"),
     "scope": ("only_selected",),
-    "drawing": ("corners", "region_for_all"),
+    "drawing": ("region_for_all",),
     "rebuilding": ("level", "method", "corner", "grid"),
     "manifold": ("share", "level", "method", "corner"),
     "unit": ("level", "orientation", "place"),

@@ -7,10 +7,11 @@ from numpy.typing import DTypeLike
 
 from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.images.contrast import Field, centre_window, fourier_crop, take_contrast
+from scaleinv.maths.images.contrast import Field, Origin, centre_window, fourier_crop, take_contrast
 from scaleinv.maths.images.surrogates import scramble, whiten
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.scene import find_clutter
+from scaleinv.memory import MEMORY
 from scaleinv.model.image import Image
 from scaleinv.model.sample import Sample
 from scaleinv.model.scene import Scene
@@ -32,6 +33,29 @@ class Reading:
         values, colour_map = image.values(self.channel, self.srgb, self.reads_colour_maps)
         searched = self.finds_clutter and not isinstance(image.made_from, Recipe)
         return Scene(values, find_clutter(values) if searched else None, colour_map)
+
+    def shared_scene(self, image: Image) -> Scene:
+        """Read once for all of an image's regions, so it must not be changed."""
+
+        def read() -> Scene | str:
+            try:
+                return self.scene(image)
+            except ImageError as error:
+                return str(error)
+
+        # The image itself is in the key, since a worker may outlive the process that numbered the openings.
+        scene = MEMORY.remember((self, image, image.opening), read)
+        if isinstance(scene, str):
+            raise ImageError(scene)
+        return scene
+
+    def luminance(self, sample: Sample) -> tuple[Array, Origin]:
+        """Of the sample's shape, with NaN off its scene and its region."""
+        image, region = sample.image, sample.region
+        if region and sample.cut:
+            return self.shared_scene(image).cut(sample.cut, region.inside(image.shape))
+        scene = self.scene(image)
+        return scene.only(region.inside(scene.values.shape) if region else None)
 
 
 @dataclass(frozen=True)
@@ -57,12 +81,12 @@ class Preparation:
         return "" if fits else f"at {columns}×{rows} it is smaller than the {size}×{size} window"
 
     def field(self, sample: Sample, dtype: DTypeLike = np.float32) -> Field:
+        if sample.region and (sample.region.problem or 0 in sample.shape):
+            raise ImageError(sample.image.problem or sample.region.problem or "its region lies outside the image")
         if (why := self.too_small(sample)) and min(sample.shape) < SMALLEST_MEASURED:
             raise ImageError(f"{why}, and too small for exponents")
-        scene = self.reading.scene(sample.image)
-        luminance, origin = scene.only(sample.region.inside(scene.values.shape) if sample.region else None)
+        luminance, origin = self.reading.luminance(sample)
         shape = luminance.shape
-        del scene
         if self.window == "centre":
             luminance = centre_window(luminance, self.size)
         if self.crop:

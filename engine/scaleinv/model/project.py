@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,6 +16,7 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.io.atomic import atomic_file
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
+from scaleinv.maths.scene.regions import Box
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
 from scaleinv.model.image import Image
@@ -22,14 +24,16 @@ from scaleinv.model.locating import reopened
 from scaleinv.model.migrations import upgraded
 from scaleinv.model.opening import synthetic_entries
 from scaleinv.model.options import validated
-from scaleinv.model.region import Region
-from scaleinv.model.sample import Entry, Labels, Sample
+from scaleinv.model.region import Region, Ring
+from scaleinv.model.region_rows import named
+from scaleinv.model.sample import Entry, Labels
 from scaleinv.model.settings import Settings
 from scaleinv.version import VERSION
 
 PROJECT_FORMAT = 2
 SUFFIX = ".scaleinv"
 LARGEST_BYTES = 500 << 20
+FARTHEST_CORNER = 1e9
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,29 @@ class _StoredEntry:
     region: str = ""
     others: tuple[tuple[str, str], ...] = ()
     ticked: bool = True
-    corners: tuple[tuple[float, float], ...] = ()
+    corners: Ring = ()
+    rings: tuple[Ring, ...] = ()
+    ellipse: bool = False
     mask: str = ""
+    label: int = 0
+    label_page: int = 0
+    label_box: Box = (0, 0, 0, 0)
     window: int = 0  # the largest that fits in the region
+    problem: str = ""
+
+    def __post_init__(self) -> None:
+        if not all(self.rings) or (self.rings and not self.corners) or (self.label and not self.mask):
+            raise ValueError("has a region that is not whole")
+        if any(max(abs(x), abs(y)) > FARTHEST_CORNER for ring in (self.corners, *self.rings) for x, y in ring):
+            raise ValueError("has a corner far outside any image")
+
+    def as_region(self, absolute: Callable[[str], str]) -> Region | None:
+        if self.mask:
+            path, label = absolute(self.mask), (self.label, self.label_page, self.label_box)
+            return Region((), path, io.stamp(path), self.window, (), False, *label)
+        if self.corners:
+            return Region(self.corners, square=self.window, rings=self.rings, ellipse=self.ellipse)
+        return Region(problem=self.problem) if self.problem else None
 
 
 @dataclass(frozen=True)
@@ -116,18 +140,17 @@ def load_project(
 
     stored, controls, psi = _read(Path(path), kinds, absolute)
     opened: dict[str, list[Image]] = {}
+    made = cache(lambda recipe: synthetic_entries(recipe, 1)[0].image)  # so that its regions share one reading
 
     def entry(one: _StoredEntry) -> Entry:
         tick()
         if one.recipe:
-            image = synthetic_entries(one.recipe, 1)[0].image
+            image = made(one.recipe)
         else:
             wanted = Image(absolute(one.path), one.page, shape=one.shape, stamp=(one.bytes, 0))
             image = reopened(wanted, wanted.path, opened)
-        region = Region(one.corners, square=one.window) if one.corners else None
-        if one.mask:
-            region = Region((), absolute(one.mask), io.stamp(absolute(one.mask)), one.window)
-        return Entry(Sample(image, region), Labels(one.group, one.subject, one.region, one.others))
+        [(_, sample)] = named(image, [(one.region, one.as_region(absolute))])
+        return Entry(sample, Labels(one.group, one.subject, one.region, one.others))
 
     entries = tuple(map(entry, stored.images))
     pins = tuple(Pin(tuple(map(entry, pin.images)), pin.settings) for pin in stored.pins[:MOST_PINS])
@@ -162,8 +185,7 @@ def _stored(entry: Entry, ticked: bool, relative: Callable[[str], str]) -> dict[
     else:
         stored |= {"path": relative(image.path), "page": image.page, "bytes": image.stamp[0], "shape": image.shape}
     if region := entry.sample.region:
-        stored |= {"corners": region.corners} if region.corners else {"mask": relative(region.mask_path)}
-        stored["window"] = region.square
+        stored |= region.as_data() | ({"mask": relative(region.mask_path)} if region.mask_path else {})
     return stored
 
 

@@ -1,63 +1,148 @@
-"""The part of an image to analyse: a polygon, or the pixels that a mask file marks."""
+"""A part of an image to analyse: an outline, one label of a label image, or the pixels that a mask marks."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from scaleinv import io
 from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.scene.regions import Corners, inside_polygon, largest_square
+from scaleinv.maths.scene import regions
+from scaleinv.maths.scene.regions import Box, Corners, largest_square
+from scaleinv.memory import key_of
+from scaleinv.model.label_image import label_image, mask_pixels
+
+Ring: TypeAlias = tuple[tuple[float, float], ...]  # (x, y) in pixels
 
 
 @dataclass(frozen=True)
 class Region:
-    corners: tuple[tuple[float, float], ...] = ()  # (x, y) in pixels
-    mask_path: str = ""
-    stamp: tuple[int, int] = (0, 0)  # the mask file's size and time when it was opened
+    corners: Ring = ()
+    mask_path: str = ""  # a mask, or with `label` a label image
+    stamp: tuple[int, int] = (0, 0)  # that file's size and time when it was opened
     square: int = 0  # the largest window that fits inside
+    rings: tuple[Ring, ...] = ()  # further outlines: holes, and separate parts
+    ellipse: bool = False  # whether it is the ellipse within its corners
+    label: int = 0
+    label_page: int = 0
+    label_box: Box = (0, 0, 0, 0)
+    problem: str = ""  # why an image has none of the regions that it was meant to have
 
     @classmethod
-    def polygon(cls, corners: Corners) -> "Region":
-        corners = tuple((float(x), float(y)) for x, y in corners)
-        # A coarse copy gives the window size quickly, however large the image is.
-        points = np.maximum(corners, 0)
-        step = 1 << max(int(np.ptp(points, axis=0).max()) // 256, 1).bit_length() - 1
-        points = (points - np.floor(points.min(axis=0))) / step
-        columns, rows = np.ceil(points.max(axis=0)).astype(int)
-        coarse = inside_polygon(points.tolist(), (rows + 1, columns + 1))
-        return cls(corners, square=step * largest_square(coarse))
+    def polygon(cls, corners: Corners, *rings: Corners) -> "Region":
+        return cls(_ring(corners), rings=tuple(map(_ring, rings)))._with_square()
 
     @classmethod
     def rectangle(cls, x0: float, y0: float, x1: float, y1: float) -> "Region":
         x0, y0, x1, y1 = (round(value) for value in (x0, y0, x1, y1))
-        corners = ((x0, y0), (x1, y0), (x1, y1), (x0, y1))
-        return cls(corners, square=min(abs(x1 - x0), abs(y1 - y0)))
+        return cls(_ring([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]), square=min(abs(x1 - x0), abs(y1 - y0)))
+
+    @classmethod
+    def oval(cls, bounds: Corners) -> "Region":
+        return cls(_ring(bounds), ellipse=True)._with_square()
 
     @classmethod
     def mask(cls, path: str) -> "Region":
-        return cls(mask_path=path, stamp=io.stamp(path), square=largest_square(_read_mask(path)))
+        region = cls(mask_path=path, stamp=io.stamp(path))
+        return replace(region, square=largest_square(region._mask()))
+
+    @cached_property
+    def identity(self) -> str:
+        return key_of(self.geometry, self.mask_path, self.stamp, self.square, self.problem)
+
+    @cached_property
+    def geometry(self) -> str:
+        """Tells it from any other region that uses the same file, or none."""
+        rings = tuple(np.array(ring, float) for ring in (self.corners, *self.rings))
+        return key_of(rings, self.ellipse, self.label, self.label_page, self.label_box)
+
+    def __hash__(self) -> int:
+        return hash((self.corners[:3], self.mask_path, self.label))
+
+    @cached_property
+    def bounds(self) -> Box | None:
+        """None for a plain mask, which keeps its image's frame."""
+        if self.corners:
+            return regions.pixel_box([corner for ring in (self.corners, *self.rings) for corner in ring])
+        return self.label_box if self.label else None
+
+    def box(self, shape: tuple[int, ...]) -> Box:
+        """The part of an image of this shape that is analysed for it."""
+        rows, columns = shape
+        left, top, right, bottom = self.bounds or (0, 0, columns, rows)
+        left, top = min(max(left, 0), columns), min(max(top, 0), rows)
+        return left, top, max(min(right, columns), left), max(min(bottom, rows), top)
 
     def inside(self, shape: tuple[int, ...]) -> Array:
+        """Which pixels of its box it holds."""
+        if self.problem:
+            raise ImageError(self.problem)
         if self.corners:
-            return inside_polygon(self.corners, shape)
-        inside = _read_mask(self.mask_path)
-        if io.stamp(self.mask_path) != self.stamp:
-            raise ImageError("its mask has changed since it was loaded; load it again")
-        if inside.shape != shape:
-            raise ImageError(f"it is {shape[1]}×{shape[0]}, but its mask is {inside.shape[1]}×{inside.shape[0]}")
-        return inside
+            inside = self._within(self.box(shape))
+            if not inside.any():
+                raise ImageError(f"its region holds no pixel of the {shape[1]}×{shape[0]} image")
+            return inside
+        kind, changed = "label image" if self.label else "mask", False
+        if self.label:
+            try:
+                labels = label_image(self.mask_path, self.label_page)
+            except ImageError as error:
+                raise ImageError(f"the label image {self.mask_path}: {error}") from error
+            marks, changed = labels.values, labels.boxes.get(self.label) != self.label_box
+        else:
+            marks = self._mask()
+        if changed or io.stamp(self.mask_path) != self.stamp:
+            raise ImageError(f"its {kind} has changed since it was loaded; load it again")
+        if marks.shape != shape:
+            raise ImageError(other_shape(shape, kind, marks.shape))
+        return labels.inside(self.label) if self.label else marks
+
+    def outlines(self, shape: tuple[int, ...]) -> Sequence[Array]:
+        if self.ellipse:
+            return [regions.ellipse_ring(self.corners)]
+        if self.corners:
+            return [np.array(ring, float) for ring in (self.corners, *self.rings)]
+        return regions.traced_rings(self.inside(shape), *self.box(shape)[:2])
+
+    def moved(self, across: int, down: int) -> "Region":
+        corners, *rings = (_ring(np.add(ring, (across, down))) for ring in (self.corners, *self.rings))
+        return replace(self, corners=corners, rings=tuple(rings))
+
+    def as_data(self) -> dict[str, Any]:
+        """All that defines it, for JSON."""
+        names = {"mask_path": "mask", "square": "window"}
+        changed = (item.name for item in fields(self) if getattr(self, item.name) != item.default)
+        return {names.get(name, name): getattr(self, name) for name in changed if name != "stamp"}
+
+    def _within(self, box: Box) -> Array:
+        if self.ellipse:
+            return regions.inside_ellipse(self.corners, box)
+        return regions.inside_rings([self.corners, *self.rings], box)
+
+    def _with_square(self) -> "Region":
+        # A coarse copy gives the window size quickly, however large the outline is.
+        left, top, right, bottom = self.bounds or (0, 0, 0, 0)
+        step = 1 << max(max(right - left, bottom - top) // 256, 1).bit_length() - 1
+        coarse = self
+        if step > 1:
+            corners, *rings = (_ring(np.divide(ring, step)) for ring in (self.corners, *self.rings))
+            coarse = replace(self, corners=corners, rings=tuple(rings))
+        box = max(left, 0) // step, max(top, 0) // step, max(right, 0) // step + 1, max(bottom, 0) // step + 1
+        return replace(self, square=step * largest_square(coarse._within(box)))
+
+    def _mask(self) -> Array:
+        try:
+            return mask_pixels(self.mask_path)
+        except ImageError as error:
+            raise ImageError(f"the mask {self.mask_path}: {error}") from error
 
 
-def _read_mask(path: str) -> Array:
-    """White is analysed; black and transparent are not."""
-    try:
-        values = io.read_samples(path, 0)
-    except ImageError as error:
-        raise ImageError(f"the mask {path}: {error}") from error
-    values = np.nan_to_num(values)
-    # Halfway, so that a mask saved as JPEG or with soft edges still means what it shows.
-    inside = values > values.max() / 2 if values.max() > 0 else None
-    if inside is None:
-        raise ImageError(f"the mask {path} is all black, so it leaves nothing to analyse")
-    return inside
+def other_shape(shape: tuple[int, ...], kind: str, marked: tuple[int, ...]) -> str:
+    return f"it is {shape[1]}×{shape[0]}, but its {kind} is {marked[1]}×{marked[0]}"
+
+
+def _ring(corners: Corners) -> Ring:
+    return tuple(map(tuple, np.asarray(corners, float).tolist()))

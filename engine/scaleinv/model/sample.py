@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scaleinv.maths.arrays import floor_power_of_two
+from scaleinv.maths.arrays import Array, floor_power_of_two
 from scaleinv.memory import key_of
 from scaleinv.model.image import Image
 from scaleinv.model.region import Region
@@ -30,9 +30,26 @@ class Sample:
     def name(self) -> str:
         return self.image.name
 
-    @property
+    @cached_property
+    def cut(self) -> tuple[slice, slice] | None:
+        """The rows and columns of the box to which it is cut, if it is."""
+        if not (self.region and self.region.bounds):
+            return None
+        left, top, right, bottom = self.region.box(self.image.shape)
+        return slice(top, bottom), slice(left, right)
+
+    @cached_property
     def shape(self) -> tuple[int, int]:
-        return self.image.shape
+        cut = self.cut
+        return (cut[0].stop - cut[0].start, cut[1].stop - cut[1].start) if cut else self.image.shape
+
+    def framed(self, values: Array) -> Array:
+        """Values of its own shape, put back in its image's frame with NaN around them."""
+        if not self.cut or values.shape != self.shape:
+            return values
+        frame = np.full(self.image.shape, np.nan, values.dtype)
+        frame[self.cut] = values
+        return frame
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """An image's values, with the pixels that are not its scene marked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import Origin, unmarked_extent
 from scaleinv.maths.scene import CLUTTER
-from scaleinv.maths.scene.gaps import fill_gaps
+from scaleinv.maths.scene.gaps import WIDEST, fill_gaps
 
 GAPS = "gaps"
 
@@ -30,6 +30,21 @@ class Scene:
             counts |= {kind: count(self.clutter == number) for number, kind in enumerate(CLUTTER, 1)}
         area = self.values.size if inside is None else count(inside)
         return {cause: number / area for cause, number in counts.items() if number}
+
+    def part(self, box: tuple[slice, slice]) -> "Scene":
+        return Scene(self.values[box], None if self.clutter is None else self.clutter[box], self.colour_map)
+
+    def cut(self, box: tuple[slice, slice], inside: Array) -> tuple[Array, Origin]:
+        """What `only` gives within a box, for the pixels of it that are inside. The scene stays as it is."""
+        # Without a margin, the slivers between an outline and its box would be filled as narrow gaps.
+        part, margin = self.part(box), 0 if inside.all() else WIDEST + 1
+        clutter = None if part.clutter is None else np.pad(part.clutter, margin)
+        padded = Scene(np.pad(part.values, margin), clutter, self.colour_map)
+        if not margin:
+            return padded.only(None)
+        values, origin = padded.only(np.pad(inside, margin))
+        extent = [(max(start - margin, 0), max(end - margin, 0)) for start, end in origin.extent or ()]
+        return values[margin:-margin, margin:-margin].copy(), replace(origin, extent=extent)
 
     def only(self, inside: Array | None) -> tuple[Array, Origin]:
         """The values with NaN off the scene and the region, and narrow gaps filled. They may be changed in place."""

@@ -1,128 +1,164 @@
-"""The current image, on which the region to analyse is drawn."""
+"""The current image, on which its regions are shown and drawn."""
 
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import ClassVar
+from contextlib import suppress
 
 import numpy as np
 
-from scaleinv.compute.passes import skipped
-from scaleinv.compute.runner import remembered
+from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ImageError, ScaleinvError
-from scaleinv.features.contract import Action, Panel
+from scaleinv.features.contract import Panel
 from scaleinv.features.exponents.instrument import left_out_text
+from scaleinv.features.region.editing import ACTIONS, Outlining, adding, shifting, shown_sample
 from scaleinv.figures.description import Figure, Outline, Picture, Response, display_limits
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import take_contrast
-from scaleinv.model.document import Controls, Document, Edit, moving
+from scaleinv.maths.scene.regions import Corners
+from scaleinv.model.document import selecting
 from scaleinv.model.image import Image
-from scaleinv.model.options import option
 from scaleinv.model.preparation import Reading
 from scaleinv.model.region import Region
-from scaleinv.model.sample import Entry, Sample
-from scaleinv.model.scene import Scene
+from scaleinv.model.sample import Entry, Sample, Samples
 
-SMALLEST_BOX = 16
-
-
-@dataclass(frozen=True)
-class Outlining(Controls):
-    name: ClassVar = "drawing"
-    region_for_all: bool = option(False, "For all", "What you draw, load or clear next applies to every image.")
-    corners: tuple[tuple[float, float], ...] = option(())
-    drawn_on: str = option("")
+OTHERS, SELECTED = 5, 4  # of the colours: sky blue and orange show on grey
 
 
 def draw(study: Study, shown: Outlining) -> Figure:
-    usable = (one for one in study.samples if not skipped(study.of([Entry(Sample(one.image))]).batch))
-    sample = study.selected or next(usable, study.samples[0])
-    rows, columns = sample.shape
+    sample = shown_sample(study)
+    image, reading = sample.image, study.preparation.reading
     try:
-        scene, values = _scene(sample.image, study.preparation.reading)
-        inside = sample.region.inside(values.shape) if sample.region else None
+        values = _contrast(image, reading)
     except ImageError as error:
-        raise ScaleinvError(f"{sample.name}: {error}") from error
+        raise ScaleinvError(f"{image.name}: {error}") from error
     low, high = display_limits(values)
-    left_out = left_out_text(scene.shares(inside))
-    note = f"{left_out[:-1]} in {sample.name}, shown in pink." if left_out else f"All of {sample.name} is analysed."
-    if inside is not None:
-        values = np.where(inside, values, low + 0.3 * (np.minimum(values, high) - low))
-        note = f"The region is {inside.mean():.0%} of {sample.name}; N = {study.size}. {left_out}".strip()
-        if sample.region and sample.region.square < study.size:
-            note += " No window fits in it, so Ψ leaves it out: choose a smaller N."
-
-    def on_box(x0: float, y0: float, x1: float, y1: float) -> Response:
-        (x0, x1), (y0, y1) = np.clip([x0, x1], 0, columns), np.clip([y0, y1], 0, rows)
-        region = Region.rectangle(x0, y0, x1, y1)
-        return lambda document: (
-            _with_region(document, region, sample.image) if region.square >= SMALLEST_BOX else document
+    entries = [entry for entry in study.entries if entry.sample.cut and entry.image == image]
+    samples = Samples(entry.sample for entry in entries)
+    outlines = {
+        entry.sample: Outline(
+            rings[0],
+            SELECTED if entry.sample == sample else OTHERS,
+            rings[1:],
+            entry.labels.region,
+            entry.sample == sample,
         )
+        for entry, rings in zip(entries, _outlines(samples), strict=True)
+        if rings
+    }
+    try:
+        inside = sample.region.inside(image.shape) if sample.region else None
+        answer, note = _words(study, sample, entries, inside)
+        if inside is not None and not sample.cut:
+            values = np.where(inside, values, low + 0.3 * (np.minimum(values, high) - low))
+    except ImageError as error:
+        answer = note = f"{_title(sample, entries)} is skipped: {error}."
+    finder = _Finder(outlines)
 
     def on_click(x: float, y: float) -> Response:
-        return lambda document: _with_corner(document, (x, y), sample.image)
+        found = finder.at(x, y)
+        return selecting(found) if found else lambda document: document
 
-    corners, begun = sample.region.corners if sample.region else (), _begun(shown, sample)
-    corners = begun or corners
-    outlines = [Outline(corners)] if corners else []
-    mark = max(rows, columns) / 100
-    outlines += [Outline.square(x - mark / 2, y - mark / 2, mark) for x, y in begun]
-    picture = Picture("", values, (low, high), "contrast", outlines=outlines, on_click=on_click, on_box=on_box)
-    return Figure([picture], note, answer=note)
+    def grab(x: float, y: float) -> Outline | None:
+        found = finder.at(x, y)
+        return outlines[found] if found and found.region and found.region.corners else None
+
+    def on_box(x0: float, y0: float, x1: float, y1: float) -> Response:
+        if shown.tool == "move":
+            found = finder.at(x0, y0)
+            return shifting(found, x1 - x0, y1 - y0) if found and grab(x0, y0) else lambda document: document
+        (x0, x1), (y0, y1) = np.clip([x0, x1], 0, image.shape[1]), np.clip([y0, y1], 0, image.shape[0])
+        box = Region.rectangle(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1))
+        return adding(Region.oval(box.corners) if shown.tool == "ellipse" else box, image)
+
+    def on_polygon(corners: Corners) -> Response:
+        return adding(Region.polygon(np.round(corners, 2)), image)
+
+    picture = Picture(
+        "",
+        values,
+        (low, high),
+        "contrast",
+        outlines=list(outlines.values()),
+        on_click=on_click,
+        on_box=None if shown.tool == "polygon" else on_box,
+        oval=shown.tool == "ellipse",
+        grab=grab if shown.tool == "move" else None,
+        on_polygon=on_polygon if shown.tool == "polygon" else None,
+    )
+    return Figure([picture], note, arrays=_corners(picture), answer=answer)
+
+
+class _Finder:
+    """The smallest region at a place. It reads no file, since the window's thread asks."""
+
+    def __init__(self, outlines: dict[Sample, Outline]) -> None:
+        self._outlines = outlines
+        self._cuts = sorted(((one, one.cut) for one in outlines if one.cut), key=lambda pair: np.prod(pair[0].shape))
+
+    def at(self, x: float, y: float) -> Sample | None:
+        near = (one for one, (rows, cols) in self._cuts if rows.start <= y < rows.stop and cols.start <= x < cols.stop)
+        return next((one for one in near if self._outlines[one].holds(x, y)), None)
+
+
+def _title(sample: Sample, entries: list[Entry]) -> str:
+    return next((entry.name for entry in entries if entry.sample == sample), sample.image.name)
+
+
+def _words(study: Study, sample: Sample, entries: list[Entry], inside: Array | None) -> tuple[str, str]:
+    name, scene = sample.image.name, study.preparation.reading.shared_scene(sample.image)
+    left_out = left_out_text((scene.part(sample.cut) if sample.cut else scene).shares(inside))
+    if inside is None or not sample.region:
+        note = f"{left_out[:-1]} in {name}, shown in pink." if left_out else f"All of {name} is analysed."
+        return note, note
+    area = np.count_nonzero(inside)
+    share = area / scene.values.size
+    answer = f"The region is {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of {name}."
+    if len(entries) > 1:
+        own = next((entry.labels.region for entry in entries if entry.sample == sample), "")
+        answer = f"{name} has {len(entries):,} regions{f'; “{own}” is selected' if own else ''}."
+    note = f"{answer} It holds {area:,} pixels; N = {study.size}. {left_out}".strip()
+    if sample.region.square < study.size:
+        note += " No window fits in it, so Ψ leaves it out: choose a smaller N."
+    return f"{answer} {left_out}".strip(), note
+
+
+def _corners(picture: Picture) -> dict[str, Array]:
+    """A row for each corner: the number of its region and of its ring, both from 1, then x and y."""
+    rows = [
+        np.column_stack([np.full((len(ring), 2), (region, number)), ring])
+        for region, outline in enumerate(picture.outlines, 1)
+        for number, ring in enumerate(outline.rings, 1)
+    ]
+    return {"outlines": np.concatenate(rows)} if rows else {}
 
 
 @remembered
-def _scene(image: Image, reading: Reading) -> tuple[Scene, Array]:
-    scene = reading.scene(image)
+def _contrast(image: Image, reading: Reading) -> Array:
+    scene = reading.shared_scene(image)
     values = scene.values if scene.clutter is None else np.where(scene.clutter, np.float32("nan"), scene.values)
-    return scene, take_contrast(values).with_nan()
+    return take_contrast(values).with_nan()
 
 
-def _begun(drawing: Outlining, sample: Sample) -> tuple[tuple[float, float], ...]:
-    """The corners of the polygon that is being drawn on this sample."""
-    return drawing.corners if drawing.drawn_on == sample.name else ()
+@remembered
+def _outlines(samples: Samples) -> list[list[Array]]:
+    found: list[list[Array]] = []
+    for sample in samples:
+        tick()
+        found.append([])
+        with suppress(ImageError):
+            found[-1] += sample.region.outlines(sample.image.shape) if sample.region else ()
+    return found
 
 
-def _target(document: Document, image: Image | None) -> int | None:
-    places = (k for k, entry in enumerate(document.entries) if k not in document.unticked)
-    images = {k: document.entries[k].image for k in places}
-    usable = (k for k, one in images.items() if (one == image if image else not one.problem))
-    return next(usable, None) if document.selected is None else document.selected
-
-
-def _with_region(document: Document, region: Region | None, image: Image | None = None) -> Document:
-    drawing, target = document.controls_of(Outlining), _target(document, image)
-    entries = tuple(
-        replace(entry, sample=Sample(entry.image, region)) if drawing.region_for_all or place == target else entry
-        for place, entry in enumerate(document.entries)
-    )
-    return replace(document, entries=entries, selected=target).with_controls(replace(drawing, corners=()))
-
-
-def _with_corner(document: Document, corner: tuple[float, float], image: Image) -> Document:
-    corners = (*_begun(document.controls_of(Outlining), Sample(image)), corner)
-    if len(corners) >= 3:
-        document = _with_region(document, Region.polygon(corners), image)
-    return moving(Outlining, corners=corners, drawn_on=image.name)(document)
-
-
-def _masked(path: str) -> Edit:
-    return partial(_with_region, region=Region.mask(path))
-
-
-ACTIONS = [
-    Action("load_mask", "Mask…", "An image of the same size: white is analysed, black is not.", _masked, opens=True),
-    Action("clear_region", "Clear", "Analyse the whole image.", lambda _: partial(_with_region, region=None)),
-]
 PANEL = Panel(
     "region",
     "Region",
-    "Drag a rectangle, or click the corners of a polygon.",
+    "Each region is measured as a sample of its own. Draw one with the tool, and click one to select it.",
     draw,
     ("Measure", 0, 0),
     Outlining,
     settings=("keep_clutter",),
     actions=ACTIONS,
+    menu="Regions",
     selects=True,
     learns=False,
     whole_set=False,

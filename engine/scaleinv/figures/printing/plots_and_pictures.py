@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure as Canvas
-from matplotlib.patches import Polygon
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
 from scaleinv.figures.description import (
@@ -22,6 +21,8 @@ from scaleinv.figures.description import (
 )
 from scaleinv.figures.printing.lettering import em, line_height, width_of, wrapped
 from scaleinv.maths.arrays import halve
+
+MOST_NAMED_OUTLINES = 40
 
 MARKERS = "os^Dv*Ph"
 MOST_IN_LEGEND = 24
@@ -175,8 +176,14 @@ class DrawnPane:
         axes.set_autoscale_on(False)
         for guide in picture.guides:
             (axes.axvline if guide.axis == "x" else axes.axhline)(guide.position, color=COLOURS[guide.series], lw=0.8)
-        for outline in picture.outlines:
-            axes.add_patch(Polygon(outline.corners, fill=False, edgecolor=COLOURS[outline.series], linewidth=0.7))
+        for strokes in picture.strokes:
+            axes.plot(*strokes.points.T, color=COLOURS[strokes.series], linewidth=1.1 if strokes.marked else 0.7)
+            for name, box in zip(strokes.names, strokes.boxes, strict=True):
+                if name and len(picture.outlines) <= MOST_NAMED_OUTLINES:
+                    ground = {"facecolor": "black", "alpha": 0.6, "linewidth": 0, "pad": 1}
+                    axes.text(
+                        *box.mean(axis=0), name, color="white", ha="center", va="center", bbox=ground, clip_on=True
+                    )
         self._bar = self._canvas.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), format=_TICK_TEXT)
         self._bar.outline.set_linewidth(0.3)
         self._bar.ax.tick_params(length=2, width=0.5, pad=1.5)
