@@ -73,7 +73,7 @@ def _path(strokes: Strokes, scale: np.ndarray, offset: np.ndarray, screen: QRect
 
 
 def _on_screen(boxes: np.ndarray, screen: QRectF) -> np.ndarray:
-    return (boxes[:, 1] > 0).all(axis=1) & (boxes[:, 0] < (screen.width(), screen.height())).all(axis=1)
+    return np.asarray(((boxes[:, 1] > 0) & (boxes[:, 0] < (screen.width(), screen.height()))).all(axis=1))
 
 
 def _write_names(painter: QPainter, strokes: Strokes, boxes: np.ndarray, screen: QRectF) -> None:

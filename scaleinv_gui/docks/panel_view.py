@@ -112,16 +112,17 @@ class PanelView(QWidget):
         own = [Binding(session, panel.controls, name, panel.key) for name in options_of(panel.controls)]
         # Its own sliders come first: they are what a hand reaches for.
         bindings = [*(one for one in own if one.option.steps), *bindings, *(o for o in own if not o.option.steps)]
-        if panel.actions:  # its own controls stay beside the menu that they govern
+        if panel.menu:  # its own controls stay beside the menu that they govern
             bindings.sort(key=lambda bound: bound.kind is Settings)
         widgets = [labelled(bound) for bound in bindings if bound.option.label]
-        return [self._menu_button(), *widgets] if panel.actions else widgets
+        if panel.menu:
+            return [self._menu_button(), *widgets]
+        return [*widgets, *(button(one.label, one.help, partial(self._ask, one), one.name) for one in panel.actions)]
 
     def _menu_button(self) -> QToolButton:
-        holder, menu = QToolButton(), QMenu(self)
-        holder.setText(f"{self.panel.menu} ")
-        holder.setMenu(menu)
-        holder.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        menu = QMenu(self)
+        holder: QToolButton
+        holder = button(f"{self.panel.menu} ▾", "", lambda: menu.popup(holder.mapToGlobal(holder.rect().bottomLeft())))
         menu.setToolTipsVisible(True)
         for action in self.panel.actions:
             item = menu.addAction(action.label, partial(self._ask, action))
@@ -149,6 +150,8 @@ class PanelView(QWidget):
 
     def act(self, action: Action, answer: str) -> None:
         session, document = self._session, self._session.document
+        if not self.panel.menu:
+            return session.edit(action.edit(document, answer))
 
         def work(job: Job) -> Edit:
             job.status = (self.panel.menu, 0, 0)

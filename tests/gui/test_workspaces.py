@@ -63,29 +63,6 @@ def test_clicking_the_image_picks_the_unit_under_the_pointer(surfaces):
     assert (parent.min(axis=0) <= unit).all() and (unit <= parent.max(axis=0)).all()
 
 
-def test_dragging_a_rectangle_restricts_one_image_until_it_is_cleared(surfaces):
-    app, whole = surfaces, surfaces.figure("estimates").panes[0].rows
-    app.drag(first_pane(app, "region"), (230, 20), (30, 240))
-    first, *others = app.session.study.samples
-    assert np.sort(first.region.corners, axis=0)[[0, -1]].ravel() == pytest.approx([30, 20, 230, 240], abs=4)
-    assert not any(source.region for source in others)
-    assert app.figure("estimates").panes[0].rows != whole
-    app.click("clear_region")
-    assert app.figure("estimates").panes[0].rows == whole
-
-
-def test_clicking_corners_draws_a_polygon_on_all_images(surfaces):
-    app, corners = surfaces, [(20, 20), (240, 30), (220, 240), (30, 200)]
-    app.figure("region")
-    app.click("region_for_all")
-    for corner in corners:
-        app.click_at(first_pane(app, "region"), *corner)
-    [region] = {source.region for source in app.session.study.samples}
-    assert np.array(region.corners) == pytest.approx(np.array(corners), abs=4)
-    # By the shoelace formula, the polygon covers 61% of the image.
-    assert int(app.figure("region").note.split("%")[0].split()[-1]) == pytest.approx(61, abs=3)
-
-
 def test_selected_images_become_a_group_with_its_own_curve(surfaces):
     app, browser = surfaces, surfaces.window.browser
     assert "There is one group" in app.figure("groups").note

@@ -99,6 +99,7 @@ def test_the_released_project_opens_whole(shared_data):
     assert [entry.labels.group for entry in document.entries] == [one["group"] for one in stored["images"]]
     assert [bool(entry.sample.region) for entry in document.entries] == [False, True, True, True] + [False] * 4
     controls = {name: value for one in document.controls.values() for name, value in vars(one).items()}
+    del stored["focus"]["corners"]  # of a polygon that was half drawn
     assert stored["focus"].items() <= json.loads(json.dumps(controls)).items()
     assert document.unticked == {4} and document.saved_wavelet.size == 64
     assert Analysis(path).results("tau")["tau"]["images"] == 7
@@ -113,7 +114,9 @@ def test_everything_round_trips(home):
     sources.insert(1, Entry(Sample(sources[0].image, Region.mask(str(home / "mask.npy")))))
     text = json.loads(FORMAT_1)["settings"] | {"estimator": "leaders", "wavelet": home / "psi.npy", "orders": (1, 4)}
     text |= {"average": "pooled", "blur": 0.7, "sensor_noise": 0.1, "scales": (0.5, 8), "levels": None}
-    settings = Settings(**text | dict.fromkeys(["srgb", "whiten", "scramble", "as_recorded", "keep_clutter"], True))
+    settings = Settings(
+        **text | dict.fromkeys(["srgb", "whiten", "scramble", "as_recorded", "keep_clutter", "independent"], True)
+    )
     assert [one.name for one in fields(Settings) if getattr(settings, one.name) == one.default] == ["levels"]
     controls = {one.name: one for one in (Rebuilding(2, "projection", True), Outlining("ellipse", True))}
     document = Document(tuple(sources), frozenset({0, 3}), settings, controls, 2, Mother(rng.random((32, 32))))

@@ -19,7 +19,7 @@ CHAPTERS = ("Spectrum", "Code", "Cascade", "Claims", "Independence")
 
 @dataclass(frozen=True)
 class Action:
-    """An item of a panel's menu. Off the window's thread, `edit` is given the document and the answer asked for."""
+    """`edit` is given the document and the answer to what it `asks`: in a menu, off the window's thread."""
 
     name: str
     label: str
@@ -48,7 +48,7 @@ class Panel(Generic[C]):
     controls: type[C] = Controls  # type: ignore[assignment]
     settings: tuple[str, ...] = ()  # that are also offered in its own row of tools
     actions: Sequence[Action] = ()
-    menu: str = ""  # the words on the button that holds them
+    menu: str = ""  # the name of a menu that holds them; without one, each is a button and must be quick
     selects: bool = False  # whether it follows the selected sample
     fits: bool = False  # whether it depends on the settings that only concern the exponents
     learns: bool = True  # whether it depends on those that only concern the learnt wavelet

@@ -25,7 +25,7 @@ def read_labels(path: str, page: int) -> tuple[np.ndarray, bool]:
             plane.astype(np.int32 if first.itemsize == 1 else np.int64) for plane in raster.channels[:3]
         )
         bits = 8 * first.itemsize
-        labels, coloured = red << 2 * bits | green << bits | blue, True
+        labels, coloured = np.left_shift(red, 2 * bits) | np.left_shift(green, bits) | blue, True
     else:
         raise ImageError("it has several channels, so it is not a label image")
     if raster.alpha is not None:

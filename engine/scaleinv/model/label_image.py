@@ -37,6 +37,10 @@ def label_image(path: str, page: int = 0) -> LabelImage:
 
 def mask_pixels(path: str) -> Array:
     """White is analysed, and so is every label of a label image; black and transparent are not."""
+    return MEMORY.remember((mask_pixels, path, io.stamp(path)), lambda: _read_mask(path))
+
+
+def _read_mask(path: str) -> Array:
     try:
         labels = label_image(path)
         # With two values, the lighter is meant.

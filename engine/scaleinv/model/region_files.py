@@ -23,16 +23,18 @@ Regions: TypeAlias = list[tuple[str, Region]]
 Tick: TypeAlias = Callable[[], None]
 
 
-def loading_regions(path: str | os.PathLike[str], images: Collection[Image], tick: Tick = lambda: None) -> Edit:
-    """Reads a file for all these images, or a folder with a file for each. The edit itself is quick."""
+def loading_regions(
+    path: str | os.PathLike[str], images: Collection[Image], tick: Tick = lambda: None, only: Image | None = None
+) -> Edit:
+    """Reads a file for all these images or `only` one, or a folder with a file for each. The edit itself is quick."""
     source, files = Path(os.path.realpath(path)), defaultdict(list)
     for image in dict.fromkeys(images):
         files[Path(image.path) if image.made_from else _located(image.path)].append(image)
     reader = cache(lambda file: _Source(file, tick))
     marks = _label_files(files, source, tick)
-    measured = [file for file in files if file not in marks]
+    measured = [file for file in files if file not in marks and (only is None or only in files[file])]
     if not measured:
-        raise ScaleinvError(f"there are only label images here, and no image for the regions of {path}")
+        raise ScaleinvError(f"the regions of {path} need an image to measure, which a label image is not")
     if source.is_dir():
         matched = _matched(measured, source, tick)
     else:
@@ -44,10 +46,11 @@ def loading_regions(path: str | os.PathLike[str], images: Collection[Image], tic
     found: dict[Image, list[Named]] = {}
     for file in measured:
         match = matched.get(file, f"no file in {source.name} has regions under its name")
-        for image in files[file]:
+        for image in [only] if only else files[file]:
             tick()
             found[image] = named(image, _none(match) if isinstance(match, str) else reader(match).regions(image))
-    return lambda document: _unticking(with_regions(document, found), {one for file in marks for one in files[file]})
+    unwanted = {image for file in marks for image in files[file]}
+    return lambda document: _unticking(with_regions(document, found), unwanted)
 
 
 def loading_mask(path: str | os.PathLike[str], images: Collection[Image]) -> Edit:

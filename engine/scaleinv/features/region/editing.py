@@ -131,7 +131,8 @@ def _tiling(document: Document, text: str) -> Edit:
 
 
 def _loading_file(document: Document, path: str) -> Edit:
-    return loading_regions(path, _images(document, _shown(document).image), tick)
+    only = None if document.controls_of(Outlining).region_for_all else _shown(document).image
+    return loading_regions(path, [entry.image for entry in document.entries], tick, only)
 
 
 def _loading_folder(document: Document, path: str) -> Edit:

@@ -108,8 +108,8 @@ def _detectors(family: Family) -> Array:
     return np.minimum(sheet, np.abs(family.mother.values).max())
 
 
-def _using(wavelet: str | None, align: bool = False) -> Callable[[str], Edit]:
-    return lambda _: setting(wavelet=wavelet, align=align)
+def _using(wavelet: str | None, align: bool = False) -> Callable[..., Edit]:
+    return lambda *_: setting(wavelet=wavelet, align=align)
 
 
 PANEL = Panel(

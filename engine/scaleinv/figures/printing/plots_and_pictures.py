@@ -178,12 +178,10 @@ class DrawnPane:
             (axes.axvline if guide.axis == "x" else axes.axhline)(guide.position, color=COLOURS[guide.series], lw=0.8)
         for strokes in picture.strokes:
             axes.plot(*strokes.points.T, color=COLOURS[strokes.series], linewidth=1.1 if strokes.marked else 0.7)
-            for name, box in zip(strokes.names, strokes.boxes, strict=True):
+            for name, (x, y) in zip(strokes.names, strokes.boxes.mean(axis=1), strict=True):
                 if name and len(picture.outlines) <= MOST_NAMED_OUTLINES:
                     ground = {"facecolor": "black", "alpha": 0.6, "linewidth": 0, "pad": 1}
-                    axes.text(
-                        *box.mean(axis=0), name, color="white", ha="center", va="center", bbox=ground, clip_on=True
-                    )
+                    axes.text(x, y, name, color="white", ha="center", va="center", bbox=ground, clip_on=True)
         self._bar = self._canvas.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), format=_TICK_TEXT)
         self._bar.outline.set_linewidth(0.3)
         self._bar.ax.tick_params(length=2, width=0.5, pad=1.5)
