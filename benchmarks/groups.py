@@ -51,6 +51,13 @@ def magnified(rng):
     return [[(f.broken(rng, 0.8, 0.2, 16 / pixel, 128), pixel) for _ in range(8)] for pixel in (1, 2)]
 
 
+def rescanned(rng, paths):
+    """Other photographs in each group: in pixels of 1 µm, and a larger part of each in pixels of 2 µm."""
+    images = [scaleinv.read_image(path)[300:, 500:] for path in rng.choice(paths, 16, replace=False)]
+    coarse = (z[:384, :384].reshape(192, 2, 192, 2).mean(axis=(1, 3)) for z in images[8:])
+    return [(z[:256, :256], 1) for z in images[:8]], [(z, 2) for z in coarse]
+
+
 def subjects(rng, hurst):
     """Eight, who differ a little among themselves."""
     return [f.surface(rng, 256, hurst + rng.normal(0, 0.01)) for _ in range(8)]
@@ -65,7 +72,8 @@ CASES = {
     "64 grey levels and 16 bits": lambda rng, paths: [
         [levels(z, count) for z in surfaces(rng, 10, 256)] for count in (64, 65536)
     ],
-    "Pixels of 1 µm and of 2 µm": lambda rng, paths: magnified(rng),
+    "Pixels of 1 µm and of 2 µm, with a break at 16 µm": lambda rng, paths: magnified(rng),
+    "Pixels of 1 µm and of 2 µm, in photographs": rescanned,
     "Three and three photographs, as stacks of crops": lambda rng, paths: photographs(rng, paths, 3),
     "Five and five photographs, the same": lambda rng, paths: photographs(rng, paths, 5),
     "Five and five scenes, each copied four times": lambda rng, paths: [4 * surfaces(rng, 5, 128) for _ in "ab"],

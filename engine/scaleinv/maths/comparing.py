@@ -55,7 +55,7 @@ def probabilities(values: Array, allowed: Array, seed: int) -> Probabilities:
 
     A unit in several groups has its values shuffled among them, and the other units swap groups with each other.
     """
-    present = np.isfinite(values).any(axis=2)
+    present = np.asarray(np.isfinite(values).any(axis=2))
     values, present = values[present.any(axis=1)], present[present.any(axis=1)]
     observed, rng = _largest_t(values, allowed), np.random.default_rng(seed)
     cost = max(values.size * values.shape[1], 1)

@@ -1,6 +1,7 @@
 """The one fit and the one resampling that turn any estimator's ladders into exponents."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -217,7 +218,9 @@ def _of_one(image: ImageFit, estimator: Estimator, left_out: dict[Sample, str], 
     return Fit(estimator, [image], left_out, slopes[:1], slopes, units, *drawn, np.zeros(1, int))
 
 
-def _of_set(images: list[ImageFit], numbers: dict[Sample, int], estimator: Estimator, left_out: dict[Sample, str], seed: int) -> Fit:
+def _of_set(
+    images: list[ImageFit], numbers: dict[Sample, int], estimator: Estimator, left_out: dict[Sample, str], seed: int
+) -> Fit:
     scales, curves = (np.array([getattr(one.ladder, name) for one in images]) for name in ("scales", "curves"))
     weights, present = np.array([one.weights for one in images]), np.array([one.ladder.weights > 0 for one in images])
     by_image = _slopes(estimator, scales, curves, weights, np.array([one.hurst for one in images]))
@@ -241,7 +244,7 @@ def _of_set(images: list[ImageFit], numbers: dict[Sample, int], estimator: Estim
     else:
         mean_curves, slopes = _mean_steps(curves[used], present[used], picks), picks @ by_image[used] / units
         ends = np.quantile(np.array([one.scales for one in images])[used], 0.5, axis=0, method="nearest")
-    if doubts := [one.measurement.law.doubt for one in images if one.measurement.law]:
+    if doubts := [one.measurement.law.doubt for one in compress(images, used) if one.measurement.law]:
         slopes += np.outer(SHARED_DOUBT * np.mean(doubts) * normal_draws(units, seed), estimator.statistic.degrees)
     drawn = usual_scales, mean_curves, usual_weights, (float(ends[0]), float(ends[1]))
     return Fit(estimator, images, left_out, by_image, slopes, units, *drawn, members)
@@ -256,7 +259,9 @@ def _usual_weights(weights: Array) -> Array:
 def _mean_steps(curves: Array, present: Array, picks: Array) -> Array:
     """The images' mean curve, built step by step so that it does not jump where some of them end."""
     both = present[:, 1:] & present[:, :-1]
-    steps = np.tensordot(picks, np.where(both[:, None], np.diff(curves), 0), 1) / np.maximum(picks @ both, 1e-9)[:, None]
+    steps = (
+        np.tensordot(picks, np.where(both[:, None], np.diff(curves), 0), 1) / np.maximum(picks @ both, 1e-9)[:, None]
+    )
     shape = np.cumsum(np.pad(steps, ((0, 0), (0, 0), (1, 0))), axis=-1)
     rung = present.sum(axis=0).argmax()
     shape += (curves[present[:, rung], :, rung].mean(axis=0) - shape[..., rung])[..., None]

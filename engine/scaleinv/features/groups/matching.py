@@ -26,10 +26,11 @@ H_BIAS, C2_BIAS = 0.015, 0.005
 class Matched:
     study: Study
     ways: tuple[str, ...] = ()  # in which the groups were recorded differently
+    doubt: float = 0.0  # in H, from blur and noise, which are not judged alike in such groups
 
     def allowed(self, degree: float) -> float:
         """The difference that is not to count, in a measure that gains `degree` when H gains 1."""
-        return (abs(degree) * H_BIAS or C2_BIAS) if self.ways else 0.0
+        return (abs(degree) * (H_BIAS + self.doubt) or C2_BIAS) if self.ways else 0.0
 
     @property
     def text(self) -> str:
@@ -38,8 +39,8 @@ class Matched:
         scales = self.study.settings.scales
         over = f" all are fitted over {scales_text((1, scale_unit(self.study)[1]), *scales)}, and" if scales else ""
         return (
-            f"The groups differ in {listed(self.ways)}, so{over} a difference counts only beyond {H_BIAS:g} in H "
-            f"or {C2_BIAS:g} in c₂."
+            f"The groups differ in {listed(self.ways)}, so{over} a difference counts only beyond "
+            f"{self.allowed(1):.2g} in H or {C2_BIAS:g} in c₂."
         )
 
 
@@ -52,24 +53,36 @@ def matched(study: Study) -> Matched:
     for entry in study.entries:
         if entry.sample in fits:
             groups.setdefault(entry.labels.group, []).append(_traits(study, fits[entry.sample]))
-    *formats, firsts, lasts, limits = np.array([np.quantile(rows, 0.5, 0, method="lower") for rows in groups.values()]).T
+    *formats, firsts, lasts, limits, doubts = np.array(
+        [np.quantile(rows, 0.5, 0, method="lower") for rows in groups.values()]
+    ).T
     ways = tuple(
         way for (way, factor), one in zip(WAYS.items(), formats, strict=True) if one.max() > factor * one.min()
     )
     if not (ways or pooled) or study.settings.scales or study.settings.levels:
-        return Matched(study, ways)
+        return Matched(study, ways, float(doubts.max()))
     pixel, finest = scale_unit(study)[0], float(firsts.max())
     coarsest = float(np.clip(WANTED_SPAN * finest, lasts.min(), limits.min()))
     if coarsest < LEAST_SPAN * finest:
         raise ScaleinvError(f"the groups differ so much in {listed(ways)} that they share too few scales to compare")
-    return Matched(study.varied(scales=(pixel * finest, pixel * coarsest)), ways)
+    return Matched(study.varied(scales=(pixel * finest, pixel * coarsest)), ways, float(doubts.max()))
 
 
 def _traits(study: Study, image: ImageFit) -> Array:
-    """One for each of `WAYS`, then its first and last fitted rungs and its last ample one, in the set's pixels."""
-    ladder, pixel = image.ladder, image.sample.image.pixel
+    """`WAYS`; its first and last fitted rungs and its last ample one, in the set's pixels; and its doubt."""
+    ladder, law, pixel = image.ladder, image.measurement.law, image.sample.image.pixel
     factor = pixel.side / study.pixel_side if pixel and study.pixel_side else 1.0
     rungs = factor * ladder.scales[image.weights > 0]
     last = max(factor * ladder.scales[ladder.values >= AMPLE_VALUES].max(initial=0), rungs[-1])
     side = np.sqrt(np.prod(image.sample.shape) * max(1 - sum(image.measurement.origin.left_out.values()), 0.01))
-    return np.array([side, max(image.measurement.grey_step, HARMLESS_STEP), factor, rungs[0], rungs[-1], last])
+    return np.array(
+        [
+            side,
+            max(image.measurement.grey_step, HARMLESS_STEP),
+            factor,
+            rungs[0],
+            rungs[-1],
+            last,
+            law.doubt if law else 0,
+        ]
+    )

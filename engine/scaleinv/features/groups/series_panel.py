@@ -1,5 +1,6 @@
 """One measure against frame, slice or a label that is a number."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, compress, repeat
@@ -34,7 +35,7 @@ class Series(Measure):
         None,
         "Against",
         "A stack's frame, slice or page, or a label that is a number.",
-        suggestions=lambda study: {None: "Automatic", **{name: f"against {name}" for name in axes(study)}},
+        suggestions=lambda study: {name: f"against {name}" if name else "Automatic" for name in (None, *axes(study))},
     )
 
 
@@ -44,7 +45,7 @@ def axes(study: Study) -> list[str]:
 
 
 @remembered
-def _axes(entries: tuple[Entry, ...]) -> list[str]:
+def _axes(entries: Sequence[Entry]) -> list[str]:
     values: dict[str, set[float]] = {}
     for image_places, labels in {(tuple(one.image.places.items()), one.labels) for one in entries}:
         for name, value in _numbers(dict(image_places), labels.as_dict()).items():
