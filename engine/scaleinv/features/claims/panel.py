@@ -68,7 +68,8 @@ def _verdict(row: Finding) -> str:
 def _control(row: Finding, decimals: int) -> str:
     if row.control is None:
         return "…"
-    return interval(row.control, decimals) + FOOTNOTES[row.claim.control_kind] * isfinite(row.control.value)
+    footnote = FOOTNOTES[row.claim.control_kind] if isfinite(row.control.value) else ""
+    return interval(row.control, decimals) + footnote
 
 
 def _answer(rows: list[Finding]) -> str:
@@ -80,8 +81,8 @@ def _answer(rows: list[Finding]) -> str:
     on_noise = sum(row.also_on_noise for row in rows)
     alike = "but" if on_noise == hold else f"{on_noise} of them"
     return (
-        f"Of the paper's {len(CLAIMS)} claims, {hold} hold{'s' * (hold == 1)} here"
-        f"{f' ({alike} on noise too)' if on_noise else ''}, {fail} fail{'s' * (fail == 1)} and "
+        f"Of the paper's {len(CLAIMS)} claims, {hold} {'holds' if hold == 1 else 'hold'} here"
+        f"{f' ({alike} on noise too)' if on_noise else ''}, {fail} {'fails' if fail == 1 else 'fail'} and "
         f"{undecided} cannot be decided."
     )
 

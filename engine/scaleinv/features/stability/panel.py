@@ -65,7 +65,8 @@ def draw(study: Study, shown: Disturbance) -> Figure:
 
 
 def _answer(movement: dict[str, float], shown: Disturbance) -> str:
-    causes = [f"{shown.noise:.0%} noise"] * bool(shown.noise) + [f"a {shown.shift}-pixel shift"] * bool(shown.shift)
+    amounts = {f"{shown.noise:.0%} noise": shown.noise, f"a {shown.shift}-pixel shift": shown.shift}
+    causes = [words for words, amount in amounts.items() if amount]
     if not causes:
         return "Nothing disturbs the image, so no code moves: add some noise or a shift."
     ratio, plain = movement["ratio"], movement["alpha"]
