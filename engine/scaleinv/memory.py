@@ -82,6 +82,8 @@ def _described(value: Any) -> str:
 
 
 def _size(value: Any) -> int:
+    if hasattr(type(value), "identity") and not hasattr(value, "nbytes"):  # an input, which its owner keeps anyway
+        return 200
     if isinstance(value, np.ndarray):
         return (value.base if isinstance(value.base, np.ndarray) else value).nbytes + 200
     if hasattr(value, "nbytes"):

@@ -74,6 +74,7 @@ def test_each_step_of_the_tour_points_at_a_control_and_waits_for_it(opened):
     opened.menu("Take the tour")
     changes = {"level": 3, "scale": 16, "place": (0.1, 0.2), "code": "divisive", "contrast": "log"}
     for step in TOUR_STEPS:
+        opened.settle()
         assert step.action in tour.text.text() and tour.ring.parentWidget().isVisible()
         value, kind = changes.get(step.control, not step.value(session.document)), features.panel(step.panel).controls
         change = {step.control: value}
@@ -85,6 +86,6 @@ def test_each_step_of_the_tour_points_at_a_control_and_waits_for_it(opened):
 def test_the_manual_and_the_glossary_open_offline(opened):
     opened.menu("Glossary")
     opened.settle()
-    assert "roughness" in opened.window.findChild(QTextBrowser).toPlainText().lower()
+    assert "hurst exponent" in opened.window.findChild(QTextBrowser).toPlainText().lower()
     explained = opened.session.glossary.explained("τₚ of the coefficients")
     assert "τ" in explained and "Ψ" not in explained

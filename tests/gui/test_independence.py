@@ -12,7 +12,7 @@ from scaleinv.maths.coding import search
 def surfaces(app, tmp_path):
     """Just large enough for the search."""
     rng = np.random.default_rng(1)
-    plain.save(tmp_path / "set", [plain.brownian((96, 3200), 0.5, rng) for _ in range(2)])
+    plain.save(tmp_path / "set", [plain.brownian((256, 1280), 0.5, rng) for _ in range(2)])
     app.open(tmp_path / "set")
     return app
 

@@ -27,6 +27,10 @@ class Mother:
         self.values.flags.writeable = False
         self.size = side
 
+    @property
+    def nbytes(self) -> int:
+        return self.values.nbytes
+
     @cached_property
     def identity(self) -> str:
         return xxhash.xxh3_128_hexdigest(np.ascontiguousarray(self.values).data)
