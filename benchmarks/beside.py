@@ -24,6 +24,8 @@ def run(tree, scratch, *arguments, compiled=True):
     environment = os.environ | dict.fromkeys(("SCALEINV_CACHE_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME"), fresh)
     environment["NUMBA_CACHE_DIR"] = str(scratch / f"kernels of {tree.name}") if compiled else fresh
     environment["PYTHONPATH"] = os.pathsep.join(str(tree / part) for part in ("", "engine", "resources"))
+    [start] = (path for path in (tree / "scaleinv_gui").rglob("*.py") if "\ndef start(" in path.read_text("utf-8"))
+    environment["START_MODULE"] = ".".join(start.relative_to(tree).with_suffix("").parts)
     started = perf_counter()
     done = subprocess.run([sys.executable, *arguments], env=environment, cwd=fresh, check=True, stdout=subprocess.PIPE)
     return perf_counter() - started, done.stdout

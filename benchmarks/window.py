@@ -5,9 +5,11 @@ import os
 import sys
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from time import perf_counter
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+START_MODULE = "scaleinv_gui.app.application"
 
 
 def finish(result):
@@ -37,9 +39,7 @@ class Bench:
     def __init__(self, *paths):
         from PySide6.QtCore import Qt, QTimer
 
-        from scaleinv_gui.app.application import start
-
-        self.application, self.window = start(paths)
+        self.application, self.window = import_module(os.environ.get("START_MODULE", START_MODULE)).start(paths)
         self.window.resize(1366, 768)
         self.session, self.beats = self.window.session, []
         self.timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)

@@ -13,6 +13,7 @@ from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.plots import Scope
+from scaleinv.features.exponents.tau_panel import Overlays
 from scaleinv.features.wavelet.learning import learn
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.document import Document, Edit
@@ -24,6 +25,8 @@ from scaleinv_gui.state.jobs import Job, JobRunner
 
 # How long other work waits, so that the panel under the user's hand has the cores to itself.
 FOLLOW_SECONDS = 0.12
+# The window starts with less on screen than a script gets: one image under Measure, and one τ_p under Explore.
+CALM_CONTROLS = (Scope(only_selected=True), Overlays(overlay_learnt=False, overlay_haar=False))
 
 
 class Session(QObject):
@@ -76,8 +79,7 @@ class Session(QObject):
         self.changed.emit()
 
     def start_afresh(self, document: Document, saved: bool = True, examples: bool = False) -> None:
-        if Scope.name not in document.controls:  # Measure is for one image at a time
-            document = document.with_controls(Scope(only_selected=True))
+        document = replace(document, controls={**{one.name: one for one in CALM_CONTROLS}, **document.controls})
         self.history, self.showing_examples, self._saved = History(), examples, document if saved else Document()
         self.document, self.problems, self._learnt_from = Document(), {}, ()
         self.started_afresh.emit()

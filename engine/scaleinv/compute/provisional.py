@@ -11,6 +11,7 @@ from scaleinv.errors import ScaleinvError
 
 PATIENCE_SECONDS = 0.03
 GROWTH = 3
+FIRST_SIDE = 512  # the first attempt sees only the middle of one image
 
 
 def sharpening(study: Study, attempt: Callable[[Study], object]) -> AbstractContextManager[None]:
@@ -27,7 +28,8 @@ def sharpening(study: Study, attempt: Callable[[Study], object]) -> AbstractCont
         nonlocal count, due
         runner.progress(what, done, total)
         if what and 2 * count <= len(study.entries) and (started := monotonic()) > due:
-            part, count = study.subset(count), GROWTH * count
+            part = study.subset(count)
+            part, count = replace(part, crop=max(part.size, FIRST_SIDE)) if count == 1 else part, GROWTH * count
             with suppress(ScaleinvError), replace(runner, executor=None, progress=only_cancel).running():
                 attempt(part)
                 due = monotonic() + 3 * (monotonic() - started)

@@ -30,7 +30,7 @@ def compiler(**options: Any) -> Callable[[Function], Function]:
     """A decorator for loops that release the GIL."""
 
     def compiled(function: Function) -> Function:
-        dispatcher: Any = njit(nogil=True, **options)(function)
+        dispatcher: Any = njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy", **options)(function)
         with suppress(RuntimeError, OSError):  # no folder can be written
             dispatcher._cache = _ForgivingCache(function)
         return dispatcher

@@ -284,24 +284,27 @@ def leader_sums(values: Array, logs: Array, others: Array, out: Array) -> None:
         squares += np.float64(others[index]) ** 2
     out[-2] += total
     out[-1] += squares
-    for start in range(0, len(values), 1024):
-        size, log = values[start : start + 1024].astype(np.float64), logs[start : start + 1024].astype(np.float64)
-        first = second = third = 0.0
-        for index in range(len(log)):
-            first += log[index]
-            second += log[index] * log[index]
-            third += log[index] * log[index] * log[index]
-        out[:4] += np.array([len(log), first, second, third])
-        root, power = np.sqrt(size), 1 / (size * size * size * size)
-        for order in range(orders):
-            factor = root if 3 <= order < 7 else size
-            total = weighted = 0.0
-            for index in range(len(log)):
-                total += power[index]
-                weighted += power[index] * log[index]
-                power[index] *= factor[index]
-            out[4 + order] += total
-            out[4 + orders + order] += weighted
+    # Array expressions would take numba ten times as long to compile as these loops.
+    work = np.empty((4, len(values)))
+    size, log, root, power = work[0], work[1], work[2], work[3]
+    first = second = third = 0.0
+    for index in range(len(values)):
+        size[index], log[index] = values[index], logs[index]
+    for index in range(len(values)):
+        root[index], power[index] = np.sqrt(size[index]), 1 / (size[index] * size[index]) ** 2
+        first += log[index]
+        second += log[index] * log[index]
+        third += log[index] * log[index] * log[index]
+    out[0], out[1], out[2], out[3] = out[0] + len(values), out[1] + first, out[2] + second, out[3] + third
+    for order in range(orders):
+        factor = root if 3 <= order < 7 else size
+        total = weighted = 0.0
+        for index in range(len(values)):
+            total += power[index]
+            weighted += power[index] * log[index]
+            power[index] *= factor[index]
+        out[4 + order] += total
+        out[4 + orders + order] += weighted
 
 
 @with_nan
