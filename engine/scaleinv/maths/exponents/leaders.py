@@ -84,8 +84,9 @@ def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cel
         for cell, spans in enumerate(cell_slices(field, cells, grid.centre, grid.side)):
             part = values[tuple(slice(s.start and s.start * factor, s.stop and s.stop * factor) for s in spans)]
             part = part[~np.isnan(part)]
-            logs = np.log(part)
-            kernels.leader_sums(part, logs, logs, sums[cell, row, area])
+            for piece in np.array_split(part, len(part) // 8192 + 1):  # that stays in the processor's cache
+                logs = np.log(piece)
+                kernels.leader_sums(piece, logs, logs, sums[cell, row, area])
 
     levels = pairwise(leaders(field, wavelet, norm, integration))
     for row, (fine, coarse) in zip(range(RUNGS - 1), levels, strict=False):
