@@ -166,7 +166,7 @@ class Analysis:
             if mask is not None or not isinstance(regions, str | os.PathLike):
                 raise ScaleinvError("regions must be a file or a folder, and cannot be combined with a mask")
             document = loading_regions(regions, [entry.image for entry in document.entries])(document)
-            self._project_files.append(os.fspath(regions))
+            self._other_inputs.append(os.fspath(regions))
         if design is not None:
             document = _designed(document, Path(design).absolute())
             self._other_inputs.append(os.fspath(design))

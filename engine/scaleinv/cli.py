@@ -195,7 +195,8 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
 
         analysis = Analysis(
             options.paths,
-            mask=options.mask, regions=options.regions,
+            mask=options.mask,
+            regions=options.regions,
             design=options.design,
             executor=executor,
             progress=progress,

@@ -1,7 +1,7 @@
 """A tour of why the paper's code makes sense. Each step points at one control, and waits for it to be used."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -21,6 +21,9 @@ class Step:
     why: str
     action: str
     lesson: str  # shown once the control has been used
+    wanted: Any = None  # the value that it asks for, if only one will do
+    first: Mapping[str, Any] = field(default_factory=dict)  # the settings that it starts from
+    beside: str = ""  # another panel to bring to the front
 
     def value(self, document: Document) -> Any:
         controls = document.controls_of(features.panel(self.panel).controls)
@@ -32,7 +35,8 @@ TOUR_STEPS = (
         "reconstruction", "level",
         "Pictures are redundant: most of a pixel can be guessed from those around it.",
         "Drag Level j down to 4.",
-        "Hardly 1% of the numbers are left, and you can still tell what it is. The rest is mostly edges.",
+        "With so few numbers left, you can still tell what it is. What is lost is mostly edges.",
+        4,
     ),
     Step(
         "projection", "scale",
@@ -45,12 +49,14 @@ TOUR_STEPS = (
         "Scenes have no favourite size, so their power falls as a straight line. Is that line the whole story?",
         "Tick Scramble phases.",
         "The line stays although the scene is gone. What makes a scene is not in its spectrum.",
+        True, {"scramble": False}, "whitening",
     ),
     Step(
         "tau", "scramble",
         "Scrambled pictures are equally rough everywhere, so one exponent describes them and τₚ is straight.",
         "Untick Scramble phases.",
         "Real scenes bend the curve: they are sharp in a few places and calm in the rest.",
+        False, {"scramble": True},
     ),
     Step(
         "coefficients", "place",
@@ -64,19 +70,22 @@ TOUR_STEPS = (
         "A cascade also fixes its detector: Ψ follows from the mean image, with nothing else to choose.",
         "Tick Align signs.",
         "An edge appears, as in the visual cortex. Scrambled copies give one too, so a few images prove nothing.",
+        True, {"align": False, "scramble": False},
     ),
     Step(
         "information", "code",
         "Cells that share information repeat each other, and waste their spikes. In an independent code, the "
         "bright band under After would be level.",
-        "Choose another Code.",
+        "Choose Divisive normalisation.",
         "Dividing by one parent is not enough. Dividing by a pool of neighbours, as the cortex does, comes closer.",
+        "divisive", {"align": False},
     ),
     Step(
         "claims", "contrast",
         "Here is every claim of the paper, tested on these images. Eyes respond to the logarithm of light.",
         "Set Contrast to Log.",
-        "The verdicts are measured again. Now open natural scenes or your own images, and see which hold.",
+        "The verdicts are measured again. Close the tour, open natural scenes or your own images, and see which hold.",
+        "log", {"align": False, "contrast": "linear"},
     ),
 )  # fmt: skip
 
@@ -100,8 +109,10 @@ class Tour(Strip):
 
     def go_to(self, step: int = 0) -> None:
         self.step, now = step, TOUR_STEPS[step]
-        if now.control == "scramble":  # each of these starts from the state that it asks to change
-            self._session.edit(setting(scramble=now.action.startswith("Untick")))
+        self._point_at(None)
+        self._session.edit(setting(**now.first))
+        if now.beside:
+            self._find(now.beside, "")
         self.text.setText(f"{step + 1} of {len(TOUR_STEPS)}. {now.why}  ▶ {now.action}")
         self.back.setEnabled(step > 0)
         self.next.setEnabled(step < len(TOUR_STEPS) - 1)
@@ -116,7 +127,8 @@ class Tour(Strip):
 
     def _follow(self) -> None:
         now = TOUR_STEPS[self.step]
-        if self.ring and now.value(self._session.document) != self._before:
+        value = now.value(self._session.document)
+        if self.ring and value != self._before and now.wanted in (None, value):
             self.text.setText(f"{self.step + 1} of {len(TOUR_STEPS)}. ✓ {now.lesson}")
             self._point_at(None)
 

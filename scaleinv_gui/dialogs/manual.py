@@ -12,6 +12,8 @@ PAGES = {
     "tutorial.md": "Tutorial",
     "glossary.md": "Glossary",
     "panels.md": "Panels",
+    "regions.md": "Regions",
+    "studies.md": "Groups and subjects",
     "exponents.md": "Exponents",
     "calibration.md": "Calibration",
     "method.md": "Method",

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
@@ -84,7 +85,8 @@ class Browser(QWidget):
     def _follow(self) -> None:
         session = self._session
         document = session.document
-        image = document.selected_sample or next((s for s in session.study.samples if not self.model.problem(s)), None)
+        usable = (sample for sample in session.study.samples if not self.model.problem(sample))
+        image = document.selected_sample or next(chain(usable, session.study.samples), None)
         text = f"{len(session.study.samples):,} of {len(document.entries):,} ticked"
         if session.problems and (unusable := sum(sample in session.problems for sample in session.study.samples)):
             text += f", {unusable:,} skipped"

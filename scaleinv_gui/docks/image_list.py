@@ -80,7 +80,11 @@ class ImageList(QAbstractListModel):
 
     def _list(self, document: Document) -> None:
         entries, text = document.entries, self._filter
-        places = [k for k, e in enumerate(entries) if not text or text in f"{e.name}\n{e.labels.group}".casefold()]
+        places = [
+            k
+            for k, e in enumerate(entries)
+            if not text or text in f"{e.name}\n{e.labels.group}\n{e.labels.subject}".casefold()
+        ]
         self._grouped = len({entry.labels.group for entry in entries}) > 1
         if places == self.places:
             self._document = document
@@ -137,7 +141,7 @@ class ImageList(QAbstractListModel):
         image, (rows, columns) = entry.image, entry.sample.shape
         region = "region" if entry.sample.region and not entry.labels.region else ""
         group = entry.labels.group if self._grouped and not image.made_from else ""
-        return ", ".join(filter(None, [group, region, f"{columns}×{rows}", image.kind]))
+        return ", ".join(filter(None, [group, entry.labels.subject, region, f"{columns}×{rows}", image.kind]))
 
     def _show_names(self, entries: tuple[Entry, ...] | None) -> None:
         """A set's names are listed at once, and can be used when their headers have been read."""

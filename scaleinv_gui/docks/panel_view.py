@@ -1,5 +1,6 @@
 """A panel on screen: its figure, its controls, and an honest statement of whether what it shows is current."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -257,8 +258,9 @@ class PanelView(QWidget):
         if self.canvas.isHidden():
             self.message.hide()
             self.canvas.show()
-        self.note.setText(drawing.figure.note)
-        self.answer.setText(drawing.figure.answer or drawing.figure.note)
+        note, answer = drawing.figure.note, drawing.figure.answer
+        self.note.setText(" ".join(one for one in re.split(r"(?<=\.) ", note) if one not in answer))
+        self.answer.setText(answer or note)
         self.canvas.display(drawing)
         self.badge.raise_()
 

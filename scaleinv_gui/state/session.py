@@ -14,6 +14,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.plots import Scope
 from scaleinv.features.exponents.tau_panel import Overlays
+from scaleinv.features.reconstruction.panel import Rebuilding
 from scaleinv.features.wavelet.learning import learn
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.document import Document, Edit
@@ -25,8 +26,8 @@ from scaleinv_gui.state.jobs import Job, JobRunner
 
 # How long other work waits, so that the panel under the user's hand has the cores to itself.
 FOLLOW_SECONDS = 0.12
-# The window starts with less on screen than a script gets: one image under Measure, and one τ_p under Explore.
-CALM_CONTROLS = (Scope(only_selected=True), Overlays(overlay_learnt=False, overlay_haar=False))
+# The window starts plainer than a script does: one image, one τ_p, and a picture with no chequers in it.
+CALM_CONTROLS = (Scope(only_selected=True), Overlays(overlay_learnt=False, overlay_haar=False), Rebuilding(corner=True))
 
 
 class Session(QObject):

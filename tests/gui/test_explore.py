@@ -86,6 +86,7 @@ def test_dragging_the_fit_range_and_a_cut(opened):
 
 def test_sliders_rebuild_the_whole_image(opened):
     opened.choose("wavelet", "Haar")
+    opened.click("corner")
     opened.press("level", Qt.Key.Key_Home)
     coarse = opened.figure("reconstruction").panes[1].values
     assert len(np.unique(coarse[:128, :128])) == 4

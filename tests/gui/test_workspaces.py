@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 import plain
 from scaleinv.features.claims.analysis import CLAIMS
+from scaleinv_gui.dialogs.labels import LabelDialog, load_design
 
 LEFT = Qt.MouseButton.LeftButton
 HURSTS = (0.5, 0.9, 0.1, 0.7)
@@ -68,9 +69,9 @@ def test_selected_images_become_a_group_with_its_own_curve(surfaces):
     assert "There is one group" in app.figure("groups").note
     click_row(browser.list, 1)
     click_row(browser.list, 3, Qt.KeyboardModifier.ControlModifier)
-    app.click("assign_group")
-    dialog = browser.findChild(QInputDialog)
-    dialog.setTextValue("smooth")
+    app.click("assign_labels")
+    dialog = browser.findChild(LabelDialog)
+    dialog.boxes["group"].setEditText("smooth")
     dialog.accept()
     slopes = {curve.label: curve.y[curve.x == 1][0] for curve in app.figure("groups").panes[0].curves}
     assert [one.labels.group for one in app.session.study.entries] == ["set", "smooth", "set", "smooth"]
@@ -133,3 +134,23 @@ def test_cancelling_the_synthetic_dialog_brings_the_set_back(opened):
     assert all(source.image.made_from for source in opened.session.study.samples)
     opened.click(next(button for button in dialog.findChildren(QPushButton) if "Cancel" in button.text()))
     assert opened.session.document == before and not dialog.isVisible()
+
+
+def test_labels_are_edited_in_the_table_or_loaded_and_undone(surfaces, tmp_path):
+    app, table = surfaces, first_pane(surfaces, "images")
+    for row in (0, 1):
+        index = table.model.index(row, table.model.table.columns.index("Subject"))
+        table.view.edit(index)
+        QTest.keyClicks(editor := table.view.indexWidget(index), "<b>m1")
+        QTest.keyClick(editor, Qt.Key.Key_Return)
+        app.settle()
+    assert "4 images in 3 independent units" in app.figure("images").answer
+    (tmp_path / "design.csv").write_text(
+        "file,day\n" + "".join(f"image{k:03},{10 * h}\n" for k, h in enumerate(HURSTS))
+    )
+    load_design(app.session, tmp_path / "design.csv")
+    [curve] = app.figure("series").panes[0].curves
+    assert curve.x.tolist() == [1, 5, 7, 9] and curve.y == pytest.approx(sorted(HURSTS), abs=0.06)
+    app.menu("Undo")
+    app.settle()
+    assert "A series needs" in app.window.panel("series").message.text()

@@ -68,14 +68,14 @@ def field_of(study: Study, sample: Sample) -> Field:
 
 def shown_field(study: Study) -> tuple[Sample, Field]:
     """Of the selected sample, or else of the first that can be used."""
-    failure = ScaleinvError(NO_IMAGES)
+    failure = None
     for sample in [study.selected] if study.selected else study.samples:
         tick()
         try:
             return sample, field_of(study, sample)
         except ScaleinvError as error:
-            failure = error
-    raise failure
+            failure = failure or error
+    raise failure or ScaleinvError(NO_IMAGES)
 
 
 @remembered

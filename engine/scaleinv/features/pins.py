@@ -11,7 +11,7 @@ from scaleinv.compute.study import Study
 from scaleinv.compute.units import Unit, unit_numbers, unit_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.figures.description import Figure, Pane, Plot
-from scaleinv.figures.parts import counted, interval
+from scaleinv.figures.parts import counted, interval, shortened
 from scaleinv.maths.comparing import difference
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.document import Pin
@@ -30,15 +30,19 @@ def with_pins(
     panes, sentences = list(figure.panes), []
     for place, pin in enumerate(study.pins):
         name, pinned = f"pin {place + 1}", _pinned_study(study, pin)
+        what = pin.described(study.entries, study.settings)
         try:
             theirs = draw(pinned).panes
             changes = [_change(subject(study), subject(pinned), key) for key in keys]
         except ScaleinvError as error:
             sentences.append(f"No result for {name}: {error}.")
             continue
-        panes = [_overlaid(one, theirs[k : k + 1], name, PIN_SERIES[place]) for k, one in enumerate(panes)]
+        panes = [
+            _overlaid(one, theirs[k : k + 1], f"{name}: {shortened(what, 28)}", PIN_SERIES[place])
+            for k, one in enumerate(panes)
+        ]
         words = " and ".join(f"{heading} differs by {interval(change)}" for heading, change, _ in changes)
-        sentences.append(f"From {name} ({pin.described(study.entries, study.settings)}), {words}, {changes[0][2]}.")
+        sentences.append(f"From {name} ({what}), {words}, {changes[0][2]}.")
     added = "".join(f" {sentence}" for sentence in sentences)
     return replace(figure, panes=panes, note=figure.note + added, answer=figure.answer + added)
 

@@ -45,6 +45,12 @@ class Estimate:
     def high(self) -> Any:
         return self.ends[1] if self.ends else self.value + self.margin
 
+    def within(self, low: float, high: float) -> bool | None:
+        """Whether its whole interval is in that range, or all outside; None if it is neither."""
+        if self.high < low or self.low > high:
+            return False
+        return True if low <= self.low and self.high <= high else None
+
     def __getitem__(self, index: Any) -> "Estimate":
         ends = self.ends and (self.ends[0][index], self.ends[1][index])
         return Estimate(self.value[index], self.error[index], self.units, ends)

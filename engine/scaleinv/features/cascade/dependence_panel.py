@@ -46,9 +46,10 @@ def draw(study: Study, shown: Controls) -> Figure:
 
 
 def _answer(result: Cascade) -> str:
-    kurtosis, correlation = result.kurtosis().value, result.eta_correlation().value
-    sparse = "sparse, mostly near zero with rare large values" if kurtosis >= SPARSE_KURTOSIS else "not sparse"
-    reach = "almost unrelated" if abs(correlation) <= CLOSE else "still related"
+    kurtosis, correlation = result.kurtosis(), result.eta_correlation()
+    shapes = {True: "sparse, mostly near zero with rare large values", False: "not sparse", None: "perhaps sparse"}
+    reaches = {True: "almost unrelated", False: "still related", None: "not clearly unrelated"}
+    sparse, reach = shapes[kurtosis.within(SPARSE_KURTOSIS, np.inf)], reaches[correlation.within(-CLOSE, CLOSE)]
     apart = f", and its ratios {SHORT_DISTANCE} blocks apart are {reach}" if np.isfinite(correlation) else ""
     return f"The code is {sparse} (kurtosis {kurtosis:.1f}, where noise has 3){apart}."
 

@@ -52,12 +52,12 @@ def draw(study: Study, shown: Controls) -> Figure:
 
 def _answer(result: Cascade) -> str:
     size = number(result.eta_moment(1).value, 2)
-    alike, divisible = (one.value <= CLOSE for one in (result.level_distance(), result.divisibility_distance()))
-    steps = "follow one rule at every scale" if alike else "differ from scale to scale"
-    joint = "and" if alike == divisible else "but"
+    alike, divisible = (one.within(-np.inf, CLOSE) for one in (result.level_distance(), result.divisibility_distance()))
+    steps = {True: "follow one rule at every scale", False: "differ from scale to scale", None: "may follow one rule"}
+    product = {True: "multiply", False: "do not multiply", None: "may or may not multiply"}
     return (
-        f"A detail is on average {size} times as strong as the coarser one above it; these steps {steps}, "
-        f"{joint} {'they' if divisible else 'they do not'} multiply as independent steps would."
+        f"From one scale to the next, coefficients shrink to {size} of their size on average. "
+        f"The steps {steps[alike]}, and {product[divisible]} independently."
     )
 
 

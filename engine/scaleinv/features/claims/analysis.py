@@ -290,9 +290,7 @@ def _judged(claim: Claim, ours: Estimate, study: Study) -> Finding:
 
 
 def _verdict(ours: Estimate, low: float, high: float) -> str:
-    if ours.high < low or ours.low > high:
-        return FAILS
-    return HOLDS if low <= ours.low and ours.high <= high else UNDECIDED
+    return {True: HOLDS, False: FAILS, None: UNDECIDED}[ours.within(low, high)]
 
 
 @remembered

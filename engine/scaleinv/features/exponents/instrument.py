@@ -60,7 +60,7 @@ def allowed_text(study: Study, fit: Fit) -> str:
     allowed = [
         found.blur and f"a blur of {'about ' if settings.blur is None else ''}{found.blur:.2g} px",
         found.noise and f"noise of {'about ' if settings.sensor_noise is None else ''}{100 * found.noise:.2g}%",
-        found.spoilt_below and f"spoilt detail under {found.spoilt_below:.2g} px",
+        found.spoilt_below and f"unreliable detail under {found.spoilt_below:.2g} px",
         *found.others,
         *(f"false colour ({name})" for name in found.colour_maps[:3]),
     ]

@@ -44,6 +44,8 @@ def roughness(result: Scaling, dimension: bool = True) -> str:
     hurst = result.fit.hurst
     found = fractal_dimension(hurst) if dimension and not result.fault else None
     words = f", a fractal dimension of {interval(found, 2)}" if found else ""
+    if dimension and hurst.high < 0:
+        words = ": below 0, so fine detail has more contrast than coarse"
     return f"The roughness is H = {interval(hurst, 2 if hurst.margin > 0.02 else 3)}{words}."
 
 

@@ -97,7 +97,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
     if study.settings.orders[0] < 0 and not leaders:
         missing += " Negative orders need leaders."
     note = (
-        f"{main.warning} {headline(main)}; {', '.join(quoted)} (95%; {fit_text(study, main)}, "
+        f"{main.warning} {headline(main)}; {', '.join(quoted)} (95%; {_ranges(study, main)}, "
         f"{main.counted}). {allowed_text(study, main.fit)}{missing}"
     )
     return Figure(
@@ -105,6 +105,11 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
         note.strip(),
         answer=f"{main.warning or _shape(main)} {roughness(main, dimension=False)}",
     )
+
+
+def _ranges(study: Study, result: Scaling) -> str:
+    own, rungs = fit_text(study, result), fit_text(study, result, rungs=True)
+    return own if own == rungs else f"H over {own} and the bend over {rungs}"
 
 
 def _shape(result: Scaling) -> str:

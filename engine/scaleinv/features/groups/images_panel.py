@@ -55,7 +55,7 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
     cells: list[tuple[str, list[Any]]] = [("Image", [entry.image.name for entry in entries])]
     texts = [entry.labels.as_dict() for entry in entries]
     cells += [(name if name in own else name.capitalize(), [one.get(name, "") for one in texts]) for name in labels]
-    for column in columns():
+    for column in sorted(columns(), key=lambda one: (one.key not in WITH_MARGINS, not one.tested)):
         cells.append((column.heading, table.values[column.key].tolist()))
         if column.key in WITH_MARGINS:
             cells.append(("±", (table.values[f"{column.key}_high"] - table.values[column.key]).tolist()))

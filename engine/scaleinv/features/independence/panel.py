@@ -91,7 +91,7 @@ def _answer(pairwise: float, joint: Estimate | None) -> str:
 PANEL = Panel(
     "independence",
     "Remaining information",
-    "A learnt pool, then a curve that adapts as it decodes, parts magnitudes pair by pair, but not all at once.",
+    "A learnt pool, then a curve that adapts as it decodes, makes sizes independent in pairs, but not all at once.",
     draw,
     ("Independence", 0, 0),
     in_report=InReport(12),

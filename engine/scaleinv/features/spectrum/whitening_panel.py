@@ -21,12 +21,14 @@ def draw(study: Study, shown: Controls) -> Figure:
     panes: list[Pane] = [
         contrast_picture("Original", field),
         contrast_picture("Whitened", field_of(white, sample)),
-        Plot("", Axis("order p"), Axis("τₚ of the coefficients"), curves),
+        Plot("Pooled, as recorded", Axis("order p"), Axis("τₚ of the coefficients"), curves),
     ]
     gap = np.abs((shifted.value - before.tau.value) / np.maximum(before.orders, 0.5)).max()
-    answer = f"Whitening removes the correlations and leaves the edges: the curves part by at most {gap:.2f} an order."
+    answer = f"If whitening keeps the cascade, these two curves coincide. In τₚ/p they part by up to {gap:.2f}."
     return Figure(
-        panes, "Whitening lowers τₚ by p. If it keeps the cascade, the two curves coincide (db3).", answer=answer
+        panes,
+        "Whitening lowers τₚ by p. These are the pooled moments of db3 coefficients, with no allowance.",
+        answer=answer,
     )
 
 

@@ -31,7 +31,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     real, new = (one.exponent.value for one in spectra.values())
     answer = (
         f"Images drawn from the cascade have a spectrum of slope {number(-new, 2)}, against {number(-real, 2)} for "
-        f"yours, but they have no contours or objects."
+        f"yours as recorded, but they have no contours or objects."
     )
     arrays = {f"drawn_{k + 1}": image for k, image in enumerate(made.images)}
     return Figure(panes, note, arrays=arrays, answer=answer)

@@ -163,7 +163,7 @@ def block_family(study: Study, orientations: int | None = None, corner: bool = F
 
 def block_label(study: Study) -> str:
     name = block_wavelet_name(study)
-    return "ideal edge (Haar)" if name == "haar" else f"{wavelet_label(name)} wavelet"
+    return "ideal edge of Haar" if name == "haar" else f"{wavelet_label(name)} wavelet"
 
 
 def analysing_wavelet(study: Study, name: str) -> Family | str:

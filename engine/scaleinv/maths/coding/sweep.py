@@ -10,7 +10,7 @@ from scaleinv.maths.coding.pool import BANDS, BINS, CUES, FLOOR, KNOTS, MEMBERS,
 from scaleinv.maths.compiling import Array, compiler
 
 # No fastmath: masked coefficients are NaN here.
-exact = compiler(error_model="numpy")
+exact = compiler()
 
 
 @compiler(inline="always")
@@ -46,7 +46,7 @@ def _weighted(members: Array, weights: Array) -> float:
     return total
 
 
-@compiler(fastmath=True, error_model="numpy")
+@compiler(fastmath=True)
 def _shares(members: Array, pool: float, table: Array, places: Array, shares: Array) -> None:
     """The expected share of each bin. Each cue adds logits, read between two knots of its table."""
     for cue in range(CUES):
