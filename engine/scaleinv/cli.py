@@ -207,9 +207,8 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
             study, unusable = analysis.study, skipped(analysis.study.batch)
     if study.settings.orders[0] < 0 and study.settings.estimator == "coefficients":
         _tell("negative orders are left out of τ_p: they need --estimator leaders")
-    for sample, reason in unusable.items():
-        page = f" [{sample.image.page_name}]" if sample.image.page_name else ""
-        _tell(f"skipped {sample.image.path}{page}: {reason}")
+    for entry in (one for one in study.entries if one.sample in unusable):
+        _tell(f"skipped {Path(entry.image.path).parent / entry.name}: {unusable[entry.sample]}")
     print(f"Wrote {printable(str(options.out))}: {counted(sum(one not in unusable for one in study.samples))}")
 
 

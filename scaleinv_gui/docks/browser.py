@@ -57,7 +57,7 @@ class Browser(QWidget):
         session.problems_changed.connect(self._follow)
         self.model.modelReset.connect(self._follow, Qt.ConnectionType.QueuedConnection)
 
-    def _assign(self, texts: dict[str, str]) -> None:
+    def assign(self, texts: dict[str, str]) -> None:
         chosen, document = set(self._selected_places()), self._session.document
         if not self.model.opening:
             entries = tuple(
@@ -71,7 +71,7 @@ class Browser(QWidget):
 
     def _ask_labels(self) -> None:
         dialog = LabelDialog(self._session, len(self._selected_places()), self)
-        dialog.chosen.connect(self._assign)
+        dialog.chosen.connect(self.assign)
         dialog.open()
 
     def _tick_listed(self, ticked: bool) -> None:

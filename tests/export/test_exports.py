@@ -39,7 +39,10 @@ def analysis(tmp_path_factory):
     for seed, name in enumerate(ODD_NAMES):
         write_scene(folder / name / name, seed, 256)
         write_scene(folder / name / "plain.png", 10 + seed, 256)
-    return scaleinv.Analysis(folder, size=128, seed=7)
+    with (folder / "design.csv").open("w", encoding="utf-8", newline="") as stream:
+        paths = sorted(folder.glob("*/*"))
+        csv.writer(stream).writerows([("file", "dose"), *((path, k % 3) for k, path in enumerate(paths))])
+    return scaleinv.Analysis(folder, size=128, seed=7, design=folder / "design.csv")
 
 
 @pytest.fixture

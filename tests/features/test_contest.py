@@ -55,7 +55,7 @@ def test_a_winner_needs_a_paired_lead_whose_interval_excludes_zero():
     noise -= noise.mean()
 
     def entry(scores):
-        return contest.Contestant({"kept_snr": contest._means(scores)}, None, None, None)
+        return contest.Contestant({"kept_snr": contest._means(scores, np.arange(16))}, None, None, None)
 
     entries = {"plain": entry(images), "better": entry(images + noise + 0.2)}
     lead = entries["better"].minus(entries["plain"], "kept_snr")

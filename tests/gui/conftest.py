@@ -35,7 +35,8 @@ def app(qtbot, tmp_path_factory, monkeypatch):
     driver.finish()
     gc.collect()
     gc.enable()
-    assert driver.crashes == []
+    if driver.crashes:
+        raise driver.crashes[0]
 
 
 @pytest.fixture

@@ -245,7 +245,7 @@ def test_the_filter_narrows_the_list_and_what_its_buttons_touch(opened):
     assert browser.model.rowCount() == 1 and len(opened.session.document.ticked) == 10
     opened.click("tick_none")
     browser.list.selectAll()
-    browser.assign_group("odd one")
+    browser.assign({"group": "odd one"})
     browser.filter.setText("odd")
     assert opened.session.document.unticked == {3} and browser.model.places == [3]
     QTest.keyClicks(browser.filter, "ity")

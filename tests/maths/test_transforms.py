@@ -30,7 +30,7 @@ def check_against_loops(shape, side, dtype):
     assert_allclose(alpha, [plain.project(image, pattern) for pattern in patterns], atol=TOLERANCE[dtype])
 
     weights = rng.standard_normal(alpha.shape)
-    expected = image + sum(plain.synthesised(*pair, shape) for pair in zip(weights, patterns, strict=True))
+    expected = image + sum(plain.synthesise(*pair, shape) for pair in zip(weights, patterns, strict=True))
     transform.add_blocks(image, patterns, weights)
     assert_allclose(image, expected, atol=TOLERANCE[dtype])
 

@@ -21,6 +21,9 @@ def record(study: Study, panel: str, controls: Controls, note: str = "") -> str:
         content["settings"]["wavelet"] = Path(study.settings.wavelet_file).name
     if study.pins and features.panel(panel).compares:
         content["pins"] = [pin.described(study.entries, study.settings) for pin in study.pins]
+    if features.panel(panel).selects and study.selected and study.selected.region:
+        region = study.selected.region
+        shown["region"] = region.as_data() | ({"mask": Path(region.mask_path).name} if region.mask_path else {})
     recipes = [one.image.made_from for one in study.samples if isinstance(one.image.made_from, Recipe)]
     synthetic: dict[str, list[int]] = {}
     for recipe in recipes:

@@ -36,13 +36,13 @@ def write_report(path: Path, study: Study, document: Document, inputs: Sequence[
     for done, (panel, part) in enumerate(wanted, 1):
         sections.append(_section(study, panel, part, replace(document.controls_of(panel.controls), **part.controls)))
         report("Report", done, len(wanted))
-    paragraph, references = methods(study)
+    (paragraph, references), unusable = methods(study), skipped(study.batch)
     template = files("scaleinv_resources").joinpath("report.html").read_text("utf-8")
     html = jinja2.Template(template, autoescape=True, trim_blocks=True).render(
         sections=sections,
         methods=paragraph,
         references=references,
-        skipped=[(sample.name, reason) for sample, reason in skipped(study.batch).items()],
+        skipped=[(entry.name, unusable[entry.sample]) for entry in study.entries if entry.sample in unusable],
         record=record(study, "claims", Controls()),
     )
     with atomic_file(path, inputs) as stream:

@@ -13,7 +13,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.model.image import printable
 from scaleinv.model.options import refuse_unknown
-from scaleinv.model.sample import Sample
+from scaleinv.model.sample import Entry
 from scaleinv.version import VERSION
 
 RESULTS_FORMAT = 1
@@ -41,7 +41,7 @@ def results(study: Study, only: Iterable[str] | None = None) -> dict[str, Any]:
                 raise
             unavailable[key] = str(error)
     unusable = skipped(study.batch)
-    images = [_image(sample, unusable.get(sample)) for sample in study.samples]
+    images = [_image(entry, unusable.get(entry.sample)) for entry in study.entries]
     return plain({**provenance(study), "images": images, **sections, "unavailable": unavailable})
 
 
@@ -50,8 +50,9 @@ def provenance(study: Study) -> dict[str, Any]:
     return {"format": RESULTS_FORMAT, "version": VERSION, "settings": settings}
 
 
-def _image(sample: Sample, reason: str | None) -> dict[str, Any]:
-    return {**sample.image.location, "status": "skipped" if reason else "ok", "reason": reason or ""}
+def _image(entry: Entry, reason: str | None) -> dict[str, Any]:
+    region = {"region": entry.labels.region} if entry.labels.region else {}
+    return {**entry.image.location, **region, "status": "skipped" if reason else "ok", "reason": reason or ""}
 
 
 def plain(value: Any) -> Any:

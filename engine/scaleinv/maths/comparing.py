@@ -57,6 +57,8 @@ def probabilities(values: Array, allowed: Array, seed: int) -> Probabilities:
     """
     present = np.asarray(np.isfinite(values).any(axis=2))
     values, present = values[present.any(axis=1)], present[present.any(axis=1)]
+    if present.shape[1] < 2 or not len(values):
+        return Probabilities(np.nan * allowed, np.nan * allowed, 1.0)
     observed, rng = _largest_t(values, allowed), np.random.default_rng(seed)
     cost = max(values.size * values.shape[1], 1)
     count, step = int(np.clip(WORK // cost, FEWEST_SHUFFLES, MOST_SHUFFLES)), max(WORK_AT_ONCE // cost, 1)

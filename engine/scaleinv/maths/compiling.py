@@ -28,9 +28,10 @@ class _ForgivingCache(FunctionCache):
 
 def compiler(**options: Any) -> Callable[[Function], Function]:
     """A decorator for loops that release the GIL."""
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}  # the last two compile sooner
 
     def compiled(function: Function) -> Function:
-        dispatcher: Any = njit(nogil=True, no_cfunc_wrapper=True, error_model="numpy", **options)(function)
+        dispatcher: Any = njit(**options)(function)
         with suppress(RuntimeError, OSError):  # no folder can be written
             dispatcher._cache = _ForgivingCache(function)
         return dispatcher

@@ -50,8 +50,8 @@ def _answer(result: Cascade) -> str:
     shapes = {True: "sparse, mostly near zero with rare large values", False: "not sparse", None: "perhaps sparse"}
     reaches = {True: "almost unrelated", False: "still related", None: "not clearly unrelated"}
     sparse, reach = shapes[kurtosis.within(SPARSE_KURTOSIS, np.inf)], reaches[correlation.within(-CLOSE, CLOSE)]
-    apart = f", and its ratios {SHORT_DISTANCE} blocks apart are {reach}" if np.isfinite(correlation) else ""
-    return f"The code is {sparse} (kurtosis {kurtosis:.1f}, where noise has 3){apart}."
+    apart = f", and its ratios {SHORT_DISTANCE} blocks apart are {reach}" if np.isfinite(correlation.value) else ""
+    return f"The code is {sparse} (kurtosis {kurtosis.value:.1f}, where noise has 3){apart}."
 
 
 PANEL = Panel(

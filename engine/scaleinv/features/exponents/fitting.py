@@ -92,8 +92,8 @@ def fit(study: Study, estimator: Estimator) -> Fit:
 def own_estimates(study: Study, estimator: Estimator) -> dict[Sample, Estimate]:
     """The slopes of each image's `quoted` curves, with intervals from that image alone."""
     found = fit(study, estimator)
-    if len(study.samples) == 1:
-        return {study.samples[0]: found.estimate(found.slopes[:, estimator.statistic.quoted])}
+    if len(found.images) == 1:
+        return {found.images[0].sample: found.estimate(found.slopes[:, estimator.statistic.quoted])}
     if estimator.grid_free:
         pairs = zip(found.images, found.by_image, strict=True)
         return {one.sample: _jackknifed(one, slopes, estimator.statistic) for one, slopes in pairs}

@@ -47,7 +47,8 @@ def mean_spectrum(found: Fit, seed: int) -> Spectrum:
         estimates[1] = Estimate(estimates[1].value, np.nanmean(stacks[3], axis=0) / np.log(10), np.inf)
     fitted = (np.exp(logs) >= found.fitted[0] / 1.05) & (np.exp(logs) <= 1.05 * found.fitted[1])
     fitted &= ~np.isnan(corrected[0])
-    misfit = bootstrapped(10 / np.log(10) * corrected[:, fitted].std(axis=1), units)
+    strays = corrected[:, fitted].std(axis=1) if fitted.any() else np.full(len(picks), np.nan)
+    misfit = bootstrapped(10 / np.log(10) * strays, units)
     return Spectrum(np.exp(-logs), fitted, estimates[0], estimates[1], exponent, misfit, len(points), units)
 
 

@@ -53,14 +53,14 @@ class ImageTable:
         """All with the same keys. A column of the user's that has the name of one of ours is headed label_…."""
         stacks = [name for name in PLACES if any(name in entry.image.places for entry in self.entries)]
         values, own, outliers = np.column_stack(list(self.values.values())).tolist(), self.own_columns, self.outliers
-        rows = []
+        rows, sized = [], any(entry.image.pixel for entry in self.entries)
         for place, entry in enumerate(self.entries):
             image, labels, unit = entry.image, entry.labels.as_dict(), int(self.units[place])
             first = {"path": image.path, **{name: image.places.get(name) for name in stacks}}
             first |= {name: labels[name] for name in ("region", "group", "subject")}
             last = {
                 **dict(zip(self.values, values[place], strict=True)),
-                "pixel_size_m": image.pixel and image.pixel.side,
+                **({"pixel_size_m": image.pixel and image.pixel.side} if sized else {}),
                 "unit": None if unit < 0 else unit,
                 "copy_of": self.copied[place],
                 "outlier": bool(outliers[place]),
