@@ -24,8 +24,8 @@ class Pixel:
 
     @property
     def side(self) -> float:
-        """Of a square with the same area."""
-        return float(np.sqrt(self.width * self.height))
+        """The longer one, which is that of the square pixels that exponents are measured on."""
+        return max(self.width, self.height)
 
 
 # A page's place along each named axis of its stack, such as ("frame", 3).

@@ -84,11 +84,12 @@ class Settings(Options):
     scramble: bool = option(
         False, "Scramble phases", "Give each image random phases. The spectrum stays and the edges go.", tab="Input")
     pixel_size: float | None = option(
-        None, "Pixel size", "The side of one pixel in your own unit, for the fit range and the axes of scale.",
-        limits=(1e-30, 1e30), empty="none", tab="Input", only_fits=True)
+        None, "Pixel size", "The side of one pixel in your own unit, for the fit range and the axes. "
+        "It replaces any that the files give.",
+        limits=(1e-30, 1e30), empty="from the file", tab="Input")
     unit: str = option(
         "mm", "Unit", "The unit of the pixel size.",
-        suggestions=lambda study: {unit: unit for unit in UNITS}, placeholder="NAME", tab="Input", only_fits=True,
+        suggestions=lambda study: {unit: unit for unit in UNITS}, placeholder="NAME", tab="Input",
         when=lambda settings: settings.pixel_size is not None)
     independent: bool = option(
         False, "Independent pages", "Count each page and region as a unit of its own, as when one "

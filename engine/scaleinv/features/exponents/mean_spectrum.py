@@ -20,6 +20,7 @@ class Spectrum:
     misfit: Estimate  # the root mean square distance from the fitted line, in dB
     images: int
     units: int
+    ruler: tuple[float, str] = (1.0, "pixels")  # the side of a pixel, and its unit
 
     def matched(self, shape: Array) -> Array:
         """A curve known up to a constant, scaled to lie over the measured one."""

@@ -26,6 +26,15 @@ def scale_unit(study: Study) -> tuple[float, str]:
     return 1.0, "pixels"
 
 
+def pixel_sides(study: Study) -> tuple[float, float, str]:
+    """The width and height of a stored pixel, and their unit; in pixels, unless all the images agree."""
+    (side, unit), sizes = scale_unit(study), {one.image.pixel for one in study.samples if not one.image.problem}
+    if unit == "pixels" or (len(sizes) > 1 and not study.settings.pixel_size):
+        return 1.0, 1.0, "pixels"
+    pixel = sizes.pop() if len(sizes) == 1 else None
+    return (side * pixel.width / pixel.side, side * pixel.height / pixel.side, unit) if pixel else (side, side, unit)
+
+
 @dataclass(frozen=True)
 class ChosenRange:
     scales: Scales

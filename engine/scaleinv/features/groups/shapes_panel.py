@@ -8,6 +8,7 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Panel
+from scaleinv.features.exponents.scales import pixel_sides, scale_unit
 from scaleinv.features.groups.analysis import comparison
 from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.features.multifractal.panel import spectrum_curve, spectrum_plot
@@ -21,6 +22,7 @@ from scaleinv.model.document import Controls
 def draw(study: Study, shown: Controls) -> Figure:
     parts = comparison(study).parts
     notes: list[str] = []
+    _, height, unit = pixel_sides(study)
 
     def overlay(what: str, curve: Callable[[Study, str, int], Curve]) -> list[Curve]:
         curves = []
@@ -34,12 +36,14 @@ def draw(study: Study, shown: Controls) -> Figure:
     def profile(part: Study, name: str, series: int) -> Curve:
         learnt = learn(part)
         style: Any = "line" if learnt.stands_out else "dashed"
-        return Curve(np.arange(learnt.psi.size), learnt.psi.values.mean(axis=1), name, series, style)
+        return Curve(height * np.arange(learnt.psi.size), learnt.psi.values.mean(axis=1), name, series, style)
 
     panes = [
         spectrum_plot(overlay("D(h)", lambda part, *marks: spectrum_curve(multifractal(part), *marks))),
-        power_plot(overlay("spectrum", lambda part, *marks: power_curve(spectrum(part), *marks)), []),
-        Plot("Wavelet", Axis("row (pixels)"), Axis("Ψ, mean along the row"), overlay("wavelet", profile)),
+        power_plot(
+            scale_unit(study)[1], overlay("spectrum", lambda part, *marks: power_curve(spectrum(part), *marks)), []
+        ),
+        Plot("Wavelet", Axis(f"depth ({unit})"), Axis("Ψ, mean along the row"), overlay("wavelet", profile)),
     ]
     note = " ".join(["A dashed wavelet does not stand out from chance.", *notes[:3]])
     return Figure(

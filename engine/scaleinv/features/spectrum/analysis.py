@@ -1,5 +1,7 @@
 """The power spectrum of a set (Eq. 1), and what its wavelets predict for it (Eq. 12–13)."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from scaleinv.compute.ensemble import ensemble
@@ -10,6 +12,7 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.features.cascade.analysis import cascade
 from scaleinv.features.exponents.fitting import fit
 from scaleinv.features.exponents.mean_spectrum import Spectrum, mean_spectrum
+from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import coefficient_estimator
 from scaleinv.features.wavelet.learning import block_family
 from scaleinv.maths.arrays import Array, slope
@@ -21,8 +24,10 @@ from scaleinv.model.sample import Sample
 def spectrum(study: Study) -> Spectrum:
     """The one that gives H; with a named wavelet, which corrects nothing, the paper's plain one."""
     if study.settings.wavelet:
-        return window_spectrum(study)
-    return mean_spectrum(fit(study, coefficient_estimator(study)), study.settings.seed)
+        return replace(window_spectrum(study), ruler=scale_unit(study))
+    return replace(
+        mean_spectrum(fit(study, coefficient_estimator(study)), study.settings.seed), ruler=scale_unit(study)
+    )
 
 
 def window_spectrum(study: Study) -> Spectrum:

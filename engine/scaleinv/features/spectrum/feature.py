@@ -22,6 +22,8 @@ def _spectrum(study: Study) -> dict[str, Any]:
         "delta": 2 - result.exponent.value,
         "misfit_db": result.misfit.value,
         "frequency": result.frequencies,
+        "pixel_size": result.ruler[0],
+        "unit": result.ruler[1],
         "power": 10**result.log_power.value,
         "corrected_power": 10 ** (result.corrected or result.log_power).value,
         "fitted": result.fitted,

@@ -7,6 +7,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.mean_spectrum import Spectrum
+from scaleinv.features.exponents.scales import pixel_sides
 from scaleinv.features.spectrum.analysis import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
 from scaleinv.features.wavelet.learning import block_family, block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
@@ -18,23 +19,23 @@ from scaleinv.model.document import Controls
 
 def draw(study: Study, shown: Controls) -> Figure:
     result = spectrum(study)
-    f = result.frequencies
+    f, per_unit = result.frequencies, result.frequencies / result.ruler[0]
     curves = [
         power_curve(result, "recorded", 0),
-        Curve(f, result.matched(f**-result.exponent.value), "fit", None, "dashed"),
+        Curve(per_unit, result.matched(f**-result.exponent.value), "fit", None, "dashed"),
     ]
     note = (
         f"The spectral exponent is {interval(result.exponent, 2)}, so δ = {number(2 - result.exponent.value, 2)} "
         f"({counted_units(result.images, result.units)})."
     )
     if result.corrected:
-        curves.insert(1, Curve(f, 10**result.corrected.value, "corrected", 3, "points"))
+        curves.insert(1, Curve(per_unit, 10**result.corrected.value, "corrected", 3, "points"))
     answer = (
         f"Power falls as frequency to the power {interval(result.exponent, 2)}; equal contrast at all sizes gives 2."
     )
     measured = Figure([_power(result, curves)], note, answer=answer)
     try:
-        plane = _plane(spectrum_plane(study), study.size)
+        plane = _plane(spectrum_plane(study), study)
         measured = Figure([_power(result, curves), plane], note, ["aaabbb..."], answer=answer)
         preview(measured)
         shape, exponent = predicted_spectrum(study, f)
@@ -42,8 +43,8 @@ def draw(study: Study, shown: Controls) -> Figure:
         return Figure(measured.panes, f"{note} No prediction: {error}.", answer=answer)
     curves = [
         *curves,
-        Curve(f, result.matched(shape), "Eq. 12", 1),
-        Curve(f, result.matched(f**-exponent), "Eq. 13", 2),
+        Curve(per_unit, result.matched(shape), "Eq. 12", 1),
+        Curve(per_unit, result.matched(f**-exponent), "Eq. 13", 2),
     ]
     psi = block_family(study).mother.values
     note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)}"
@@ -53,22 +54,32 @@ def draw(study: Study, shown: Controls) -> Figure:
 
 def power_curve(result: Spectrum, label: str, series: int) -> Curve:
     logs = result.log_power
-    return Curve(result.frequencies, 10**logs.value, label, series, "points", 10**logs.low, 10**logs.high)
+    return Curve(
+        result.frequencies / result.ruler[0], 10**logs.value, label, series, "points", 10**logs.low, 10**logs.high
+    )
 
 
-def power_plot(curves: list[Curve], spans: list[Span]) -> Plot:
-    return Plot("Power spectrum", Axis("f (cycles/pixel)", log=True), Axis("S(f)", log=True), curves, spans)
+def power_plot(unit: str, curves: list[Curve], spans: list[Span]) -> Plot:
+    return Plot("Power spectrum", Axis(f"f ({_per(unit)})", log=True), Axis("S(f)", log=True), curves, spans)
 
 
 def _power(result: Spectrum, curves: list[Curve]) -> Plot:
-    fitted = result.frequencies[result.fitted]
-    return power_plot(curves, [Span(fitted[0], fitted[-1], "fit range")])
+    fitted = result.frequencies[result.fitted] / result.ruler[0]
+    return power_plot(result.ruler[1], curves, [Span(fitted[0], fitted[-1], "fit range")])
 
 
-def _plane(plane: Array, size: int) -> Picture:
+def _per(unit: str) -> str:
+    return f"cycles/{unit.removesuffix('s') if unit in ('pixels', 'degrees') else unit}"
+
+
+def _plane(plane: Array, study: Study) -> Picture:
     logs = np.log10(np.maximum(plane, plane.max() * 1e-20))[::-1]
-    low, high = -0.5 - 0.5 / size, 0.5 - 0.5 / size  # each frequency lies at the centre of its cell
-    axes = Axis("f across (cycles/pixel)", limits=(low, high)), Axis("f up (cycles/pixel)", limits=(-high, -low))
+    low, high = -0.5 - 0.5 / study.size, 0.5 - 0.5 / study.size  # each frequency lies at the centre of its cell
+    width, height, unit = pixel_sides(study)
+    axes = (
+        Axis(f"f across ({_per(unit)})", limits=(low / width, high / width)),
+        Axis(f"f up ({_per(unit)})", limits=(-high / height, -low / height)),
+    )
     return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
 
 

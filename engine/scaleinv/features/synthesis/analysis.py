@@ -9,6 +9,7 @@ from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.estimators import cells_for
+from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import Scaling, coefficient_estimator, scaling
 from scaleinv.features.wavelet.learning import block_family
 from scaleinv.io.in_memory import ArrayImage
@@ -36,7 +37,8 @@ class Drawn:
         shape, settings = self.images[0].shape, real.settings
         images = (Image(f"drawn {k}", shape=shape, made_from=ArrayImage(one)) for k, one in enumerate(self.images))
         alike = Settings(size=real.size, orders=settings.orders, seed=settings.seed, average="pooled", as_recorded=True)
-        return Study([entry_of(image) for image in images], alike)
+        pixel, unit = scale_unit(real)
+        return Study([entry_of(image) for image in images], replace(alike, pixel_size=pixel, unit=unit))
 
 
 def drawn(study: Study) -> Drawn:

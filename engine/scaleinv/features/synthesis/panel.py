@@ -21,7 +21,9 @@ def draw(study: Study, shown: Controls) -> Figure:
     ]
     panes += [
         tau_plot(taus["real"], [banded(one.orders, one.tau, name, k) for k, (name, one) in enumerate(taus.items())]),
-        power_plot([power_curve(one, name, k) for k, (name, one) in enumerate(spectra.items())], []),
+        power_plot(
+            spectra["real"].ruler[1], [power_curve(one, name, k) for k, (name, one) in enumerate(spectra.items())], []
+        ),
     ]
     note = (
         f"{COUNT} images with ln|η| normal, of mean {number(made.mu)} and deviation {number(made.sigma)}. Spectral "

@@ -9,6 +9,7 @@ import numpy as np
 from scaleinv.compute.runner import preview, watching
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import Action, InReport, Panel
+from scaleinv.features.exponents.scales import pixel_sides
 from scaleinv.features.wavelet.learning import (
     Learning,
     MeanContrast,
@@ -59,15 +60,15 @@ def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | Non
         Guide("x", column + 0.5, 0, lambda x: moving(Cuts, cut_x=min(max(x / size, 0.0), 1.0))),
         Guide("y", row + 0.5, 1, lambda y: moving(Cuts, cut_y=min(max(y / size, 0.0), 1.0))),
     ]
-    pixels = np.arange(size)
+    pixels, (width, height, length) = np.arange(size), pixel_sides(study)
     cuts = [
-        Curve(pixels, psi[:, column], f"down column {column}", 0),
-        Curve(pixels, psi[row], f"along row {row}", 1, "dashed"),
+        Curve(height * pixels, psi[:, column], f"down column {column}", 0),
+        Curve(width * pixels, psi[row], f"along row {row}", 1, "dashed"),
     ]
     family = Family(learnt.psi, study.settings.orientations)
     panes: list[Picture | Plot] = [
         Picture("Wavelet Ψ", psi, limits, "Ψ", guides=guides),
-        Plot("", Axis("position (pixels)"), Axis("Ψ"), cuts),
+        Plot("", Axis(f"position ({length})"), Axis("Ψ"), cuts),
     ]
     if family.orientations > 2:  # two are only Ψ and its transpose
         panes.append(Picture("Detectors", _detectors(family), limits, "Ψ"))

@@ -27,6 +27,7 @@ from scaleinv.maths.exponents.power_law import PowerLaw, power_law
 from scaleinv.maths.exponents.pyramid import NUMBERS, SAMPLE_STEPS
 from scaleinv.maths.exponents.rings import before_filling, merged, ring_spectrum
 from scaleinv.maths.images.contrast import ROUNDING, Field, grey_step
+from scaleinv.maths.images.squaring import squared
 
 FEWEST_RINGS = 10
 # In independent values: a rung needs the first to exist, and the second to be fitted by default.
@@ -44,6 +45,7 @@ BY_VARIANCE = np.r_[LEADER_ORDERS**2 / 2, LEADER_ORDERS, 0, 1, 0, 1]
 
 
 def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurement:
+    field = squared(field)
     tiles = Tiles(field, offsets=not known.perfect)
     spectra, areas, roughness, offsets = [], [], [], False
     for tile in tiles:

@@ -25,6 +25,7 @@ class Origin:
     colour_map: str = ""  # from which the values were read back
     filled: float = 0.0  # the share of the scene that stands in for narrow gaps
     extent: list[tuple[int, int]] | None = None  # of the scene before they were filled
+    aspect: float = 1.0  # a pixel's width over its height
 
 
 @dataclass(frozen=True, eq=False)
