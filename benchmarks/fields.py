@@ -150,3 +150,10 @@ def rendered(image, colour_map):
     from matplotlib import colormaps
 
     return colormaps[colour_map]((image - image.min()) / np.ptp(image), bytes=True)[..., :3]
+
+
+def directional(rng, along, across, degrees=0, side=512):
+    """H is `along` for variation in that direction, anticlockwise from the x axis, and `across` at right angles."""
+    turns = np.arctan2(-fft.fftfreq(2 * side)[:, None], fft.rfftfreq(2 * side)) - np.radians(degrees)
+    amplitude = (frequencies(2 * side) / 0.05) ** -(1 + along + (across - along) * np.sin(turns) ** 2)
+    return standard(fft.irfft2(fft.rfft2(rng.standard_normal((2 * side, 2 * side))) * amplitude)[:side, :side])

@@ -91,6 +91,7 @@ def trial(name, paths, index):
             for number, image in enumerate(images):
                 image, pixel = image if isinstance(image, tuple) else (image, None)
                 scale = {"resolution": (1 / pixel, 1 / pixel), "metadata": {"unit": "um"}} if pixel else {}
+                scale = scale or ({"metadata": {"axes": "ZYX"}} if image.ndim == 3 else {})
                 values = image if image.dtype == "u2" else image.astype("f4")
                 tifffile.imwrite(Path(folder, group, f"{number}.tif"), values, imagej=True, **scale)
         found = scaleinv.Analysis(folder).results("groups")["groups"]

@@ -17,8 +17,11 @@ from scaleinv.errors import Progress, ScaleinvError
 from scaleinv.export.panel_files import export_figure
 from scaleinv.export.record import record
 from scaleinv.export.results import plain, results
+from scaleinv.features.directions.analysis import Directions, directions
 from scaleinv.features.exponents.scaling import Scaling, exponents
 from scaleinv.features.groups.table import image_table
+from scaleinv.features.maps.analysis import exponent_map, full_size
+from scaleinv.features.mass.analysis import MassDimensions, mass_dimensions
 from scaleinv.features.multifractal.analysis import Multifractal, multifractal
 from scaleinv.features.reconstruction.analysis import reconstruct
 from scaleinv.features.wavelet.learning import block_wavelet_name, learn
@@ -42,7 +45,7 @@ from scaleinv.model.options import checked, options_of, refuse_unknown
 from scaleinv.model.project import Project, is_project, load_project, save_project
 from scaleinv.model.region_files import loading_mask, loading_regions
 from scaleinv.model.sample import Entry, Labels, Sample
-from scaleinv.model.settings import Settings, with_one_range
+from scaleinv.model.settings import Settings, with_implied
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Images: TypeAlias = PathLike | Array | Image | Iterable["Images"] | Mapping[str, "Images"]
@@ -170,7 +173,7 @@ class Analysis:
         if design is not None:
             document = _designed(document, Path(design).absolute())
             self._other_inputs.append(os.fspath(design))
-        self._document = replace(document, settings=checked(document.settings, **with_one_range(settings)))
+        self._document = replace(document, settings=checked(document.settings, **with_implied(settings)))
         self.study, self.runner = Study.from_document(self._document), Runner(executor, progress)
 
     @property
@@ -202,6 +205,38 @@ class Analysis:
     def multifractal(self) -> Multifractal:
         """Measure the log-cumulants, and test whether c2 is below 0."""
         return multifractal(self.study)
+
+    @_run
+    def directions(self) -> Directions:
+        """Measure H and the amplitude by direction, and test for isotropy."""
+        return directions(self.study)
+
+    @_run
+    def mass_dimensions(self) -> MassDimensions:
+        """Count boxes on two-valued images or densities."""
+        return mass_dimensions(self.study)
+
+    @_run
+    def map(self, image: int = 0, measure: str = "hurst", patch: int | None = None, margin: bool = False) -> Array:
+        """Measure an exponent around every pixel of one image.
+
+        Parameters
+        ----------
+        image : int
+            Its place in the set.
+        measure : {"hurst", "c2"}
+        patch : int, optional
+            The side of the square that each value is measured in: by default 64 pixels for H, and 128 for c2.
+        margin : bool
+            Give half the 95% interval of each value instead.
+
+        Returns
+        -------
+        ndarray
+            Of the image's shape, with NaN where it is undefined.
+        """
+        found = exponent_map(self.study, self._sample(image), measure, patch)
+        return full_size(found, found.margins if margin else found.values)
 
     @_run
     def wavelet(self) -> Array:

@@ -71,6 +71,8 @@ class Marks(pg.GraphicsObject):
             if curve.style in ("line", "dashed", "joined"):
                 dashes = Qt.PenStyle.DashLine if curve.style == "dashed" else Qt.PenStyle.SolidLine
                 painter.strokePath(pg.arrayToQPath(x, y, "finite"), QPen(colour, 1.5 if len(x) < 200 else 1, dashes))
+            if curve.style == "grid":
+                painter.strokePath(pg.arrayToQPath(x, y, "finite"), QPen(colour, 0.5))
             if curve.style in ("points", "joined", "ringed"):
                 real = np.isfinite(x + y)
                 _paint_markers(painter, curve, x[real], y[real])

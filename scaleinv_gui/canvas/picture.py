@@ -63,6 +63,9 @@ class PictureWidget(PaneWidget):
         self.view.setCentralItem(self.box)
         self.image = pg.ImageItem()
         self.box.addItem(self.image, ignoreBounds=True)
+        self.over = pg.ImageItem()
+        self.box.addItem(self.over, ignoreBounds=True)
+        self._over_values: Array | None = None
         self.guides: list[pg.InfiniteLine] = []
         self.outlines = OutlinesItem()
         self.box.addItem(self.outlines, ignoreBounds=True)
@@ -84,11 +87,12 @@ class PictureWidget(PaneWidget):
         self.set_title(picture.title)
         draws = picture.on_polygon or (picture.on_box and not picture.grab)
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor if draws else Qt.CursorShape.ArrowCursor)
-        self._bar.describe(picture)
+        self._bar.describe(picture.over or picture)
         if self._bounds() != before:
             self._zoom = None
             self._arrange()
         self._show_visible_part()
+        self._show_over(picture.over)
         self._show_marks(picture)
 
     def zoom_to(self, rectangle: QRectF | None) -> None:
@@ -133,6 +137,16 @@ class PictureWidget(PaneWidget):
             indices, colours = indexed(part, self.picture)
             self.image.setImage(indices, autoLevels=False, levels=None, lut=colours)
             self.image.setRect(left * step, top * step, part.shape[1] * step, part.shape[0] * step)
+
+    def _show_over(self, over: Picture | None) -> None:
+        self.over.setVisible(over is not None)
+        if over and over.values is not self._over_values:
+            indices, colours = indexed(over.values, over)
+            solid = np.where(np.arange(256) < 255, 255, 0).astype(np.uint8)
+            self.over.setImage(indices, autoLevels=False, levels=None, lut=np.column_stack([colours, solid]))
+            self.over.setRect(self._bounds())
+        self._over_values = over and over.values
+        self.over.setOpacity(over.opacity if over else 1)
 
     def _show_marks(self, picture: Picture) -> None:
         while len(self.guides) < len(picture.guides):
@@ -220,3 +234,5 @@ class PictureWidget(PaneWidget):
         if 0 <= row < rows and 0 <= column < columns:
             reading = tick_text(self.picture.values[row, column])
             self.pointed.emit(f"x = {int(point.x())}, y = {int(point.y())}: {self.picture.quantity} = {reading}")
+            if self.picture.on_hover:
+                self.requested.emit(self.picture.on_hover(point.x(), point.y()))

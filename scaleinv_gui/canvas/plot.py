@@ -110,7 +110,7 @@ class PlotWidget(PaneWidget):
         self._bar.show()
 
     def _placed(self, curve: Curve) -> Placed:
-        x, band = placed(curve.x, self.plot.x), None
+        x, band = placed(curve.x, self.plot.x), curve.outline
         if curve.low is not None:
             low, high = placed(curve.low, self.plot.y), placed(curve.high, self.plot.y)
             if (real := np.isfinite(x + low + high)).any():
@@ -148,6 +148,7 @@ class PlotWidget(PaneWidget):
         xs = [curve.x for curve in plot.curves] + [[span.low, span.high] for span in plot.spans]
         xs += [c.x + side * c.x_margin for c in plot.curves if c.x_margin is not None for side in (-1, 1)]
         ys = [y for curve in plot.curves for y in (curve.y, curve.low, curve.high) if y is not None]
+        self.box.setAspectLocked(plot.square)
         self.box.setRange(xRange=_limits(xs, plot.x), yRange=_limits(ys, plot.y), padding=0)
         for ruler, axis in zip(self._rulers, (plot.x, plot.y), strict=True):
             if ruler.axis != axis or ruler.pen().color() != ink:

@@ -15,6 +15,7 @@ PAGES = {
     "regions.md": "Regions",
     "studies.md": "Groups and subjects",
     "exponents.md": "Exponents",
+    "maps.md": "Maps and boxes",
     "calibration.md": "Calibration",
     "method.md": "Method",
     "paper.md": "The paper",

@@ -56,23 +56,23 @@ def skipped(batch: Batch) -> dict[Sample, str]:
     return {sample: status for sample, status, _ in outcomes if isinstance(status, str)}
 
 
-def field_of(study: Study, sample: Sample) -> Field:
-    """For the work on one sample that needs a window to fit in it."""
+def field_of(study: Study, sample: Sample, windowed: bool = True) -> Field:
+    """For the work on one sample, which unless told otherwise needs a window to fit in it."""
     try:
-        if reason := study.preparation.too_small(sample):
+        if windowed and (reason := study.preparation.too_small(sample)):
             raise ImageError(reason)
         return _field(sample, study.preparation)
     except ImageError as error:
         raise ScaleinvError(f"{sample.name}: {error}") from error
 
 
-def shown_field(study: Study) -> tuple[Sample, Field]:
+def shown_field(study: Study, windowed: bool = True) -> tuple[Sample, Field]:
     """Of the selected sample, or else of the first that can be used."""
     failure = None
     for sample in [study.selected] if study.selected else study.samples:
         tick()
         try:
-            return sample, field_of(study, sample)
+            return sample, field_of(study, sample, windowed)
         except ScaleinvError as error:
             failure = failure or error
     raise failure or ScaleinvError(NO_IMAGES)

@@ -6,15 +6,18 @@ from scaleinv.compute.study import Study
 from scaleinv.compute.units import originals, unit_numbers, unit_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.citations import DERRICK, PAPER, VAN_HATEREN, WENDT, WESTFALL_YOUNG
-from scaleinv.features.exponents.instrument import allowed_text
+from scaleinv.features.exponents.instrument import allowed_text, anisotropy_text
 from scaleinv.features.exponents.plots import fit_text
+from scaleinv.features.exponents.scales import chosen_range
 from scaleinv.features.exponents.scaling import exponents
 from scaleinv.features.groups.analysis import comparison, has_groups
 from scaleinv.features.groups.wording import design
+from scaleinv.features.mass.analysis import is_counted, mass_dimensions
 from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.features.wavelet.learning import block_wavelet_name
-from scaleinv.figures.parts import counted, wavelet_label
+from scaleinv.figures.parts import counted, counted_units, wavelet_label
 from scaleinv.maths.exponents.ladder import CELLS
+from scaleinv.maths.exponents.mass import DENSITY
 from scaleinv.maths.resampling import REPLICATES
 from scaleinv.version import VERSION
 
@@ -31,6 +34,35 @@ DIFFERENCES = (
 
 def methods(study: Study) -> tuple[str, list[str]]:
     """The paragraph and its references."""
+    sentences, references = [f"We used Scaleinv {VERSION}."], [PAPER]
+    with suppress(ScaleinvError):  # two-valued images have no exponents
+        sentences, references = _exponents(study)
+    with suppress(ScaleinvError):
+        sentences += [_boxes(study)] if is_counted(study) else []
+    if has_groups(study):
+        with suppress(ScaleinvError):
+            sentences += [design(comparison(study)), DIFFERENCES]
+            references += [WESTFALL_YOUNG, DERRICK]
+    if any(sample.image.path.lower().endswith((".iml", ".imc")) for sample in study.samples):
+        references.append(VAN_HATEREN)
+    return " ".join(filter(None, sentences)), references
+
+
+def _boxes(study: Study) -> str:
+    found = mass_dimensions(study)
+    cut = (
+        f", after a threshold made {study.settings.threshold:.0%} black" if study.settings.count == "threshold" else ""
+    )
+    what = "each image as a density" if found.kind == DENSITY else f"the {found.kind} pixels{cut}"
+    bends = not chosen_range(study) and any(one.boxes.bends for one in found.images)
+    return (
+        f"The dimensions D_q and the lacunarity of {counted_units(len(found.images), found.units)} come from boxes at "
+        f"many positions of the grid, counting {what}."
+        f"{' The fit for a lone object allowed for its pixels and its outline.' if bends else ''} {found.warning}"
+    ).strip()
+
+
+def _exponents(study: Study) -> tuple[list[str], list[str]]:
     settings, size, tau = study.settings, study.size, exponents(study)
     channel = "luminance (Rec. 709 for colour)" if settings.channel == "luminance" else f"channel {settings.channel}"
     contrast = "standardised to mean 0 and variance 1"
@@ -58,6 +90,7 @@ def methods(study: Study) -> tuple[str, list[str]]:
         AVERAGING[tau.fit.estimator.pooled] if tau.images > 1 else "",
         allowed_text(study, tau.fit),
         tau.warning,
+        anisotropy_text(tau.fit),
     ]
     references = [PAPER]
     with suppress(ScaleinvError):
@@ -77,13 +110,7 @@ def methods(study: Study) -> tuple[str, list[str]]:
     )
     if tau.fit.estimator.grid_free:
         sentences.append("That of H includes the uncertainty of the spectral model.")
-    if has_groups(study):
-        with suppress(ScaleinvError):
-            sentences += [design(comparison(study)), DIFFERENCES]
-            references += [WESTFALL_YOUNG, DERRICK]
-    if any(sample.image.path.lower().endswith((".iml", ".imc")) for sample in tau.samples):
-        references.append(VAN_HATEREN)
-    return " ".join(filter(None, sentences)), references
+    return sentences, references
 
 
 def _units(study: Study) -> str:

@@ -17,7 +17,7 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.export.methods import methods
 from scaleinv.export.record import record
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.scaling import exponents
+from scaleinv.features.mass.analysis import require_exponents
 from scaleinv.figures.description import Figure, Table
 from scaleinv.figures.page import DOUBLE_COLUMN_MM, Page
 from scaleinv.figures.printing.render import render
@@ -29,7 +29,7 @@ def write_report(path: Path, study: Study, document: Document, inputs: Sequence[
     if path.suffix.lower() not in (".html", ".htm"):
         raise ScaleinvError(f"the report must end in .html, not {path.name!r}")
     refuse_inputs(path, inputs)
-    exponents(study)  # a report without these would say nothing
+    require_exponents(study)
     declared = ((panel, panel.in_report) for panel in features.panels().values() if panel.in_report)
     wanted = [(panel, part) for panel, part in sorted(declared, key=lambda pair: pair[1].order) if part.wanted(study)]
     sections = []

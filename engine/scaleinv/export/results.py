@@ -11,6 +11,7 @@ from scaleinv import features
 from scaleinv.compute.passes import skipped
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.features.mass.analysis import has_sets
 from scaleinv.model.image import printable
 from scaleinv.model.options import refuse_unknown
 from scaleinv.model.sample import Entry
@@ -27,7 +28,7 @@ def results(study: Study, only: Iterable[str] | None = None) -> dict[str, Any]:
     """Every key, or `only` those named.
 
     A key that these images cannot support goes under "unavailable" with its reason. That is an
-    error instead for τ_p, the main result, and for a key that was asked for by name.
+    error instead for τ_p, the main result of all but two-valued images, and for a key that was asked for by name.
     """
     known = result_keys()
     keys = list(known if only is None else only)
@@ -37,7 +38,7 @@ def results(study: Study, only: Iterable[str] | None = None) -> dict[str, Any]:
         try:
             sections[key] = known[key](study)
         except ScaleinvError as error:
-            if only is not None or key == "tau":
+            if only is not None or (key == "tau" and not has_sets(study)):
                 raise
             unavailable[key] = str(error)
     unusable = skipped(study.batch)

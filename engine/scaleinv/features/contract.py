@@ -110,6 +110,7 @@ class Values:
     columns: Sequence[Column]
     # Each sample's numbers by key, and under "reason" why any are lacking.
     measure: Callable[[Study], Mapping[Sample, Mapping[str, Any]]]
+    wanted: Callable[[Study], bool] = lambda study: True
 
 
 @dataclass(frozen=True)

@@ -66,12 +66,13 @@ class Curve:
     y: Array
     label: str = ""
     series: int | None = 0  # picks the colour and the marker; None is a grey reference
-    style: Literal["line", "dashed", "points", "joined", "ringed"] = "line"
+    style: Literal["line", "dashed", "points", "joined", "ringed", "grid"] = "line"
     low: Array | None = None
     high: Array | None = None
     names: Sequence[str] | None = None  # one for each point
     x_margin: Array | None = None  # half the interval along x
     name: str = ""  # in the CSV, for a curve that is not in the legend
+    outline: tuple[Array, Array] | None = None  # of a band that does not run along x
 
     @property
     def colour(self) -> str:
@@ -151,6 +152,7 @@ class Plot:
     curves: Sequence[Curve]
     spans: Sequence[Span] = ()
     on_pick: Callable[[int, int], Response] | None = None  # (curve, point)
+    square: bool = False  # whether a unit is as long on both axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,6 +174,9 @@ class Picture:
     oval: bool = False  # whether that drag marks out an ellipse
     grab: Callable[[float, float], Outline | None] | None = None  # or else, what a drag from a place carries along
     on_polygon: Callable[[Corners], Response] | None = None  # clicks that end where they began
+    on_hover: Callable[[float, float], Response] | None = None
+    over: "Picture | None" = None  # stretched over it, clear where it is NaN; the colour bar is then this one's
+    opacity: float = 1.0  # if it is the one that lies over
     strokes: Sequence[Strokes] = field(init=False, repr=False)  # the outlines, with the marked ones last
 
     def __post_init__(self) -> None:

@@ -69,6 +69,8 @@ def probabilities(values: Array, allowed: Array, seed: int) -> Probabilities:
     def chance(statistics: Array) -> Array:
         # The margin counts the groups as they are as a tie, whatever the rounding.
         share = (1 + np.sum(statistics >= observed * (1 - 1e-9), axis=0)) / (count + 1)
+        if present.shape[1] == 2 and least > 0.01:  # so few ways of dealing that the exact share can be read off
+            share = np.rint(share / least) * least
         return np.where(np.isnan(observed), np.nan, np.maximum(share, least))
 
     return Probabilities(chance(null.max(axis=1, keepdims=True)), chance(null), least)

@@ -215,15 +215,16 @@ def tapered_steps(image: Array, taper: Array, down: int, mean: float, out: Array
 
 
 @kernel
-def add_rings(spectrum: Array, rings: Array, gains: Array, sums: Array) -> None:
-    """Add each mode's power, times its gain, to its ring. `rings` and `gains` hold only the upper half."""
+def add_rings(spectrum: Array, rings: Array, sectors: Array, gains: Array, sums: Array) -> None:
+    """Add each mode's power, times its gain, to sums[ring, sector, half]. The tables hold only the first half."""
     rows = len(spectrum)
     for y in range(len(rings)):
-        upper, lower, ring, gain = spectrum[y], spectrum[-y], rings[y], gains[y]
+        upper, lower, ring, sector, gain = spectrum[y], spectrum[-y], rings[y], sectors[y], gains[y]
         twin = np.float32(0 < y < rows - y)
         for x in range(len(ring)):
             a, b = upper[x], lower[x]
-            sums[ring[x]] += gain[x] * (a.real**2 + a.imag**2 + twin * (b.real**2 + b.imag**2))
+            sums[ring[x], sector[x], 0] += gain[x] * (a.real**2 + a.imag**2)
+            sums[ring[x], sector[x], 1] += gain[x] * twin * (b.real**2 + b.imag**2)
 
 
 @with_nan

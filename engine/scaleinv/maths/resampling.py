@@ -1,5 +1,6 @@
 """95% intervals from the bootstrap and the jackknife."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -111,6 +112,15 @@ def unit_means(values: Array, units: Array) -> Array:
     counted = units >= 0
     places = np.unique(units[counted], return_inverse=True)[1]
     return np.bincount(places, values[counted]) / np.bincount(places)
+
+
+def mean_over_units(estimates: Sequence[Estimate], units: Array) -> Estimate:
+    """Of images' arrays of values. With one unit, it is as precise as one of its images."""
+    values = np.array([one.value for one in estimates])
+    means = np.array([values[units == unit].mean(axis=0) for unit in np.unique(units)])
+    if len(means) == 1:
+        return Estimate(means[0], np.mean([one.error for one in estimates], axis=0), estimates[0].units)
+    return Estimate(means.mean(axis=0), means.std(axis=0, ddof=1) / np.sqrt(len(means)), len(means))
 
 
 def percentiles(replicates: Array, units: float) -> Estimate:

@@ -2,7 +2,7 @@
 
 import csv
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -27,6 +27,10 @@ class _Row:
         """How many parts of its path end the entry's; 0 if it is for another."""
         if self.page not in ("", str(entry.image.page)) or self.region not in ("", entry.labels.region):
             return 0
+        return self.names(entry)
+
+    def names(self, entry: Entry) -> int:
+        """The same for its file alone."""
         pairs = zip(self.parts[-2::-1], _parts(entry.image.path)[-2::-1], strict=False)
         shared = 1 + next((count for count, (a, b) in enumerate(pairs) if a != b), len(self.parts) - 1)
         # A whole path may be that of another machine, so only its end has to agree.
@@ -36,8 +40,13 @@ class _Row:
 
 def with_design(entries: Sequence[Entry], path: Path) -> tuple[Entry, ...]:
     """Every image needs a row, so that a misspelt name cannot leave one in the wrong group."""
-    by_name = defaultdict(list)
-    for row in _rows(path):
+    by_name, every_row = defaultdict(list), _rows(path)
+    _refuse_near_twins(every_row, path.name)
+    grouped, pages = (
+        any("group" in row.labels for row in every_row),
+        Counter(one.path for one in {e.image for e in entries}),
+    )
+    for row in every_row:
         by_name[row.parts[-1]].append(row)
     files: dict[_Row, str] = {}
     labelled = []
@@ -47,7 +56,13 @@ def with_design(entries: Sequence[Entry], path: Path) -> tuple[Entry, ...]:
         best = max(scores.values(), default=0)
         rows = [row for row, score in scores.items() if score and score == best]
         if not rows and not entry.image.problem:
-            raise ScaleinvError(f"{path.name} has no row for {entry.name}")
+            hint = "; pages count from 0" if any(row.page for row in scores) else ""
+            raise ScaleinvError(f"{path.name} has no row for {entry.name}{hint}")
+        if grouped and rows and not any("group" in row.labels for row in rows):
+            raise ScaleinvError(f"line {rows[0].line} of {path.name} gives {entry.name} no group")
+        for row in scores:
+            if row.page.isdecimal() and int(row.page) >= pages[entry.image.path] and row.names(entry):
+                raise ScaleinvError(f"line {row.line} of {path.name}: there is no page {row.page}; pages count from 0")
         for row in rows:
             if files.setdefault(row, entry.image.path) != entry.image.path:
                 raise ScaleinvError(
@@ -56,6 +71,14 @@ def with_design(entries: Sequence[Entry], path: Path) -> tuple[Entry, ...]:
                 )
         labelled.append(_labelled(entry, rows, path.name))
     return tuple(labelled)
+
+
+def _refuse_near_twins(rows: list[_Row], source: str) -> None:
+    for column in ("group", "subject"):
+        spellings: dict[str, str] = {}
+        for text in (row.labels[column] for row in rows if column in row.labels):
+            if (other := spellings.setdefault(text.casefold(), text)) != text:
+                raise ScaleinvError(f"{source} has both “{other}” and “{text}” as a {column}; spell them alike")
 
 
 def _labelled(entry: Entry, rows: list[_Row], source: str) -> Entry:

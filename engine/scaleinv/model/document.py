@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeAlias, TypeVar
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.options import Options, option_text
 from scaleinv.model.sample import Entry, Sample
-from scaleinv.model.settings import Settings, with_one_range
+from scaleinv.model.settings import Settings, with_implied
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Document:
         return replace(self, controls={**self.controls, controls.name: controls})
 
     def with_settings(self, **changes: Any) -> "Document":
-        changes = with_one_range(changes)
+        changes = with_implied(changes)
         if (scales := self.settings.scales) and "pixel_size" in changes:  # the same pixels, in the new unit
             factor = (changes["pixel_size"] or 1) / (self.settings.pixel_size or 1)
             changes.setdefault("scales", (scales[0] * factor, scales[1] * factor))

@@ -54,7 +54,9 @@ def matches(images: Collection[Path], files: Sequence[Path], folder: Path) -> di
     for image, offered in offers.items():
         (_, file, rivals), *others = (offer for offer in offered if offer[0] == ranks[image])
         if others:
-            found[image] = f"both {file.relative_to(folder)} and {others[0][1].relative_to(folder)} match its name"
+            found[image] = (
+                f"both {file.relative_to(folder)} and {others[0][1].relative_to(folder)} match its name; name one"
+            )
         elif sum(ranks[rival] == ranks[image] for rival in rivals) > 1:
             found[image] = f"{file.relative_to(folder)} matches several images of this name"
         else:

@@ -91,6 +91,16 @@ class Settings(Options):
         "mm", "Unit", "The unit of the pixel size.",
         suggestions=lambda study: {unit: unit for unit in UNITS}, placeholder="NAME", tab="Input",
         when=lambda settings: settings.pixel_size is not None)
+    count: str = option(
+        "automatic", "Count", "What boxes count. By default, a two-valued image is a set and any other a density.",
+        choices={"automatic": "Automatic", "threshold": "By threshold", "density": "As a density"}, only_fits=True)
+    threshold: float = option(
+        0.5, "Threshold", "When counting by threshold, the share of the pixels that become black.",
+        limits=(0, 1), steps=[step / 100 for step in range(1, 100)], text="{:.0%}", placeholder="SHARE",
+        only_fits=True)
+    foreground: str | None = option(
+        None, "Foreground", "Which colour is the set. By default it is not that of a plain margin.",
+        choices={None: "Either colour", "white": "White", "black": "Black"}, only_fits=True)
     independent: bool = option(
         False, "Independent pages", "Count each page and region as a unit of its own, as when one "
         "file holds unrelated scenes. By default a subject is one unit, or else a file is.", tab="Advanced")
@@ -157,6 +167,10 @@ class Settings(Options):
         return self.wavelet if self.wavelet and self.wavelet.lower().endswith(".npy") else ""
 
 
-def with_one_range(changes: dict[str, Any]) -> dict[str, Any]:
-    """Changes of setting in which a fit range, given in either way, replaces the one that there was."""
+def with_implied(changes: dict[str, Any]) -> dict[str, Any]:
+    """Changes of setting in which a fit range, given in either way, replaces the one that there was.
+
+    Setting a threshold puts it to use.
+    """
+    changes = {"count": "threshold", **changes} if "threshold" in changes else changes
     return {"levels": None, "scales": None, **changes} if changes.keys() & {"levels", "scales"} else changes

@@ -31,10 +31,13 @@ class Estimator:
         return each(batch, "Exponents", *self.task, cells, bulky=cells > 1 and len(batch.samples) > 1)
 
 
-def grid_free_estimator(settings: Settings, statistic: Statistic = COEFFICIENTS) -> Estimator:
+def known_instrument(settings: Settings) -> Known:
     absent = 0.0 if settings.as_recorded else None
-    known = Known(*(absent if given is None else given for given in (settings.blur, settings.sensor_noise)))
-    task = (grid_free.measure, known, _norm(settings))
+    return Known(*(absent if given is None else given for given in (settings.blur, settings.sensor_noise)))
+
+
+def grid_free_estimator(settings: Settings, statistic: Statistic = COEFFICIENTS) -> Estimator:
+    task = (grid_free.measure, known_instrument(settings), _norm(settings))
     return Estimator(MEXICAN_HAT, statistic, task, settings.average == "pooled", 2)
 
 

@@ -10,7 +10,7 @@ from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.exponents import hurst_panel, tau_panel
 from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
 from scaleinv.features.exponents.fitting import own_estimates
-from scaleinv.features.exponents.instrument import allowance, allowed_text
+from scaleinv.features.exponents.instrument import allowance, allowed_text, anisotropy_text
 from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import Scaling, exponents, fractal_dimension
 from scaleinv.maths.resampling import Estimate
@@ -50,6 +50,7 @@ def _hurst(study: Study) -> dict[str, Any]:
         "blur": allowed.blur,
         "noise": allowed.noise,
         "allowed_for": allowed_text(study, result.fit),
+        "anisotropic": bool(anisotropy_text(result.fit)),
         "left_out_shares": allowed.left_out,
         "break": broken
         and {
@@ -78,7 +79,7 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
         taus = estimates.get(one.sample, Estimate(np.full(2, np.nan), np.full(2, np.nan), 0))
         hurst = Estimate(taus.value[1] / 2, taus.error[1] / 2, taus.units)
         found[one.sample] |= hurst.as_columns("hurst") | taus[0].as_columns("tau_1") | taus[1].as_columns("tau_2")
-        found[one.sample] |= {"finest_scale_px": one.scales[0], "coarsest_scale_px": one.scales[1]}
+        found[one.sample] |= {"finest_scale_px": round(one.scales[0], 1), "coarsest_scale_px": round(one.scales[1], 1)}
     return found
 
 

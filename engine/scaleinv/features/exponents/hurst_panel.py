@@ -5,7 +5,7 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.fitting import Fit
-from scaleinv.features.exponents.instrument import allowed_text
+from scaleinv.features.exponents.instrument import allowed_text, anisotropy_text
 from scaleinv.features.exponents.mean_spectrum import mean_spectrum
 from scaleinv.features.exponents.plots import Scope, analysed, fit_text, headline, roughness, scale_axis
 from scaleinv.features.exponents.scales import scale_unit
@@ -48,8 +48,8 @@ def draw(study: Study, shown: Scope) -> Figure:
         Plot("Contrast at each scale", axis, Axis("RMS contrast", log=True), points, [span]),
         Plot("Local slope", axis, Axis("H over one octave"), slopes, [Span(span.low, span.high)]),
     ]
-    answer = f"{result.warning} {roughness(result)} {allowed_text(study, fit)}"
-    return Figure(panes, note.strip(), answer=answer.strip())
+    answer = " ".join(filter(None, [result.warning, roughness(result), anisotropy_text(fit), allowed_text(study, fit)]))
+    return Figure(panes, f"{note} {anisotropy_text(fit)}".strip(), answer=answer)
 
 
 def _amplitudes(study: Study, fit: Fit) -> tuple[Array, Estimate, Estimate | None]:

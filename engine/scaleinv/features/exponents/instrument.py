@@ -81,6 +81,12 @@ def left_out_text(shares: Mapping[str, float]) -> str:
     return f"Left out {listed(words)}." if words else ""
 
 
+def anisotropy_text(fit: Fit) -> str:
+    """Or nothing, unless most of the images depend on direction."""
+    tests = [test.fails for one in fit.images if (test := one.measurement.isotropy)]
+    return "It is anisotropic, so H is a mean over directions." if 2 * sum(tests) > len(tests) else ""
+
+
 def usual_break(fit: Fit, anywhere: bool) -> Break | None:
     """The one that most images have at one scale, within the fitted scales unless `anywhere`."""
     laws = ((one.measurement.law, unit) for one, unit in zip(fit.images, fit.members, strict=True) if unit >= 0)

@@ -28,7 +28,7 @@ def analysed(study: Study, shown: Scope) -> tuple[Study, str]:
     """The set, or only the selected image, and a name for it."""
     if not shown.only_selected:
         return study, ""
-    sample = study.selected or shown_field(study)[0]
+    sample = study.selected or shown_field(study, windowed=False)[0]
     return study.of([Entry(sample)]), sample.name
 
 

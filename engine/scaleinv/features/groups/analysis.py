@@ -7,9 +7,11 @@ import numpy as np
 
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Study
+from scaleinv.compute.units import originals, unit_numbers
+from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.scaling import Scaling, exponents
 from scaleinv.features.groups.matching import Matched, matched
-from scaleinv.features.groups.table import ImageTable, columns, image_table
+from scaleinv.features.groups.table import ImageTable, image_table
 from scaleinv.features.wavelet.learning import mother
 from scaleinv.maths import comparing
 from scaleinv.maths.arrays import Array
@@ -55,6 +57,7 @@ class Comparison:
     least_probability: float
     present: Array  # [unit, group]
     unit_names: list[str]
+    crossed: list[str]  # the samples that repeat one in another group
 
     @property
     def units(self) -> dict[str, int]:
@@ -70,16 +73,14 @@ class Comparison:
 @remembered
 def comparison(study: Study) -> Comparison:
     match = matched(study)
-    table, whole = image_table(match.study), exponents(match.study)
-    parts, empty = _parts(match.study, table, whole)
-    tested, orders = [column for column in columns() if column.tested], whole.orders != 0
-    curves = dict(zip(whole.samples, whole.by_image[:, orders] / whole.orders[orders], strict=True))
-    by_row = np.column_stack(
-        [
-            *(table.values[column.key] for column in tested),
-            [curves.get(entry.sample, np.full(orders.sum(), np.nan)) for entry in table.entries],
-        ]
-    )
+    table, whole = image_table(match.study), _exponents(match.study)
+    tested = [one for one in table.columns if one.tested and np.isfinite(table.values[one.key]).any()]
+    by_row, orders = np.column_stack([table.values[column.key] for column in tested]), np.zeros(0, bool)
+    parts, empty = _parts(match.study, table, whole, np.isfinite(by_row).any(axis=1))
+    if whole:
+        orders = whole.orders != 0
+        curves = dict(zip(whole.samples, whole.by_image[:, orders] / whole.orders[orders], strict=True))
+        by_row = np.hstack([by_row, [curves.get(one.sample, np.full(orders.sum(), np.nan)) for one in table.entries]])
     values = np.stack([_by_unit(table, by_row, name, part) for name, part in parts.items()], axis=1)
     allowed = np.array([*(match.allowed(column.degree) for column in tested), *[match.allowed(1)] * orders.sum()])
     tick()
@@ -91,20 +92,40 @@ def comparison(study: Study) -> Comparison:
     curve = float(np.fmin.reduce(chances.corrected[len(tested) :], initial=np.nan))
     names = {unit: one.labels.subject or one.image.name for unit, one in zip(table.units, table.entries, strict=True)}
     present, unit_names = np.isfinite(values).any(axis=2), [names[unit] for unit in range(len(values))]
-    return Comparison(match, parts, empty, tests, curve, chances.least, present, unit_names)
+    return Comparison(match, parts, empty, tests, curve, chances.least, present, unit_names, _crossed(match.study))
 
 
 def has_groups(study: Study) -> bool:
     return len({entry.labels.group for entry in study.entries}) > 1
 
 
-def _parts(study: Study, table: ImageTable, whole: Scaling) -> tuple[dict[str, Study], dict[str, str]]:
+def _crossed(study: Study) -> list[str]:
+    firsts, entries = originals(study.batch), {entry.sample: entry for entry in reversed(study.entries)}
+    pairs = ((entry, entries[firsts[entry.sample]]) for entry in study.entries if entry.sample in firsts)
+    return [
+        f"{one.name} in {one.labels.group} is identical to {first.name} in {first.labels.group}"
+        for one, first in pairs
+        if one.labels.group != first.labels.group
+    ]
+
+
+def _exponents(study: Study) -> Scaling | None:
+    """Two-valued images have none."""
+    try:
+        return exponents(study)
+    except ScaleinvError:
+        return None
+
+
+def _parts(
+    study: Study, table: ImageTable, whole: Scaling | None, measured: Array
+) -> tuple[dict[str, Study], dict[str, str]]:
     """A study for each group, with the whole set's N and wavelet; and why any group has none."""
-    if whole.fit.estimator.wavelet == "learnt":
+    if whole and whole.fit.estimator.wavelet == "learnt":
         study = replace(study, held=mother(study, "learnt"))
-    measured, members, reasons = set(whole.samples), dict[str, list[Entry]](), dict[str, str]()
-    for entry, reason in zip(table.entries, table.reasons, strict=True):
-        if entry.sample in measured:
+    members, reasons = dict[str, list[Entry]](), dict[str, str]()
+    for entry, reason, usable in zip(table.entries, table.reasons, measured, strict=True):
+        if usable:
             members.setdefault(entry.labels.group, []).append(entry)
         else:
             reasons.setdefault(entry.labels.group, f"{entry.name}: {reason}")
@@ -114,8 +135,9 @@ def _parts(study: Study, table: ImageTable, whole: Scaling) -> tuple[dict[str, S
 
 def _by_unit(table: ImageTable, by_row: Array, name: str, part: Study) -> Array:
     """[unit, measure], from the very samples that make the group's curve."""
-    fit = exponents(part).fit
-    counted = {one.sample for one, member in zip(fit.images, fit.members, strict=True) if member >= 0}
+    counted = set(unit_numbers(part.batch))
+    if found := _exponents(part):
+        counted -= {one.sample for one, member in zip(found.fit.images, found.fit.members, strict=True) if member < 0}
     rows = [k for k, entry in enumerate(table.entries) if entry.labels.group == name and entry.sample in counted]
     sums, counts = np.zeros((2, table.units.max() + 1, by_row.shape[1]))
     np.add.at(sums, table.units[rows], np.nan_to_num(by_row[rows]))

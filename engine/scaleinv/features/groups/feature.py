@@ -1,8 +1,10 @@
 """What this feature registers."""
 
+from contextlib import suppress
 from typing import Any
 
 from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Feature
 from scaleinv.features.exponents.feature import tau_keys
 from scaleinv.features.exponents.scaling import exponents
@@ -17,9 +19,12 @@ def _per_image(study: Study) -> list[dict[str, Any]]:
 
 
 def _groups(study: Study) -> dict[str, Any]:
-    found = comparison(study)
+    found, curves = comparison(study), {}
+    for name, part in found.parts.items():
+        with suppress(ScaleinvError):  # two-valued images have none
+            curves[name] = tau_keys(exponents(part))
     return {
-        "tau": {name: tau_keys(exponents(part)) for name, part in found.parts.items()},
+        "tau": curves,
         "tau_probability": found.curve_probability,
         "tests": {measure: _test(test) for measure, test in found.tests.items()},
         "units": found.units,

@@ -7,13 +7,13 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.groups.table import ImageTable, columns, image_table
+from scaleinv.features.groups.table import ImageTable, image_table
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
 from scaleinv.figures.parts import counted, counted_units
 from scaleinv.model.document import Controls, Edit, selecting
 
 # The others' intervals are in the CSV.
-WITH_MARGINS = ("hurst", "c2")
+WITH_MARGINS = ("hurst", "c2", "d0")
 
 
 def draw(study: Study, shown: Controls) -> Figure:
@@ -24,7 +24,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     panes: list[Pane] = [listing]
     c1, c2 = table.values["c1"], table.values["c2"]
     if not np.isfinite(c1).any():
-        return Figure(panes, "These images are too small or too flat for c₁ and c₂.", numbers=listing.numbers)
+        return Figure(panes, f"{counted(len(samples))}, each measured alone.", numbers=listing.numbers)
 
     sets: list[Any] = [
         (np.flatnonzero(groups == name), str(name), k, "points") for k, name in enumerate(np.unique(groups))
@@ -55,7 +55,8 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
     cells: list[tuple[str, list[Any]]] = [("Image", [entry.image.name for entry in entries])]
     texts = [entry.labels.as_dict() for entry in entries]
     cells += [(name if name in own else name.capitalize(), [one.get(name, "") for one in texts]) for name in labels]
-    for column in sorted(columns(), key=lambda one: (one.key not in WITH_MARGINS, not one.tested)):
+    shown = [column for column in table.columns if np.isfinite(table.values[column.key]).any()]
+    for column in sorted(shown, key=lambda one: (one.key not in WITH_MARGINS, not one.tested)):
         cells.append((column.heading, table.values[column.key].tolist()))
         if column.key in WITH_MARGINS:
             cells.append(("±", (table.values[f"{column.key}_high"] - table.values[column.key]).tolist()))

@@ -71,6 +71,8 @@ def draw(study: Study, shown: Series) -> Figure:
         raise ScaleinvError("a series needs a stack, or a label that is a number, such as a dose or a day")
     against, column, table = shown.against or known[0], shown.column, image_table(study)
     refuse_unknown("axis", [against], known)
+    if not np.isfinite(table.values.get(column.key, np.nan)).any():
+        raise ScaleinvError(f"no image has a value of {column.heading}; choose another measure")
     x = np.array([_numbers(one.image.places, one.labels.as_dict()).get(against, np.nan) for one in table.entries])
     lines: dict[tuple[str, ...], list[int]] = {}
     for row in np.flatnonzero(np.isfinite(x + table.values[column.key])).tolist():

@@ -12,7 +12,7 @@ from scaleinv.compute.study import Study
 from scaleinv.compute.units import Unit, originals, unit_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Column
-from scaleinv.features.exponents.scaling import exponents
+from scaleinv.features.mass.analysis import require_exponents
 from scaleinv.maths.arrays import Array
 from scaleinv.model.sample import Entry
 
@@ -23,6 +23,7 @@ PLACES = ("page", "frame", "slice")
 @dataclass(frozen=True, eq=False)
 class ImageTable:
     entries: list[Entry]
+    columns: list[Column]
     values: dict[str, Array]  # by measure; NaN where a sample has none
     reasons: list[str]  # for any NaN
     units: Array  # numbered from 0; −1 for a sample that cannot be used
@@ -76,11 +77,12 @@ def columns() -> list[Column]:
 
 @remembered
 def image_table(study: Study) -> ImageTable:
-    exponents(study.varied(orders=(1, 2)))  # a table without these would say nothing
+    require_exponents(study)
     unusable, entries = skipped(study.batch), list(study.entries)
     values: dict[str, Array] = {}
     reasons = [unusable.get(entry.sample, "") for entry in entries]
-    for part in (feature.values for feature in features.features() if feature.values):
+    parts = [feature.values for feature in features.features() if feature.values and feature.values.wanted(study)]
+    for part in parts:
         try:
             found = part.measure(study)
         except ScaleinvError as error:
@@ -91,7 +93,7 @@ def image_table(study: Study) -> ImageTable:
         for place in np.flatnonzero(~np.isfinite(list(new.values())).all(axis=0)):
             reasons[place] = reasons[place] or rows[place].get("reason", "")
         values |= new
-    return ImageTable(entries, values, reasons, *_units(study))
+    return ImageTable(entries, [column for part in parts for column in part.columns], values, reasons, *_units(study))
 
 
 def _units(study: Study) -> tuple[Array, list[str]]:

@@ -6,8 +6,6 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.plots import fit_text
-from scaleinv.features.exponents.scaling import exponents
 from scaleinv.features.groups.analysis import LEVEL, Comparison, Test, comparison, has_groups
 from scaleinv.features.groups.measures import Measure
 from scaleinv.features.groups.table import columns
@@ -15,22 +13,20 @@ from scaleinv.features.groups.wording import design, lacking, why_untested
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Table, number
 from scaleinv.figures.parts import interval, listed, shortened
 from scaleinv.maths.resampling import Estimate
-from scaleinv.model.options import refuse_unknown
 
 NOTHING = Estimate(np.nan, np.nan, 0)
 
 
 def draw(study: Study, shown: Measure) -> Figure:
     found, headings = comparison(study), {column.key: column.heading for column in columns()}
-    refuse_unknown("measure", [shown.measure], found.tests)
+    drawn = shown.column.key if shown.measure in found.tests else next(iter(found.tests))
     names, tests = list(found.parts), {headings[key]: test for key, test in found.tests.items()}
     header = ["Measure", *names, *(["Difference", "g"] if len(names) == 2 else []), *(["p"] if names[1:] else [])]
     rows = [[heading, *_cells(test)] for heading, test in tests.items()]
     numbers = _numbers(found, tests)
-    plot = _units_plot(found, found.tests[shown.measure], shown.column.heading)
-    fitted = fit_text(found.matched.study, exponents(found.matched.study))
+    plot = _units_plot(found, found.tests[drawn], headings[drawn])
     sides = f" The difference is {names[1]} less {names[0]}, and g is Hedges' effect size." if len(names) == 2 else ""
-    note = f"{design(found)}{sides} Intervals are 95% ({fitted})."
+    note = f"{design(found)}{sides} Intervals are 95%."
     table = Table("", header, rows, numbers=numbers)
     return Figure([table, plot], note, ["aaaaaaabbb"], answer=_answer(found, tests), numbers=numbers)
 
@@ -67,6 +63,8 @@ def _answer(found: Comparison, tests: dict[str, Test]) -> str:
     if change := test.difference:
         size, higher = Estimate(abs(change.value), change.error, change.units), test.groups[change.value > 0]
         answer += f": {apart[0]} is higher in {higher} by {interval(size)}"
+    elif means := sorted(test.means, key=lambda name: test.means[name].value):
+        answer += f": {apart[0]} is highest in {means[-1]} and lowest in {means[0]}"
     return f"{answer} (p = {test.probability:.2g}{', paired' if found.pairs else ''}). {lacking(found)}".strip()
 
 

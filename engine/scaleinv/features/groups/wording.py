@@ -11,8 +11,8 @@ MOST_NAMED = 6
 def why_untested(found: Comparison) -> str:
     """Or nothing, if a test could find a difference."""
     if len(found.parts) < 2:
-        return lacking(found) or "There is one group: use sub-folders, or Label… under the list."
-    if isnan(found.curve_probability) or found.present.any(axis=1).sum() < 2:
+        return lacking(found) or "There is one group: use sub-folders, Label…, or a CSV column headed “group”."
+    if all(isnan(test.probability) for test in found.tests.values()) or found.present.any(axis=1).sum() < 2:
         return (
             "A test needs more independent units: a subject, or the pages and regions of one file, count as one. "
             "If they are unrelated, tick Independent pages."
@@ -24,8 +24,13 @@ def why_untested(found: Comparison) -> str:
 
 
 def lacking(found: Comparison) -> str:
+    """What is wrong with the set."""
     named = list(found.empty.items())[:MOST_NAMED]
-    return " ".join(f"“{name}” has no usable image ({reason})." for name, reason in named)
+    sentences = [f"“{name}” has no usable image ({reason})." for name, reason in named]
+    if found.crossed:
+        more = f", and {len(found.crossed) - 1:,} more are in two groups" if found.crossed[1:] else ""
+        sentences.append(f"Check the set: {found.crossed[0]}{more}.")
+    return " ".join(sentences)
 
 
 def design(found: Comparison) -> str:
@@ -51,4 +56,5 @@ def design(found: Comparison) -> str:
 
 
 def _units(found: Comparison) -> str:
-    return counted(int(found.present.any(axis=1).sum()), "independent unit")
+    units = counted(int(found.present.any(axis=1).sum()), "independent unit")
+    return f"{units}, paired across the groups by name," if found.pairs else units

@@ -27,7 +27,7 @@ def draw(study: Study, shown: Outlining) -> Figure:
     sample = shown_sample(study)
     image, reading = sample.image, study.preparation.reading
     try:
-        values = _contrast(image, reading)
+        values = whole_contrast(image, reading)
     except ImageError as error:
         raise ScaleinvError(f"{image.name}: {error}") from error
     low, high = display_limits(values)
@@ -132,7 +132,7 @@ def _corners(picture: Picture) -> dict[str, Array]:
 
 
 @remembered
-def _contrast(image: Image, reading: Reading) -> Array:
+def whole_contrast(image: Image, reading: Reading) -> Array:
     scene = reading.shared_scene(image)
     values = scene.values if scene.clutter is None else np.where(scene.clutter, np.float32("nan"), scene.values)
     return take_contrast(values).with_nan()

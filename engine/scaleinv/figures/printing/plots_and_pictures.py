@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import ListedColormap
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 
@@ -81,7 +82,8 @@ class DrawnPane:
     def _inner_width(self) -> float:
         if self._rulers is None:
             return min(self._room, 1.5 * self._room / self._aspect)
-        square = isinstance(self._pane, Picture) and np.isclose(*(np.ptp(axis.limits or 0) for axis in self._rulers))
+        reaches = (np.ptp(axis.limits or 0) for axis in self._rulers)
+        square = np.isclose(*reaches) if isinstance(self._pane, Picture) else self._pane.square
         return min(self._room, self._inner_height) if square else self._room
 
     def measure(self) -> None:
@@ -121,7 +123,11 @@ class DrawnPane:
         scale, series = em() * 72 / 8, curve.series or 0
         options: dict[str, Any] = {"color": curve.colour, "linewidth": scale, "markersize": 3.2 * scale}
         options["marker"] = MARKERS[series % len(MARKERS)]
-        if curve.style == "ringed":
+        if curve.outline:
+            self._axes.fill(*curve.outline, color=curve.colour, alpha=0.2, linewidth=0)
+        if curve.style == "grid":
+            options |= {"marker": "", "linewidth": 0.3 * scale}
+        elif curve.style == "ringed":
             options |= {"marker": "o", "markersize": 7 * scale, "markerfacecolor": "none", "markeredgewidth": 0.7}
         elif curve.style in ("line", "dashed") and (curve.series is None or not curve.label):
             options["marker"] = ""
@@ -170,9 +176,13 @@ class DrawnPane:
             axes.set(xticks=[], yticks=[])
             axes.spines[:].set(visible=True, linewidth=0.3, color="0.5")
         colours = ListedColormap(colour_table(picture.palette) / 255).with_extremes(bad=MASK_COLOUR)
-        image = axes.imshow(
+        image: ScalarMappable = axes.imshow(
             values, colours, vmin=picture.limits[0], vmax=picture.limits[1], extent=extent, aspect="auto"
         )
+        if over := picture.over:
+            colours, (low, high) = ListedColormap(colour_table(over.palette) / 255), over.limits
+            axes.imshow(over.values, colours, vmin=low, vmax=high, extent=extent, aspect="auto", alpha=over.opacity)
+            image = ScalarMappable(Normalize(low, high), colours)
         axes.set_autoscale_on(False)
         for guide in picture.guides:
             (axes.axvline if guide.axis == "x" else axes.axhline)(guide.position, color=COLOURS[guide.series], lw=0.8)
@@ -189,7 +199,7 @@ class DrawnPane:
     def _label_axes(self) -> None:
         height = self._inner_height
         if self._bar and isinstance(self._pane, Picture):
-            self._bar.set_label(wrapped(self._pane.quantity, max(height, 5 * em())), labelpad=2.5)
+            self._bar.set_label(wrapped((self._pane.over or self._pane).quantity, max(height, 5 * em())), labelpad=2.5)
             self._bar.locator = MaxNLocator(int(np.clip(height / em() / 2.5, 1, 5)), steps=[1, 2, 5, 10])
         if self._rulers:
             self._label_axis("x", self._rulers[0], self._inner_width, self._inner_width / (3.4 * em()))

@@ -26,8 +26,10 @@ from scaleinv.maths.exponents.local_sums import LocalSums
 from scaleinv.maths.exponents.power_law import PowerLaw, power_law
 from scaleinv.maths.exponents.pyramid import NUMBERS, SAMPLE_STEPS
 from scaleinv.maths.exponents.rings import before_filling, merged, ring_spectrum
+from scaleinv.maths.exponents.sectors import by_angle
 from scaleinv.maths.images.contrast import ROUNDING, Field, grey_step
 from scaleinv.maths.images.squaring import squared
+from scaleinv.maths.images.two_valued import TWO_VALUED, is_two_valued
 
 FEWEST_RINGS = 10
 # In independent values: a rung needs the first to exist, and the second to be fitted by default.
@@ -45,6 +47,8 @@ BY_VARIANCE = np.r_[LEADER_ORDERS**2 / 2, LEADER_ORDERS, 0, 1, 0, 1]
 
 
 def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurement:
+    if is_two_valued(field.values, field.mask):
+        return Measurement({}, field.origin, problem=TWO_VALUED)
     field = squared(field)
     tiles = Tiles(field, offsets=not known.perfect)
     spectra, areas, roughness, offsets = [], [], [], False
@@ -64,7 +68,9 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
         return Measurement(
             {}, field.origin, problem=f"it cannot hold noise of {known.noise:.0%}, but {most:.1%} at most"
         )
-    law = power_law(before_filling(rings, field.origin.filled), known, deviation)
+    rings = before_filling(replace(rings, power=rings.power / deviation**2), field.origin.filled)
+    law = power_law(rings, known)
+    angles = by_angle(rings, law, law.fitted[0], np.inf)
     blur, scales = law.instrument.blur, pyramid.SCALE_PER_SIGMA * pyramid.sigmas(law.instrument.blur)
     # Layers much finer than the blur would only repeat each other.
     distinct = blur**2 <= 2 * pyramid.VARIANCES
@@ -92,6 +98,8 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
         field.origin,
         law,
         tuple(allowed),
+        rings=rings,
+        isotropy=angles and angles.isotropy,
         grey_step=step / deviation,
         flat_share=flat_share,
         minimal=_minimal(coefficients, sums.largest, law.hurst[0]),

@@ -8,6 +8,8 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.power_law import PowerLaw
+from scaleinv.maths.exponents.rings import Rings
+from scaleinv.maths.exponents.sectors import Isotropy
 from scaleinv.maths.images.contrast import Origin
 
 RUNGS = 14
@@ -107,6 +109,8 @@ class Measurement:
     allowed: tuple[str, ...] = ()  # what else was undone first
     problem: str = ""  # why there are no ladders, if not for want of pixels
     finest_clear: float = 0.0  # rounding to grey levels shapes finer rungs
+    rings: Rings | None = None  # that `law` was fitted to, in units of the variance
+    isotropy: Isotropy | None = None
     grey_step: float = 0.0  # between its grey levels, as a share of its contrast
     flat_share: float = np.nan
     minimal: float = np.nan  # h_min, the slope of the largest coefficient

@@ -77,11 +77,11 @@ class PowerLaw:
     doubt: float  # the part of the error of H that comes from not knowing the instrument
 
 
-def power_law(rings: Rings, known: Known, deviation: float = 1.0) -> PowerLaw:
+def power_law(rings: Rings, known: Known) -> PowerLaw:
     """Power is in units of the image's variance."""
     f, modes = rings.frequencies[::-1], rings.modes[::-1]
     # The logarithm of a mean of few values reads low, and the lowest rings catch what leaks from below them.
-    logs = np.log(rings.power[::-1] / deviation**2) + 0.5 / np.maximum(modes, 2)
+    logs = np.log(rings.power[::-1]) + 0.5 / np.maximum(modes, 2)
     variances = 1 / modes + 0.25 * (f[0] / f) ** 4 + 0.005**2
     hump = _hump(f, logs, variances)
     variances = variances + (2 * hump) ** 2

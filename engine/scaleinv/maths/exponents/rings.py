@@ -14,6 +14,7 @@ from scaleinv.maths.arrays import Array, any_within
 
 PER_OCTAVE = 4
 RINGS = 12 * PER_OCTAVE
+SECTORS = 24  # in a half turn, anticlockwise from the x axis
 FEWEST_CYCLES = 2.5
 # The taper's width, as a share of area over perimeter: a tenth of a square's side or a disc's diameter.
 TAPER = 0.4
@@ -27,6 +28,12 @@ class Rings:
     frequencies: Array  # cycles per pixel
     power: Array
     modes: Array  # how many independent complex values each mean rests on
+    ratios: Array  # [ring, sector]: the sector's power over the ring's
+    shares: Array  # [ring, sector]: of the ring's modes; 0 where the sector is not to be used
+
+    @classmethod
+    def none(cls) -> "Rings":
+        return cls(np.zeros(0), np.zeros(0), np.zeros(0), *np.zeros((2, 0, SECTORS)))
 
 
 def breadth(shape: tuple[int, ...], mask: Array | None) -> float:
@@ -45,25 +52,37 @@ def ring_spectrum(values: Array, mask: Array | None, levelled: tuple[bool, bool]
     from scaleinv.maths import kernels
 
     if min(values.shape) < 8:
-        return Rings(*np.zeros((3, 0)))
+        return Rings.none()
     taper = _Taper(values.shape, mask)
     shape = (fft.next_fast_len(len(values), real=True), fft.next_fast_len(values.shape[1], real=True))
-    rings, gains, counts, frequencies = _layout(shape)
-    power, even_areas = np.zeros(RINGS), []
+    rings, sectors, gains, by_sector, frequencies = _layout(shape)
+    power, even_areas, counts = np.zeros((RINGS, SECTORS)), [], by_sector.sum(axis=1)
     for axis in (0, 1):
         found = _gradient_spectrum(values, taper, axis, shape)
         if found is None:
-            return Rings(*np.zeros((3, 0)))
-        sums = np.zeros(RINGS + 1)
-        kernels.add_rings(found[0], rings, gains, sums)
-        power += sums[:RINGS] / found[1]
+            return Rings.none()
+        sums = np.zeros((RINGS + 1, SECTORS // 2 + 1, 2))
+        kernels.add_rings(found[0], rings, sectors, gains, sums)
+        power += _unfolded(sums) / found[1]
         even_areas.append(found[2] * values.size)
         del found
     used = (counts > 0) & (frequencies * min(np.sqrt(taper.lines[0].sum()) / 0.9, *values.shape) >= FEWEST_CYCLES)
     f, lengths = frequencies[used], (np.mean(sums**2) / np.mean(sums) for sums in taper.lines)
     lost = sum(1 / (np.pi * f * length) for length, done in zip(lengths, levelled, strict=True) if done)
     modes = counts[used] / 2 * np.mean(even_areas) / (shape[0] * shape[1])
-    return Rings(f, power[used] / counts[used] / f**2 / (1 - lost), modes)
+    means, shares = power[used].sum(axis=1) / counts[used], by_sector[used] / counts[used, None]
+    ratios = power[used] / np.maximum(by_sector[used] * means[:, None], 1e-300)
+    for sector, done in zip((SECTORS // 2, 0), levelled, strict=True):
+        shares[:, sector] *= not done
+    return Rings(f, means / f**2 / (1 - lost), modes, ratios.astype(np.float32), shares.astype(np.float32))
+
+
+def _unfolded(halves: Array) -> Array:
+    """[ring, sector] from [ring, angle to the x axis, half]. Rows run down, so the first half turns clockwise."""
+    whole, angles = np.zeros((RINGS, SECTORS)), np.arange(SECTORS // 2 + 1)
+    whole[:, -angles] = halves[:RINGS, :, 0]
+    whole[:, angles] += halves[:RINGS, :, 1]
+    return whole
 
 
 def merged(parts: list[Rings], areas: list[int]) -> Rings:
@@ -74,7 +93,11 @@ def merged(parts: list[Rings], areas: list[int]) -> Rings:
     ring = np.unique(ring_of(frequencies), return_inverse=True)[1]
     total, summed = np.bincount(ring, weights), np.bincount(ring, weights * power)
     variance = np.bincount(ring, (weights * power) ** 2 / np.maximum(modes, 1e-9))
-    return Rings(np.bincount(ring, weights * frequencies) / total, summed / total, summed**2 / (variance + 1e-300))
+    ratios, shares = (np.concatenate([getattr(part, name) for part in parts]) for name in ("ratios", "shares"))
+    tiles = (np.arange(len(total))[:, None] == ring) * weights * power / np.maximum(summed, 1e-300)[:, None]
+    sectors = (tiles @ (ratios * shares) / np.maximum(tiles @ shares, 1e-30), tiles @ shares)
+    means = np.bincount(ring, weights * frequencies) / total, summed / total, summed**2 / (variance + 1e-300)
+    return Rings(*means, *(one.astype(np.float32) for one in sectors))
 
 
 def before_filling(rings: Rings, share: float) -> Rings:
@@ -154,10 +177,10 @@ def ring_of(frequencies: Array) -> Array:
 
 
 @lru_cache(maxsize=2)
-def _layout(shape: tuple[int, int]) -> tuple[Array, Array, Array, Array]:
-    """For a quarter plane, each mode's ring and the factor from its gradient's power to f² S.
+def _layout(shape: tuple[int, int]) -> tuple[Array, Array, Array, Array, Array]:
+    """For a quarter plane, each mode's ring, its sector, and the factor from its gradient's power to f² S.
 
-    Then each ring's number of modes, and its frequency.
+    Then the number of modes in each sector of each ring, and each ring's frequency.
     """
     down, across = np.fft.rfftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1])
     squares = down**2 + across**2
@@ -169,4 +192,9 @@ def _layout(shape: tuple[int, int]) -> tuple[Array, Array, Array, Array]:
     response = np.maximum(4 * (np.sin(np.pi * down) ** 2 + np.sin(np.pi * across) ** 2), 1e-20)
     counts = np.bincount(rings.ravel(), (rows * columns).ravel(), RINGS + 1)[:RINGS]
     logs = np.bincount(rings.ravel(), (rows * columns * np.log(squares) / 2).ravel(), RINGS + 1)[:RINGS]
-    return rings, (columns * squares / response).astype(np.float32), counts, np.exp(logs / np.maximum(counts, 1))
+    sectors = np.rint(np.arctan2(down, across, dtype=np.float32) * (SECTORS / np.pi)).astype(np.uint8)
+    places, size = (rings.astype(np.intp) * (SECTORS // 2 + 1) + sectors).ravel(), (RINGS + 1) * (SECTORS // 2 + 1)
+    halves = [np.bincount(places, (half * columns).ravel(), size) for half in (np.ones_like(rows), rows - 1)]
+    by_sector = _unfolded(np.stack(halves, axis=-1).reshape(RINGS + 1, -1, 2))
+    gains = (columns * squares / response).astype(np.float32)
+    return rings, sectors, gains, by_sector, np.exp(logs / np.maximum(counts, 1))

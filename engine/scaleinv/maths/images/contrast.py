@@ -38,6 +38,7 @@ class Field:
     gain: float = 1.0
     log_floor: float | None = None
     origin: Origin = field(default_factory=Origin)
+    lowest: float = np.nan  # the least luminance, exactly; NaN once the image has been altered
 
     @cached_property
     def extent(self) -> list[tuple[int, int]]:
@@ -116,7 +117,7 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
     offset, gain = float(low + (high - low) * mean), float((high - low) * np.sqrt(square - mean**2))
     if kind == "linear":
         kernels.standardise(luminance.ravel(), offset, 1 / gain, values.ravel())
-        return Field(values, mask, offset, gain)
+        return Field(values, mask, offset, gain, lowest=low)
 
     floor = LOG_FLOOR * offset
 
@@ -126,7 +127,7 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
     offset = sum(kernels.deviation_sums(logs(rows), 0.0, 1.0)[0] for rows in strips(luminance)) / count
     for rows in strips(luminance):
         kernels.standardise(logs(rows), offset, 1.0, values[rows].ravel())
-    return Field(values, mask, offset, 1.0, floor)
+    return Field(values, mask, offset, 1.0, floor, lowest=low)
 
 
 def _used(luminance: Array, mask: Array | None) -> int:

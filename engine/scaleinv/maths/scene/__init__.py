@@ -3,6 +3,7 @@
 import numpy as np
 
 from scaleinv.maths.arrays import Array, strips
+from scaleinv.maths.images.two_valued import is_two_valued
 from scaleinv.maths.scene.bands import constant_depths, data_strip_depths, inner_box, repeated_depths, sides
 from scaleinv.maths.scene.no_data import is_conventional, no_data_values
 from scaleinv.maths.scene.sampling import is_textured, row_extremes
@@ -19,7 +20,7 @@ MOST_LAYERS = 3
 
 def find_clutter(luminance: Array) -> Array | None:
     """uint8, the image's shape: 0 for the scene, else 1 + the place in CLUTTER. None if it is all scene."""
-    if min(luminance.shape) < SMALLEST_SIDE or luminance.dtype == bool:
+    if min(luminance.shape) < SMALLEST_SIDE or is_two_valued(luminance):
         return None
     kinds = np.zeros(luminance.shape, np.uint8)
     # No-data values may be as large as the type allows, and gaps spread NaN through every difference.

@@ -58,6 +58,15 @@ def traced_rings(inside: Array, left: int, top: int) -> list[Array]:
     return [ring[:-1, ::-1] + (left - 0.5, top - 0.5) for ring in find_contours(np.pad(inside, 1), 0.5)]
 
 
+def outlined_parts(marks: Array, fewest: float) -> list[list[Array]]:
+    """The outlines of each connected part that has at least so many pixels."""
+    from scipy import ndimage
+
+    labels = ndimage.label(marks)[0]
+    parts = ((labels[box] == number, box) for number, box in enumerate(ndimage.find_objects(labels), 1))
+    return [traced_rings(part, box[1].start, box[0].start) for part, box in parts if part.sum() >= fewest]
+
+
 def largest_square(inside: Array) -> int:
     """The side of the largest power-of-two square that is wholly inside."""
     side = 1

@@ -1,0 +1,1 @@
+"""Roughness by direction."""

@@ -1,0 +1,79 @@
+"""H and amplitude round the compass, and τ_p and c2 in four directions."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.directions.analysis import Directions, by_orientation, directions
+from scaleinv.features.exponents.plots import Scope, analysed
+from scaleinv.figures.description import Axis, Figure, Plot, Table, number
+from scaleinv.figures.parts import banded, counted_units
+from scaleinv.figures.polar import polar_plot
+from scaleinv.maths.exponents.oriented import ORIENTATIONS, ORIENTED_ORDERS
+from scaleinv.maths.exponents.sectors import ANGLES
+
+
+def draw(study: Study, shown: Scope) -> Figure:
+    study, name = analysed(study, shown)
+    found = directions(study)
+    axis = found.axis if found.anisotropic else None
+    panes = [
+        polar_plot("Roughness", "H", ANGLES, found.hurst, axis),
+        polar_plot("Relative amplitude", "amplitude", ANGLES, found.amplitude, axis),
+    ]
+    estimates = {"hurst": (ANGLES, found.hurst), "amplitude": (ANGLES, found.amplitude)}
+    with suppress(ScaleinvError):
+        tau, c2 = by_orientation(study)
+        curves = [banded(ORIENTED_ORDERS, tau[k], f"{angle}°", k) for k, angle in enumerate(ORIENTATIONS)]
+        degrees = Axis("direction (degrees)", limits=(-15, 150), ticks=ORIENTATIONS.tolist())
+        panes.append(Plot("Exponents", Axis("order p", ticks=ORIENTED_ORDERS.tolist()), Axis("τₚ"), curves))
+        panes.append(Plot("Intermittency", degrees, Axis("c₂"), [banded(ORIENTATIONS, c2, "")]))
+        estimates |= {f"tau_{p}": (ORIENTATIONS, tau[:, k]) for k, p in enumerate(ORIENTED_ORDERS)}
+        estimates["c2"] = ORIENTATIONS, c2
+    rows = [
+        [key, int(angle), *one[k].as_dict().values()]
+        for key, (at, one) in estimates.items()
+        for k, angle in enumerate(at)
+    ]
+    chance = f"p = {max(found.tests[0].probability, 1e-9):.2g}" if len(found.tests) == 1 else ""
+    test = chance or f"{found.share:.0%} of them are anisotropic"
+    note = (
+        f"{_answer(found)} Angles run anticlockwise from the x axis, and name the direction along which the image "
+        f"varies, so grooves lie across the dashed axis. Bands are 95% "
+        f"({name or counted_units(len(found.tests), found.units)}; {test})."
+    )
+    return Figure(
+        panes, note, answer=_answer(found), numbers=Table("", ["measure", "angle", "value", "low", "high"], rows)
+    )
+
+
+def _answer(found: Directions) -> str:
+    if not found.anisotropic:
+        return (
+            "No direction is shown to stand out."
+            if len(found.tests) == 1
+            else "In most images no direction stands out."
+        )
+    hurst, amplitude = found.hurst.value, found.amplitude.value
+    ends = " to ".join(f"{number(hurst[at], 2)} at {ANGLES[at]}°" for at in (np.argmin(hurst), np.argmax(hurst)))
+    return (
+        f"It is anisotropic: it varies most along {round(found.axis) % 180}°, with "
+        f"{amplitude.max() / amplitude.min():.1f} times the amplitude of its calmest direction. H runs from {ends}."
+    )
+
+
+PANEL = Panel(
+    "directions",
+    "Directions",
+    "Whether the image is rougher, or has more contrast, one way than another. Isotropy draws circles.",
+    draw,
+    ("Measure", 1, 0),
+    Scope,
+    selects=True,
+    in_report=InReport(23, controls={"only_selected": False}),
+    fits=True,
+    learns=False,
+)

@@ -1,0 +1,1 @@
+"""Exponents place by place."""

@@ -1,0 +1,154 @@
+"""A map over its image, and a lens whose patch's own plot follows the pointer."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.contract import Action, InReport, Panel
+from scaleinv.features.exponents.scales import scale_unit
+from scaleinv.features.maps.analysis import MAP_MEASURES, PATCH_LIMITS, Map, exponent_map
+from scaleinv.features.region.editing import adding, shown_sample
+from scaleinv.features.region.panel import whole_contrast
+from scaleinv.figures.description import Axis, Curve, Figure, Outline, Picture, Plot, Response, display_limits, number
+from scaleinv.figures.parts import interval
+from scaleinv.maths.exponents.patches import Patches
+from scaleinv.maths.resampling import Estimate
+from scaleinv.maths.scene.regions import outlined_parts
+from scaleinv.model.document import Controls, Document, Edit, moving
+from scaleinv.model.options import option, require
+from scaleinv.model.preparation import SMALLEST_MEASURED
+from scaleinv.model.region import Region
+from scaleinv.model.region_rows import named, with_regions
+
+LENS_SERIES = 1
+
+
+@dataclass(frozen=True)
+class Mapped(Controls):
+    name: ClassVar = "map"
+    patch: int = option(
+        64,
+        "Patch",
+        "The side of the square that each value is measured in. A larger one is surer, and shows less detail.",
+        limits=PATCH_LIMITS,
+        steps=(32, 48, 64, 96, 128, 192, 256, 384, 512),
+    )
+    opacity: float = option(
+        0.6, "Opacity", "Of the map over the image.", limits=(0, 1), steps=[k / 10 for k in range(11)], text="{:.0%}"
+    )
+    measure: str = option("hurst", "Measure", "c₂ needs patches of 128 pixels or more.", choices=MAP_MEASURES)
+    uncertainty: bool = option(False, "Uncertainty", "Map half the 95% interval instead of the value.")
+    lens: tuple[float, float] = option((0.5, 0.5), limits=(0, 1))
+
+
+def draw(study: Study, shown: Mapped) -> Figure:
+    sample = shown_sample(study)
+    found, symbol = exponent_map(study, sample, shown.measure, shown.patch), MAP_MEASURES[shown.measure]
+    base = whole_contrast(sample.image, study.preparation.reading)
+    (rows, columns), cells = base.shape, found.summed.cells
+    half = found.estimator.patch / 2 * np.divide((columns, rows), cells.shape[::-1])
+
+    def lens_at(x: float, y: float) -> Region:
+        corners = np.clip(np.add((x, y), [-half, half]), 0, (columns, rows))
+        return Region.rectangle(*corners.ravel())
+
+    def on_hover(x: float, y: float) -> Response:
+        return moving(Mapped, lens=(round(x / columns, 4), round(y / rows, 4)))
+
+    values, quantity = (found.margins, f"± of {symbol}") if shown.uncertainty else (found.values, symbol)
+    place = np.multiply(shown.lens, (columns, rows))
+    picture = Picture(
+        "",
+        base,
+        display_limits(base),
+        "contrast",
+        outlines=[Outline(lens_at(*place).corners, LENS_SERIES)],
+        on_hover=on_hover,
+        on_click=lambda x, y: adding(lens_at(x, y), sample.image),
+        over=Picture("", values, display_limits(values), quantity, "amount", opacity=shown.opacity),
+    )
+    row, column = np.rint(np.multiply(shown.lens[::-1], cells.shape) / cells.side).astype(int)
+    probe = found.estimator.at(*np.minimum((row, column), np.subtract(values.shape, 1)))
+    hurst, c2 = (Estimate(*one[:, 0, 0], np.inf) for one in (probe.hurst, probe.c2))
+    plot = _probe_plot(study, probe, f"In the lens: H = {interval(hurst, 2)}, c₂ = {interval(c2, 2)}")
+    answer = _answer(found, symbol)
+    blur = f"a blur of {cells.blur:.2g} px" if cells.blur else "no blur"
+    note = (
+        f"{answer} Patches of {found.estimator.patch} pixels in {sample.image.name}, allowing for {blur} and "
+        f"{'its' if cells.noise else 'no'} noise. The arrays have one value for each {cells.side}×{cells.side} pixels."
+    )
+    return Figure([picture, plot], note, ["aaabb"], {"map": found.values, "margin": found.margins}, answer)
+
+
+def _probe_plot(study: Study, probe: Patches, title: str) -> Plot:
+    (pixel, unit), scales = scale_unit(study), probe.scales
+    line = (scales / scales[0]) ** probe.hurst[0, 0, 0]
+    level = np.exp(np.mean(np.log(probe.amplitudes / line)))
+    curves = [
+        Curve(pixel * scales, probe.amplitudes / level, "corrected", 0, "points"),
+        Curve(pixel * scales, line, "fit", LENS_SERIES),
+    ]
+    reach = 0.9 * pixel * scales[0], 1.1 * pixel * scales[-1]
+    # Fixed limits let the eye follow the slope as the lens moves.
+    contrast = Axis("relative contrast", log=True, limits=(0.5, 1.3 * scales[-1] / scales[0]))
+    return Plot(title, Axis(f"scale ({unit})", log=True, limits=reach), contrast, curves)
+
+
+def _answer(found: Map, symbol: str) -> str:
+    step = int(np.sqrt(found.values.size / 5000)) | 1
+    few = (
+        one[::step, ::step] if np.isfinite(one[::step, ::step]).any() else one for one in (found.values, found.margins)
+    )
+    (low, high), margin = np.nanquantile(next(few), [0.05, 0.95]), float(np.nanmedian(next(few)))
+    # Nine tenths of an even image's values lie within 1.7 margins.
+    verdict = "varies from place to place" if high - low > 2.4 * margin else "varies little more than chance"
+    return f"{symbol} {verdict}: from {number(low, 2)} to {number(high, 2)}, each ± {margin:.2f}."
+
+
+def _thresholding(sign: int, document: Document, text: str) -> Edit:
+    try:
+        limit = float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        raise ScaleinvError(f"{text!r} is not a number") from None
+    study, shown = Study.from_document(document), document.controls_of(Mapped)
+    require(bool(study.samples), "tick some images first")
+    sample = shown_sample(study)
+    found = exponent_map(study, sample, shown.measure, shown.patch)
+    sides = found.summed.cells.side * np.divide(found.summed.shape, found.summed.cells.shape)[::-1]
+    parts = outlined_parts(sign * found.values > sign * limit, SMALLEST_MEASURED**2 / sides.prod())
+    # Values belong to the top left corners of their cells.
+    regions = [Region.polygon(*((ring - 0.5) * sides for ring in rings)) for rings in parts]
+    way = "above" if sign > 0 else "below"
+    require(bool(regions), f"no patch of the map is {way} {limit:g}")
+    rows = {sample.image: named(sample.image, ((f"{way} {k}", one) for k, one in enumerate(regions, 1)))}
+    return lambda now: with_regions(now, rows)
+
+
+PANEL = Panel(
+    "map",
+    "Map",
+    "Where the image is rough, and where smooth. Move the pointer to probe a patch, and click to make it a region.",
+    draw,
+    ("Measure", 1, 0),
+    Mapped,
+    actions=[
+        Action(
+            f"regions_{way}",
+            f"Where it is {way}…",
+            f"Make regions where the map is {way}:",
+            partial(_thresholding, sign),
+            "text",
+        )
+        for way, sign in (("above", 1), ("below", -1))
+    ],
+    menu="Regions",
+    selects=True,
+    in_report=InReport(22),
+    fits=True,
+    learns=False,
+    whole_set=False,
+)

@@ -1,0 +1,1 @@
+"""Binary images and densities."""

@@ -1,0 +1,88 @@
+"""What is counted, the counts and their fit, D_q, f(α) and lacunarity."""
+
+import numpy as np
+
+from scaleinv.compute.passes import shown_field
+from scaleinv.compute.runner import preview
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.exponents.plots import Scope, analysed
+from scaleinv.features.exponents.scales import scale_unit, scales_text
+from scaleinv.features.mass.analysis import MassDimensions, is_counted, mass_dimensions, weighing
+from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, display_limits, number
+from scaleinv.figures.parts import banded, counted_units, interval
+from scaleinv.maths.exponents.mass import DENSITY
+from scaleinv.maths.images.contrast import Field
+from scaleinv.maths.images.masses import Weighing, mass_of
+from scaleinv.maths.resampling import Estimate
+from scaleinv.model.sample import Sample
+
+LAYOUT = ["aaaabbbbcccdddeee"]
+SUBSCRIPTS = {0: "₀", 1: "₁", 2: "₂", 4: "₄"}
+
+
+def draw(study: Study, shown: Scope) -> Figure:
+    sample, field = shown_field(study, windowed=False)
+    study, name = analysed(study, shown)
+    picture = _picture(sample, field, weighing(study))
+    if study.settings.count == "threshold":  # the picture follows the slider before the counts do
+        preview(Figure([picture], layout=[LAYOUT[0][:4].ljust(len(LAYOUT[0]), ".")], answer="Counting…"))
+    found, (pixel, unit) = mass_dimensions(study), scale_unit(study)
+    first, side = found.images[0], Axis(f"box side ({unit})", log=True)
+    counts = []
+    for series, order in enumerate((1, 4) if found.kind == DENSITY else (0, 2)):
+        row, x = int(np.searchsorted(first.boxes.orders, order)), pixel * first.boxes.sides
+        counts.append(Curve(x, np.exp(first.fit.curves[row]), f"q = {order}", series, "points"))
+        counts.append(Curve(x, np.exp(first.fit.model[row]), "", series, name=f"fit, q = {order}"))
+    f = Curve(found.alpha.value, found.f.value, "", 0, "joined", x_margin=found.alpha.margin, name="f")
+    panes = [
+        Plot("Counts" if name else "Counts of the first", side, Axis("boxes", log=True), counts),
+        Plot("Dimensions", Axis("order q"), _wide("D", found.dimensions), [banded(found.orders, found.dimensions, "")]),
+        Plot("Spectrum", _wide("α", found.alpha), _wide("f(α)", found.f), [f]),
+        Plot("Lacunarity", side, Axis("Λ", log=True), [banded(pixel * found.sides, found.lacunarity, "")]),
+    ]
+    answer = f"{found.warning} {_answer(found)}".strip()
+    quoted = ", ".join(f"D{low} = {interval(found.dimension(q))}" for q, low in SUBSCRIPTS.items())
+    sides = scales_text((pixel, unit), *first.boxes.sides[first.fit.used][[0, -1]])
+    note = f"{answer} {quoted} (95%; boxes of {sides}, {name or counted_units(len(found.images), found.units)})."
+    if name and first.boxes.bends and not np.isclose(first.fit.plain[0], found.dimension(0).value):
+        note += (
+            f" With no allowance for its pixels and its outline, a straight line gives {number(first.fit.plain[0])}."
+        )
+    return Figure([picture, *panes], note, LAYOUT, answer=answer)
+
+
+def _wide(label: str, found: Estimate) -> Axis:
+    """So that a single fractal looks like one, and not like magnified noise."""
+    ends = np.array([found.low, found.value, found.high])
+    return Axis(label, limits=(float(np.nanmin(ends)) - 0.2, float(np.nanmax(ends)) + 0.2))
+
+
+def _answer(found: MassDimensions) -> str:
+    if found.kind == DENSITY:
+        return f"As a density, its correlation dimension is D₂ = {interval(found.dimension(2), 2)}; an even one has 2."
+    return f"The box-counting dimension of the {found.kind} set is {interval(found.dimension(0), 2)}."
+
+
+def _picture(sample: Sample, field: Field, how: Weighing) -> Picture:
+    if isinstance(found := mass_of(field, how), str):
+        raise ScaleinvError(f"{sample.name}: {found}")
+    mass, mask, kind = found
+    values = np.where(False if mask is None else mask, np.float32("nan"), mass.astype(np.float32))
+    return Picture("Counted", values, display_limits(values) if kind == DENSITY else (0, 1), "mass")
+
+
+PANEL = Panel(
+    "mass",
+    "Box counting",
+    "How the number of boxes that hold a set, or a density, falls as they grow. A line has D = 1, and an area 2.",
+    draw,
+    ("Measure", 1, 0),
+    Scope,
+    settings=("count", "threshold", "foreground"),
+    selects=True,
+    in_report=InReport(24, controls={"only_selected": False}, wanted=is_counted),
+    fits=True,
+    learns=False,
+)

@@ -1,0 +1,54 @@
+"""What box counting weighs in an image: one of its two colours, or its values as a density."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.mass import DENSITY, BoxSums, box_sums
+from scaleinv.maths.images.contrast import Field, fourier_crop
+from scaleinv.maths.images.squaring import NEARLY_SQUARE
+from scaleinv.maths.images.two_valued import is_two_valued, white_is_foreground
+
+
+@dataclass(frozen=True)
+class Weighing:
+    count: str  # "automatic", "threshold" or DENSITY
+    threshold: float  # the share of the pixels that are black
+    foreground: str | None
+
+
+def mass_of(field: Field, how: Weighing) -> tuple[Array, Array | None, str] | str:
+    """The mass, 0 where masked; the mask; and its kind. Or else why there is none."""
+    mask = None if field.mask is None else fourier_crop(field.mask)
+    field = replace(field, values=fourier_crop(field.values), mask=mask)
+    scene, two = field.values if mask is None else field.values[~mask], is_two_valued(field.values, mask)
+    if not scene.size:
+        return "the middle of it is all masked"
+    if how.count == DENSITY or (how.count == "automatic" and not two):
+        if not field.lowest >= 0:
+            return "it is not two-valued, and a density cannot have negative values; set a threshold"
+        light = field.to_luminance(field.values)
+        # The least value is known exactly, so that zeros stay zeros.
+        return np.nan_to_num(light - np.nanmin(light) + field.lowest) / np.nanmax(light), mask, DENSITY
+    few = scene.ravel()[:: scene.size // 100_000 | 1]
+    white = field.values > ((scene.min() + scene.max()) / 2 if two else np.quantile(few, how.threshold))
+    colour = how.foreground or ("white" if not two or white_is_foreground(white, mask) else "black")
+    held = (white if colour == "white" else ~white) & (True if mask is None else ~mask)
+    return (held, mask, colour) if held.any() else f"nothing in it is {colour} at this threshold"
+
+
+def counted_boxes(field: Field, how: Weighing) -> BoxSums | str:
+    if isinstance(found := mass_of(field, how), str):
+        return found
+    (mass, mask, kind), aspect = found, field.origin.aspect
+    if max(aspect, 1 / aspect) > NEARLY_SQUARE:
+        axis = int(aspect < 1)
+        starts = np.arange(0, mass.shape[axis], max(aspect, 1 / aspect)).astype(int)
+        widths = np.expand_dims(np.diff(starts, append=mass.shape[axis]), 1 - axis)
+        mass = np.add.reduceat(mass, starts, axis, np.float64) / widths
+        mass, mask = (
+            mass if kind == DENSITY else mass > 0,
+            None if mask is None else np.logical_and.reduceat(mask, starts, axis),
+        )
+    return box_sums(mass, mask, kind)

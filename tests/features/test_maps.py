@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+import tifffile
+from scipy import ndimage
+
+import plain
+from scaleinv import Analysis, ScaleinvError
+from scaleinv.cli import main
+from scaleinv.maths.exponents import cells
+
+
+def surface(hurst, shape=(256, 384), seed=1):
+    return plain.contrast(plain.brownian(shape, hurst, np.random.default_rng(seed)))
+
+
+def halves():
+    return np.hstack([surface(0.3, (256, 192)), 5 * surface(0.7, (256, 192), 2)])
+
+
+@pytest.mark.parametrize("blur", [0, 0.8])
+def test_halves_of_different_roughness_and_gain_read_their_own_h(blur):
+    analysis = Analysis(ndimage.gaussian_filter(halves(), blur) + np.linspace(0, 40, 256)[:, None])
+    found, margin = analysis.map(), analysis.map(margin=True)
+    assert found.shape == (256, 384) and np.isfinite(found[8:-8, 8:-8]).all()
+    for part, truth in ((np.s_[32:-32, 32:140], 0.3), (np.s_[32:-32, 244:-32], 0.7)):
+        assert np.sqrt(np.mean((found[part] - truth) ** 2)) < 0.06 + 0.03 * blur
+        assert 0.8 < np.mean(np.abs(found[part] - truth) < margin[part]) and margin[part].mean() < 0.2
+
+
+def test_a_step_of_gain_does_not_show():
+    found = Analysis(surface(0.5, (512, 256)) * np.where(np.arange(256) < 129, 1, 5)).map()
+    assert np.abs(found[32:-32, 32:-32].mean(axis=0) - 0.5).max() < 0.1
+
+
+def test_c2_tells_a_cascade_from_a_single_fractal():
+    rng, f = np.random.default_rng(1), np.hypot(np.fft.fftfreq(512)[:, None], np.fft.rfftfreq(512))
+    f[0, 0] = np.inf
+    flux = np.exp(np.fft.irfft2(np.fft.rfft2(rng.normal(size=(512, 512))) * np.sqrt(0.08 / (2 * np.pi)) / f))
+    flux[:, :256] = 1
+    found = Analysis(np.fft.irfft2(np.fft.rfft2(flux * rng.normal(size=flux.shape)) * f**-1.5)).map(measure="c2")
+    assert [found[64:-64, at].mean() for at in (slice(64, 160), slice(352, -64))] == pytest.approx(
+        [0, -0.08], abs=0.025
+    )
+
+
+def test_tiles_leave_no_seam_and_gaps_stay_undefined(monkeypatch):
+    image = surface(0.5, (301, 415))
+    image[100:160, 200:300] = np.nan
+    whole = Analysis(image, as_recorded=True).map()
+    monkeypatch.setattr(cells, "TILE", 128)
+    assert Analysis(image, as_recorded=True).map() == pytest.approx(whole, abs=0.005, nan_ok=True)
+    assert np.isnan(whole[100:160, 200:300]).all() and np.nanmean(whole[60:100, 200:300]) == pytest.approx(
+        0.5, abs=0.08
+    )
+
+
+def test_the_command_writes_the_map_and_refuses_what_has_none(tmp_path, capsys):
+    [path] = plain.save(tmp_path, [halves()])
+    assert main(["map", str(path), "--out", str(tmp_path / "h.tif"), "--patch", "96"]) == 0
+    assert np.array_equal(tifffile.imread(tmp_path / "h.tif"), Analysis(path).map(patch=96), equal_nan=True)
+    assert main(["map", str(path), "--out", str(tmp_path / "h.png")]) == 1 and ".tif" in capsys.readouterr().err
+    with pytest.raises(ScaleinvError, match="patch must be from 32"):
+        Analysis(path).map(patch=4)
+    with pytest.raises(ScaleinvError, match="two-valued"):
+        Analysis(halves() > 0).map()
