@@ -145,7 +145,7 @@ class PictureWidget(PaneWidget):
             solid = np.where(np.arange(256) < 255, 255, 0).astype(np.uint8)
             self.over.setImage(indices, autoLevels=False, levels=None, lut=np.column_stack([colours, solid]))
             self.over.setRect(self._bounds())
-        self._over_values = over and over.values
+        self._over_values = over.values if over else None
         self.over.setOpacity(over.opacity if over else 1)
 
     def _show_marks(self, picture: Picture) -> None:

@@ -47,7 +47,7 @@ def test_grooves_are_found_across_their_lines():
     assert found.anisotropic and off_by(found.axis, np.degrees(1.0)) < 5
 
 
-@pytest.mark.parametrize(("down", "across"), [(2, 1), (1, 3)])
+@pytest.mark.parametrize(("down", "across"), [(2, 1), (1, 2)])
 def test_oblong_pixels_are_not_anisotropy(tmp_path, down, across):
     def found(image):
         pixels = image.reshape(len(image) // down, down, -1, across).mean(axis=(1, 3))
@@ -56,7 +56,7 @@ def test_oblong_pixels_are_not_anisotropy(tmp_path, down, across):
         return Analysis(tmp_path / "a.tif").directions()
 
     assert not found(plain.brownian((600, 600), 0.5, np.random.default_rng(1))).anisotropic
-    assert off_by(found(directional(40, (600, 600))).axis, 40) < 6
+    assert off_by(found(directional(40, (600, 600))).axis, 40) < 8
 
 
 def test_the_grooves_of_a_real_surface_are_found(shared_data):

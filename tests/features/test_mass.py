@@ -67,12 +67,12 @@ def test_an_even_density_has_two_dimensions_in_any_outline():
 
 
 def test_a_drawing_gets_boxes_and_no_h_from_the_commands(tmp_path, capsys):
-    soft = Image.fromarray(255 * np.pad(GASKET, 20).astype(np.uint8)).resize((500, 500), Image.Resampling.BILINEAR)
-    soft.save(tmp_path / "gasket.png")
+    assert d0(ndimage.uniform_filter(255 * np.pad(DISC, 9).astype(np.uint8), 2)) == pytest.approx(2, abs=0.03)
+    Image.fromarray(255 * np.pad(GASKET, 20).astype(np.uint8)).save(tmp_path / "gasket.png")
     assert main(["analyze", str(tmp_path / "gasket.png"), "--out", str(tmp_path / "out")]) == 0
     found = json.loads((tmp_path / "out" / "results.json").read_text())
     assert "two-valued" in found["unavailable"]["hurst"] and found["per_image"][0]["hurst"] is None
-    assert found["per_image"][0]["d0"] == found["mass_dimensions"]["value"][0] == pytest.approx(np.log2(3), abs=0.08)
+    assert found["per_image"][0]["d0"] == found["mass_dimensions"]["value"][0] == pytest.approx(np.log2(3), abs=0.03)
     assert "D0 = 1." in capsys.readouterr().out
 
 

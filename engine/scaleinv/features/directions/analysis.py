@@ -33,7 +33,7 @@ class Directions:
     anisotropic : bool
         Whether most of the images depend on direction.
     axis : float
-        The direction of greatest contrast, in degrees.
+        The direction of greatest contrast, or of least H, in degrees.
     """
 
     hurst: Estimate

@@ -33,7 +33,7 @@ def draw(study: Study, shown: Scope) -> Figure:
         panes.append(Plot("Intermittency", degrees, Axis("c₂"), [banded(ORIENTATIONS, c2, "")]))
         estimates |= {f"tau_{p}": (ORIENTATIONS, tau[:, k]) for k, p in enumerate(ORIENTED_ORDERS)}
         estimates["c2"] = ORIENTATIONS, c2
-    rows = [
+    rows: list[list[str | float]] = [
         [key, int(angle), *one[k].as_dict().values()]
         for key, (at, one) in estimates.items()
         for k, angle in enumerate(at)
@@ -60,8 +60,8 @@ def _answer(found: Directions) -> str:
     hurst, amplitude = found.hurst.value, found.amplitude.value
     ends = " to ".join(f"{number(hurst[at], 2)} at {ANGLES[at]}°" for at in (np.argmin(hurst), np.argmax(hurst)))
     return (
-        f"It is anisotropic: it varies most along {round(found.axis) % 180}°, with "
-        f"{amplitude.max() / amplitude.min():.1f} times the amplitude of its calmest direction. H runs from {ends}."
+        f"It is anisotropic: its main axis is at {round(found.axis) % 180}°. H runs from {ends}, and the amplitude "
+        f"varies {amplitude.max() / amplitude.min():.1f}-fold."
     )
 
 

@@ -73,7 +73,7 @@ def draw(study: Study, shown: Mapped) -> Figure:
     )
     row, column = np.rint(np.multiply(shown.lens[::-1], cells.shape) / cells.side).astype(int)
     probe = found.estimator.at(*np.minimum((row, column), np.subtract(values.shape, 1)))
-    hurst, c2 = (Estimate(*one[:, 0, 0], np.inf) for one in (probe.hurst, probe.c2))
+    hurst, c2 = (Estimate(one[0, 0, 0], one[1, 0, 0], np.inf) for one in (probe.hurst, probe.c2))
     plot = _probe_plot(study, probe, f"In the lens: H = {interval(hurst, 2)}, c₂ = {interval(c2, 2)}")
     answer = _answer(found, symbol)
     blur = f"a blur of {cells.blur:.2g} px" if cells.blur else "no blur"

@@ -120,7 +120,7 @@ def _counts(batch: Batch, how: Weighing, chosen: ChosenRange | None) -> dict[Sam
     for sample, boxes in each(batch, "Counting boxes", counted_boxes, how):
         if isinstance(boxes, str):
             found[sample] = boxes
-        elif fit := fitted(boxes, chosen and chosen.within(sample).scales):
+        elif fit := fitted(boxes, chosen.within(sample).scales if chosen else None):
             found[sample] = Counted(boxes, fit)
         else:
             found[sample] = "too few scales: boxes need a set at least 32 pixels long, and three sides in the fit range"

@@ -17,8 +17,8 @@ from scaleinv.maths.images.contrast import ROUNDING, Field
 LAYERS = 7
 SIDES, MOST_CELLS = (4, 8, 16), 70_000
 TILE, HALO = 2048, 64
-# Where the instrument is judged, as shares of the scene, and on squares of what side.
-TEST_PLACES, TEST_SIDE = ((0.5, 0.5), (0.15, 0.15), (0.15, 0.85), (0.85, 0.15), (0.85, 0.85)), 192
+# The instrument is judged on a few squares, of at most this side, picked from a grid of them.
+TEST_SIDE, TEST_GRID, TESTS = 192, 5, 5
 AREA, ENERGY, LEADERS, LOGS, SQUARES = range(5)
 
 
@@ -48,23 +48,31 @@ def cell_sums(field: Field, known: Known, progress: Callable[[int, int], None]) 
 
 
 def _instrument(field: Field, known: Known) -> tuple[float, float]:
-    """The medians over a few squares, since a patchwork's whole spectrum bends as if it had noise."""
+    """Not from the whole image, since a patchwork's spectrum bends as if it had noise. Noise shows where it is quiet."""
     variance = 1.0 if field.log_floor is None else field.energy / field.values.size
     found, local = [], Known(known.blur, None if known.noise else known.noise)
-    for place in TEST_PLACES if None in (known.blur, known.noise) else ():
-        spans = zip(place, field.extent, strict=True)
-        starts = (start + int(share * max(end - start - TEST_SIDE, 0)) for share, (start, end) in spans)
-        box = tuple(slice(start, start + TEST_SIDE) for start in starts)
-        mask = None if field.mask is None else field.mask[box]
-        if mask is None or mask.mean() < 0.9:
-            rings = ring_spectrum(without_bow(field.values[box], mask), mask)
-            if len(rings.power) >= 10 and rings.power.min() > ROUNDING**2:
-                instrument = power_law(rings, local).instrument
-                found.append((instrument.blur, 0 if instrument.aliased else instrument.noise**2))
-    blur, noise = np.median(found or [(0, 0)], axis=0)
-    return float(
-        blur if known.blur is None else known.blur
-    ), noise if known.noise is None else known.noise**2 * variance
+    for values, mask in _test_squares(field) if None in (known.blur, known.noise) else ():
+        rings = ring_spectrum(without_bow(values, mask), mask)
+        if len(rings.power) >= 10 and rings.power.min() > ROUNDING**2:
+            found.append(power_law(rings, local).instrument)
+    blur = float(np.median([one.blur for one in found] or [0]))
+    noise = found[0].noise ** 2 if found and not found[0].aliased else 0.0
+    return blur if known.blur is None else known.blur, noise if known.noise is None else known.noise**2 * variance
+
+
+def _test_squares(field: Field) -> list[tuple[Array, Array | None]]:
+    """From the quietest to the busiest, without those that are largely flat or masked."""
+    side, squares = int(np.clip(field.short_side // 3, 64, TEST_SIDE)), []
+    starts = (
+        np.unique(np.linspace(start, max(end - side, start), TEST_GRID).astype(int)) for start, end in field.extent
+    )
+    for top, left in product(*starts):
+        box = np.s_[top : top + side, left : left + side]
+        bends = np.diff(field.values[box][::4], 2, axis=1)
+        if np.mean(bends != 0) > 0.5:
+            squares.append((np.mean(bends**2), field.values[box], None if field.mask is None else field.mask[box]))
+    squares.sort(key=lambda square: square[0])
+    return [squares[k][1:] for k in np.unique(np.linspace(0, len(squares) - 1, min(TESTS, len(squares))).astype(int))]
 
 
 def _tile_sums(values: Array, mask: Array | None, side: int, blur: float) -> Array:
@@ -99,4 +107,4 @@ def _in_cells(values: Array, start: int, step: int, side: int, grid: tuple[int, 
     np.copyto(part[1], values, where=kept)
     np.square(part[1], out=part[2])
     rows = placed.reshape(3, grid[0], count, -1).sum(axis=2)
-    return sum(rows[..., column::count] for column in range(count)) * np.float32(step**2)
+    return np.sum([rows[..., column::count] for column in range(count)], axis=0) * np.float32(step**2)

@@ -99,7 +99,7 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
         law,
         tuple(allowed),
         rings=rings,
-        isotropy=angles and angles.isotropy,
+        isotropy=angles.isotropy if angles else None,
         grey_step=step / deviation,
         flat_share=flat_share,
         minimal=_minimal(coefficients, sums.largest, law.hurst[0]),

@@ -62,7 +62,7 @@ class MassFit:
 
 def box_sums(mass: Array, mask: Array | None, kind: str) -> BoxSums:
     """`mass` is 0 where masked. A texture that fills its frame is mirrored there; beyond an object there is nothing."""
-    area, held = mass.size if mask is None else np.count_nonzero(~mask), mass > 0
+    area, held = mass.size if mask is None else int(np.count_nonzero(~mask)), mass > 0
     spans = unmarked_extent(~held)
     if np.ptp(spans[1]) > np.ptp(spans[0]):  # so that the strips are rows
         return box_sums(mass.T, None if mask is None else mask.T, kind)
@@ -134,7 +134,7 @@ def fitted(boxes: BoxSums, chosen: tuple[float, float] | None) -> MassFit | None
     gaps[1:] *= total[1:, :, 0] / total[0, :, 0]  # a cell takes its share of the area with it
     drawn = np.full((len(orders), len(sides)), np.nan)
     drawn[:, used] = model[0]
-    return MassFit(*found, np.stack([gaps[0], _jackknifed(gaps)]), counts[0].T, drawn, lines[0])
+    return MassFit(found[0], found[1], found[2], np.stack([gaps[0], _jackknifed(gaps)]), counts[0].T, drawn, lines[0])
 
 
 def _solution(terms: Array) -> tuple[Array, Array]:
@@ -171,8 +171,9 @@ def _powers(masses: Array, orders: Array, least: float) -> Array:
 
 
 def _fills_frame(held: Array, mask: Array | None) -> bool:
-    """Whether each side of the scene holds a fair part of its share."""
+    """Whether it reaches nearly every stretch of each side, or else is cut off by an outline."""
     box = tuple(slice(*span) for span in unmarked_extent(np.zeros(held.shape, bool) if mask is None else mask))
-    held, width = held[box], max(min(held.shape) // 100, 1)
-    edges = held[:width], held[-width:], held[:, :width], held[:, -width:]
-    return (mask is not None and mask[box].mean() > 0.1) or all(edge.mean() > held.mean() / 4 for edge in edges)
+    held, width = held[box], max(min(held.shape) // 32, 1)
+    edges = held[:width].T, held[-width:].T, held[:, :width], held[:, -width:]
+    reached = (sum(part.any() for part in np.array_split(edge, CELLS)) for edge in edges)
+    return bool(mask is not None and mask[box].mean() > 0.1) or min(reached) >= CELLS - 1

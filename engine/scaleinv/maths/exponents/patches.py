@@ -65,8 +65,8 @@ class PatchEstimator:
 
     def _layers(self, wanted: Array) -> Array:
         """At least three."""
-        last = max(np.searchsorted(self._scales, COARSEST_SHARE * self.patch, "right"), 3)
-        first = min(wanted.argmax() if wanted.any() else LAYERS, LAYERS - 3)
+        last = max(int(np.searchsorted(self._scales, COARSEST_SHARE * self.patch, "right")), 3)
+        first = min(int(wanted.argmax()) if wanted.any() else LAYERS, LAYERS - 3)
         return np.isin(np.arange(LAYERS), range(first, max(last, first + 3)))
 
     def _of(self, sums: Array) -> Patches:

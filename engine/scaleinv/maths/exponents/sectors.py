@@ -27,7 +27,7 @@ SIGNIFICANCE = 0.05
 @dataclass(frozen=True, eq=False)
 class Isotropy:
     probability: float  # of so great a dependence on direction, were there none
-    axis: float  # in degrees: the direction along which the image varies most
+    axis: float  # in degrees: the direction along which the image varies most, or is roughest
     ratio: float  # of the greatest amplitude to the least
 
     @property
@@ -82,6 +82,9 @@ def by_angle(rings: Rings, law: PowerLaw, finest: float, coarsest: float) -> ByA
     amplitude = np.sqrt(ratios @ level / np.mean(ratios @ level))
     power = level @ (rings.ratios * rings.shares)[used] / np.maximum(level @ rings.shares[used], 1e-30)
     power = np.where(rings.shares[used].any(axis=0), power, power.mean())
-    axis = np.degrees(np.angle(power**2 @ np.exp(2j * np.pi * np.arange(SECTORS) / SECTORS))) / 2 % 180
+    turn = power**2 @ np.exp(2j * np.pi * np.arange(SECTORS) / SECTORS)
+    if scores[1][0].max() > max(scores[0][0].max(), scores[2][0].max()):  # the slopes differ more plainly
+        turn = -hurst[0] @ np.exp(2j * np.radians(ANGLES))
+    axis = np.degrees(np.angle(turn)) / 2 % 180
     isotropy = Isotropy(probability, float(axis), float(amplitude.max() / amplitude.min()))
     return ByAngle(hurst, np.stack([amplitude, amplitude * level_error / 2]), isotropy, evened)
