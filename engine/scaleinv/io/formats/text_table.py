@@ -67,7 +67,7 @@ def _is_data(line: str, delimiter: str, width: int) -> bool:
     words = sum(map(is_word, filled))
     values, is_full = len(filled) - words, _end(cells) >= width
     if COMMENT.match(line):  # A spreadsheet's errors start with # too.
-        is_row = len(cells) >= width and not words and (len(filled) > 1 or cells[0].upper() == "#N/A")
+        is_row = len(cells) >= width and values > words and (len(filled) > 1 or cells[0].upper() == "#N/A")
         return is_row and bool(FAILED.fullmatch(cells[0]))
     if not is_full and all(map(FAILED.fullmatch, filled)):  # a rule of dashes
         return False
