@@ -46,6 +46,19 @@ def test_cancel_in_mid_file_then_resume(tmp_path):
         assert len(download(tmp_path, 3, address=address)) == 3 and asked == [1, 2, 2, 3]
 
 
+def test_linear_images_end_at_99_and_deblurred_ones_go_on(tmp_path):
+    with mirror({number: photograph(number) for number in (50, 99, 100)}) as (address, asked):
+        assert [path.name for path in download(tmp_path, 3, "iml", address)] == ["imk00050.iml", "imk00099.iml"]
+        assert max(asked) == 99
+        assert download(tmp_path, 3, "imc", address)[-1].name == "imk00100.imc"
+
+
+def test_a_folder_that_cannot_be_written_is_not_blamed_on_the_server(tmp_path):
+    (tmp_path / "file").touch()
+    with mirror({1: photograph(1)}) as (address, _), pytest.raises(ScaleinvError, match="cannot write in"):
+        download(tmp_path / "file" / "images", 1, address=address)
+
+
 def test_mistakes_get_a_reason(tmp_path):
     with mirror({}) as (address, asked):
         with pytest.raises(ScaleinvError, match="check the address"):

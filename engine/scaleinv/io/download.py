@@ -68,7 +68,7 @@ class _Watch:
 def _fetch(url: str, path: Path, progress: Progress) -> bool:
     """Whether the server has it."""
     import pooch
-    from requests import HTTPError
+    from requests import HTTPError, RequestException
 
     watch = _Watch(url, progress)
 
@@ -85,6 +85,8 @@ def _fetch(url: str, path: Path, progress: Progress) -> bool:
         if response.status_code == 404:
             return False
         raise ScaleinvError(f"the server refused {url}: {response.status_code} {response.reason}") from error
+    except RequestException as error:
+        raise ScaleinvError(f"cannot download {url}: the server cannot be reached, or broke off") from error
     except OSError as error:
-        raise ScaleinvError(f"cannot download {url}: {error.strerror or 'the server cannot be reached'}") from error
+        raise ScaleinvError(f"cannot write in {path.parent}: {error.strerror or 'permission denied'}") from error
     return True
