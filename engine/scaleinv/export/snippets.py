@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from platformdirs import user_data_path
 
 from scaleinv import features
 from scaleinv.compute.study import Study
+from scaleinv.export.shells import for_powershell, survives_powershell
 from scaleinv.model.document import Document
 from scaleinv.model.opening import open_paths
 from scaleinv.model.options import option_flag, option_text
@@ -32,14 +32,21 @@ def as_python(document: Document, panel: str) -> str:
     )
 
 
-def as_command(document: Document, panel: str) -> str:
-    paths, settings, shown = _recipe(document, panel)
+def as_command(document: Document, panel: str, windows: bool = os.name == "nt") -> str:
+    """For PowerShell on Windows, and for a POSIX shell elsewhere."""
+    words = _words(panel, *_recipe(document, panel))
+    if not windows:
+        return shlex.join(words)
+    return for_powershell(words if all(map(survives_powershell, words)) else _words(panel, [_saved(document)], {}, {}))
+
+
+def _words(panel: str, paths: list[str], settings: dict[str, Any], shown: dict[str, Any]) -> list[str]:
     words = ["scaleinv", "export", panel, *paths, "--out", f"{panel}.csv"]
     for name, value in settings.items():
         words.append(option_flag(name) + ("" if value is True else f"={option_text(value)}"))
     for name, value in shown.items():
         words += ["--show", f"{name}={value if isinstance(value, str) else json.dumps(value)}"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return words
 
 
 def _recipe(document: Document, panel: str) -> tuple[list[str], dict[str, Any], dict[str, Any]]:
@@ -55,11 +62,15 @@ def _recipe(document: Document, panel: str) -> tuple[list[str], dict[str, Any], 
     plain = document.settings.wavelet != "saved" and not (document.pins and declared.compares)
     paths = _paths(document) if image_is_named and plain else None
     if paths is None:
-        path = user_data_path("scaleinv") / "copied" / f"{xxhash.xxh3_64_hexdigest(ascii(document).encode())}{SUFFIX}"
-        save_project(path, Project(document))
-        return [str(path)], {}, {}
+        return [_saved(document)], {}, {}
     settings = {name: value for name, value in vars(document.settings).items() if value != getattr(Settings, name)}
     return paths, settings, shown | ({"image": samples.index(selected)} if declared.selects and selected else {})
+
+
+def _saved(document: Document) -> str:
+    path = user_data_path("scaleinv") / "copied" / f"{xxhash.xxh3_64_hexdigest(ascii(document).encode())}{SUFFIX}"
+    save_project(path, Project(document))
+    return str(path)
 
 
 def _paths(document: Document) -> list[str] | None:
