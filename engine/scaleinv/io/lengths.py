@@ -1,7 +1,12 @@
 """Units of length, as files and people spell them."""
 
 LENGTHS = {"nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "m": 1.0, "km": 1e3}
-OTHER_SPELLINGS = {"cm": 1e-2, **dict.fromkeys(("um", "μm", "\\u00b5m", "micron", "microns"), 1e-6)}
+OTHER_SPELLINGS = {
+    "cm": 1e-2,
+    "pm": 1e-12,
+    "å": 1e-10,
+    **dict.fromkeys(("um", "μm", "\\u00b5m", "micron", "microns"), 1e-6),
+}
 
 
 def metres(unit: str) -> float | None:
