@@ -1,6 +1,7 @@
 """The public Python interface. The command line is built on it."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,7 @@ from scaleinv import features
 from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import Progress, ScaleinvError
-from scaleinv.export.panel_files import export_figure
+from scaleinv.export.panel_files import check_export_path, export_figure
 from scaleinv.export.record import record
 from scaleinv.export.results import plain, results
 from scaleinv.features.exponents.scaling import Scaling, exponents
@@ -34,12 +35,13 @@ from scaleinv.io.in_memory import array_images
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.resampling import Estimate
+from scaleinv.model.changes import find_changes
 from scaleinv.model.design import with_design
 from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
-from scaleinv.model.image import Image
+from scaleinv.model.image import Image, Stamp
 from scaleinv.model.opening import entry_of, open_paths, synthetic_entries
 from scaleinv.model.options import checked, options_of, refuse_unknown
-from scaleinv.model.project import Project, is_project, load_project, save_project
+from scaleinv.model.project import Project, SavedElsewhere, Seen, is_project, load_project, save_project
 from scaleinv.model.region_files import loading_mask, loading_regions
 from scaleinv.model.sample import Entry, Labels, Sample
 from scaleinv.model.settings import Settings, with_one_range
@@ -47,7 +49,9 @@ from scaleinv.model.settings import Settings, with_one_range
 PathLike: TypeAlias = str | os.PathLike[str]
 Images: TypeAlias = PathLike | Array | Image | Iterable["Images"] | Mapping[str, "Images"]
 T = TypeVar("T")
+Own = TypeVar("Own", bound="Analysis")
 Arguments = ParamSpec("Arguments")
+MOST_ATTEMPTS = 3
 
 
 def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Image]:
@@ -96,17 +100,31 @@ def _taking(
     return lambda method: method
 
 
-def _run(method: Callable[Concatenate["Analysis", Arguments], T]) -> Callable[Concatenate["Analysis", Arguments], T]:
+def measuring(method: Callable[Concatenate[Own, Arguments], T]) -> Callable[Concatenate[Own, Arguments], T]:
+    """Runs a method on the files as they are now, and again if one changes meanwhile."""
+
     @wraps(method)
-    def run(self: "Analysis", /, *arguments: Arguments.args, **named: Arguments.kwargs) -> T:
+    def run(self: Own, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> T:
         with self.runner.running():
-            return method(self, *arguments, **named)
+            self._follow_files()
+            for _ in range(MOST_ATTEMPTS):
+                try:
+                    result = method(self, *arguments, **named)
+                except ScaleinvError:
+                    if self._follow_files():
+                        continue
+                    raise
+                if not self._follow_files():
+                    return result
+        raise ScaleinvError("the files keep changing while they are measured; try again when they are finished")
 
     return run
 
 
 class Analysis:
     """A set of images with its settings. Results are computed when asked for, and remembered.
+
+    A file that has been replaced or deleted since is measured again or skipped, with a warning.
 
     Parameters
     ----------
@@ -152,8 +170,10 @@ class Analysis:
         refuse_unknown("setting", settings, options_of(Settings))
         only = images[0] if isinstance(images, list) and len(images) == 1 else images
         self._other_inputs = [os.fspath(only)] if isinstance(only, str | os.PathLike) and is_project(only) else []
+        self._seen: Seen = {}
+        self._wavelets: Mapping[str, Stamp] = {}
         if self._other_inputs:
-            document = load_project(self._other_inputs[0], features.control_types()).document
+            document = load_project(self._other_inputs[0], features.control_types(), seen=self._seen).document
         else:
             document = Document(_numbered(_entries(images)))
         if not document.entries:
@@ -178,37 +198,37 @@ class Analysis:
         """Every file that it reads, which no export will overwrite."""
         return self._document.inputs + self._other_inputs
 
-    @_run
+    @measuring
     def results(self, *keys: str) -> dict[str, Any]:
         """Give the contents of results.json: every key, or only those named."""
         return results(self.study, keys or None)
 
-    @_run
+    @measuring
     def table(self) -> list[dict[str, Any]]:
         """Give one row for each sample, with its labels and measures, as ``pandas.DataFrame`` takes them."""
         return plain(image_table(self.study).rows())
 
-    @_run
+    @measuring
     def hurst(self) -> Estimate:
         """Measure H = τ₂/2."""
         return exponents(self.study.varied(orders=(1, 2))).fit.hurst
 
-    @_run
+    @measuring
     def exponents(self) -> Scaling:
         """Measure τ_p."""
         return exponents(self.study)
 
-    @_run
+    @measuring
     def multifractal(self) -> Multifractal:
         """Measure the log-cumulants, and test whether c2 is below 0."""
         return multifractal(self.study)
 
-    @_run
+    @measuring
     def wavelet(self) -> Array:
         """Learn Ψ, as an N×N array."""
         return learn(self.study).psi.values.copy()
 
-    @_run
+    @measuring
     def reconstruct(
         self, image: int = 0, level: int | None = None, method: str = "least-squares", corner: bool = False
     ) -> Array:
@@ -234,7 +254,7 @@ class Analysis:
         field = study.preparation.field(sample, np.float64)
         return sample.framed(reconstruct(study, field, level, method, corner).luminance)
 
-    @_run
+    @measuring
     def figure(self, panel: str, **controls: Any) -> Figure:
         """Give what a panel shows, as plain data. `controls` are the panel's own, such as ``level=5``."""
         return features.panel(panel).figure(*self._shown(panel, controls))
@@ -245,7 +265,7 @@ class Analysis:
 
         return Png(render(self.figure(panel, **controls), ".png", Page(dpi=130, caption=True)))
 
-    @_run
+    @measuring
     def export(
         self,
         panel: str,
@@ -271,11 +291,12 @@ class Analysis:
         **controls
             As for `figure`.
         """
+        check_export_path(Path(path), self.inputs, array)
         page, (study, shown) = Page(width_mm, dpi, font_size, caption), self._shown(panel, controls)
         figure = features.panel(panel).figure(study, shown)
         export_figure(figure, Path(path), page, record(study, panel, shown, figure.note), self.inputs, array)
 
-    @_run
+    @measuring
     def report(self, path: PathLike) -> None:
         """Write the self-contained HTML report."""
         from scaleinv.export.report import write_report
@@ -287,9 +308,35 @@ class Analysis:
         pins = (*self._document.pins, Pin(other._document.ticked, other._document.settings))[-MOST_PINS:]
         self._document, self.study = replace(self._document, pins=pins), replace(self.study, pins=pins)
 
-    def save(self, path: PathLike) -> None:
-        """Write a project that the window can open."""
-        save_project(path, Project(self._document))
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write a project that the window can open.
+
+        If this analysis opened or saved that project and something else has saved it since, it takes `overwrite`.
+        """
+        if overwrite:
+            self._seen.pop(Path(os.path.realpath(path)), None)
+        try:
+            self._take(save_project(path, Project(self._document), self._seen))
+        except SavedElsewhere as error:
+            raise ScaleinvError(f"{error}; choose another name, or pass overwrite=True") from None
+
+    def _follow_files(self) -> bool:
+        """Whether any that is measured has changed."""
+        changes = find_changes(self._document, self._wavelets)
+        self._wavelets = changes.wavelets
+        before = self.study
+        self._take(changes.applied(self._document))
+        same = (before.entries, before.pins) == (self.study.entries, self.study.pins)
+        if changed := not same or any(path in changes.wavelets for path in changes.paths):
+            self._warn(f"{changes.described}, so the set is measured again")
+        return changed
+
+    def _warn(self, text: str) -> None:
+        warnings.warn(text, stacklevel=4)
+
+    def _take(self, document: Document) -> None:
+        if document is not self._document:
+            self._document, self.study = document, Study.from_document(document)
 
     def _sample(self, place: int) -> Sample:
         if not isinstance(place, int | np.integer) or not 0 <= place < len(self.study.samples):

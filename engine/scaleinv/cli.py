@@ -16,20 +16,22 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from scaleinv import features, io
-from scaleinv.api import Analysis
+from scaleinv.api import Analysis, measuring
 from scaleinv.compute.passes import skipped
 from scaleinv.compute.study import Study
+from scaleinv.console import spell_out_what_streams_lack
 from scaleinv.errors import ImageError, ScaleinvError
-from scaleinv.export.image_files import write_image
-from scaleinv.export.panel_files import EXPORT_SUFFIXES
+from scaleinv.export.image_files import check_image_path, write_image
+from scaleinv.export.panel_files import EXPORT_SUFFIXES, check_export_path
 from scaleinv.export.record import record
-from scaleinv.export.results import result_keys
+from scaleinv.export.results import result_keys, results
 from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
 from scaleinv.features.reconstruction.panel import Rebuilding
-from scaleinv.features.wavelet.learning import read_wavelet
+from scaleinv.features.wavelet.learning import learn, read_wavelet
 from scaleinv.figures.page import Page
 from scaleinv.figures.parts import counted
-from scaleinv.io.atomic import refuse_inputs, write_json
+from scaleinv.io.atomic import Writer, check_writable, json_writer, write_together
+from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.model.image import open_file, printable
 from scaleinv.model.opening import entry_of
@@ -56,7 +58,23 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
+class _Analysis(Analysis):
+    def _warn(self, text: str) -> None:
+        _tell(text)
+
+    @measuring
+    def outputs(self, keys: Sequence[str]) -> tuple[dict[str, Any], Array | None]:
+        """The results and Ψ, from the same version of every file."""
+        content = results(self.study, keys or None)
+        try:
+            return content, learn(self.study).psi.values
+        except ScaleinvError as error:
+            content["unavailable"]["wavelet"] = str(error)
+            return content, None
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    spell_out_what_streams_lack()
     words = list(sys.argv[1:] if arguments is None else arguments)
     for at in reversed(range(len(words) - 1)):
         if words[at] in _ranges():  # argparse would take a range such as -2:4 for an option
@@ -178,7 +196,7 @@ def _settings(options: argparse.Namespace) -> dict[str, Any]:
 
 
 @contextmanager
-def _running(options: argparse.Namespace) -> Iterator[Analysis]:
+def _running(options: argparse.Namespace) -> Iterator[_Analysis]:
     """An analysis that uses every core, with a progress bar when there is a terminal to show it."""
     with (
         threadpool_limits(1),
@@ -193,7 +211,7 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
             if total:
                 bar.update()
 
-        analysis = Analysis(
+        analysis = _Analysis(
             options.paths,
             mask=options.mask,
             regions=options.regions,
@@ -215,19 +233,15 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
 def _analyze(options: argparse.Namespace) -> None:
     if options.out.exists() and not options.out.is_dir():
         raise ScaleinvError(f"--out must be a folder, and {options.out} is a file")
+    results_file, wavelet_file = options.out / "results.json", options.out / "wavelet.npy"
+    check_writable(results_file)
     with _running(options) as analysis:
-        wavelet_file = options.out / "wavelet.npy"
-        refuse_inputs(wavelet_file, analysis.inputs)
-        content = analysis.results(*([] if options.only is None else options.only.split(",")))
-        try:
-            psi = analysis.wavelet()
-        except ScaleinvError as error:
-            content["unavailable"]["wavelet"] = str(error)
-            # One left by an earlier run would pass for this run's.
-            wavelet_file.unlink(missing_ok=True)
-        else:
-            write_image(wavelet_file, psi)
-        write_json(options.out / "results.json", content, analysis.inputs)
+        for path in (results_file, wavelet_file):
+            check_writable(path, analysis.inputs)
+        content, psi = analysis.outputs([] if options.only is None else options.only.split(","))
+        # With no Ψ, one left by an earlier run is removed, since it would pass for this run's.
+        wavelet: Writer | None = None if psi is None else lambda stream: np.save(stream, psi)
+        write_together({results_file: json_writer(content), wavelet_file: wavelet}, analysis.inputs)
     for key, reason in content["unavailable"].items():
         _tell(f"no {key}: {reason}")
     if hurst := content.get("hurst"):
@@ -244,11 +258,15 @@ def _interval(estimate: dict[str, Any]) -> str:
 
 
 def _report(options: argparse.Namespace) -> None:
+    from scaleinv.export.report import check_report_path
+
+    check_report_path(options.out)
     with _running(options) as analysis:
         analysis.report(options.out)
 
 
 def _export(options: argparse.Namespace) -> None:
+    check_export_path(options.out, array=options.array)
     shown = dict(options.show)
     features.panel(options.panel).refuse_others(shown)
     page = {"width_mm": options.width, "dpi": options.dpi, "font_size": options.font_size, "caption": options.caption}
@@ -257,6 +275,7 @@ def _export(options: argparse.Namespace) -> None:
 
 
 def _reconstruct(options: argparse.Namespace) -> None:
+    check_image_path(options.out)
     pages = open_file(options.image)
     if (options.page is None and len(pages) > 1) or (options.page or 0) not in range(len(pages)):
         raise ScaleinvError(f"{options.image} holds {len(pages)} images; choose --page 0 to {len(pages) - 1}")
@@ -268,8 +287,9 @@ def _reconstruct(options: argparse.Namespace) -> None:
     try:
         # In double precision, so that a complete basis returns the image to rounding.
         field = take_contrast(image.luminance(settings.channel, settings.srgb), settings.contrast, np.float64)
-        result = reconstruct(study, field, options.level, options.method, options.corner)
         stored_as = "float64" if settings.srgb else io.probe(image.path)[image.page].dtype
+        check_image_path(options.out, [image.path, settings.wavelet_file], stored_as)
+        result = reconstruct(study, field, options.level, options.method, options.corner)
     except ImageError as error:
         raise ScaleinvError(f"{options.image}: {error}") from error
     shown = Rebuilding(study.finest_level if options.level is None else options.level, options.method, options.corner)

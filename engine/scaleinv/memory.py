@@ -1,10 +1,14 @@
 """The one cache in memory. A key is derived from a function and its frozen arguments."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable, Hashable, Mapping
+from contextvars import ContextVar
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar
+from functools import partial
+from types import FunctionType, ModuleType
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import xxhash
@@ -13,11 +17,26 @@ from cachetools import LRUCache
 T = TypeVar("T")
 MISSING: Any = object()
 BUDGET_MEGABYTES = 512
+ENTRY_BYTES = 600  # a key, and its places in the cache's tables
+MOST_MEASURED = 256  # items of one collection; they stand for the rest
+# Checks that what a value was made from, beyond its key, still holds; each by a name.
+Conditions: TypeAlias = dict[Hashable, Callable[[], bool]]
+_conditions: ContextVar[Conditions | None] = ContextVar("conditions", default=None)
+
+
+def only_while(name: Hashable, holds: Callable[[], bool]) -> None:
+    """Whatever is being computed, and all that is later made from it, is remembered only while this holds."""
+    _inherit({name: holds})
+
+
+def _inherit(conditions: Conditions) -> None:
+    if (own := _conditions.get()) is not None:
+        own.update(conditions)
 
 
 class Memory:
     def __init__(self, megabytes: int) -> None:
-        self._values: LRUCache[Hashable, tuple[Any, int]] = LRUCache(megabytes << 20, getsizeof=lambda pair: pair[1])
+        self._values: LRUCache[Hashable, tuple[Any, int, Conditions]] = LRUCache(megabytes << 20, lambda kept: kept[1])
         self._busy: dict[Hashable, int] = {}  # the thread that is computing each
         self._changed = threading.Condition()
 
@@ -25,10 +44,10 @@ class Memory:
         with self._changed:
             return self._values.get(key, (MISSING,))[0]
 
-    def put(self, key: Hashable, value: Any) -> None:
-        if (size := 200 + _size(value)) <= self._values.maxsize:
+    def put(self, key: Hashable, value: Any, conditions: Conditions | None = None) -> None:
+        if (size := ENTRY_BYTES + _size(value, set())) <= self._values.maxsize:
             with self._changed:
-                self._values[key] = (value, size)
+                self._values[key] = (value, size, conditions or {})
 
     def clear(self) -> None:
         with self._changed:
@@ -36,22 +55,25 @@ class Memory:
 
     def remember(self, key: Hashable, compute: Callable[[], T], waiting: Callable[[], None] = lambda: None) -> T:
         """Compute once: a second caller waits for the first, and takes over if that one is cancelled."""
+        me = threading.get_ident()
         while True:
             with self._changed:
-                if key in self._values:
-                    return self._values[key][0]
-                if (
-                    self._busy.get(key, threading.get_ident()) == threading.get_ident()
-                ):  # a thread cannot wait for itself
-                    self._busy[key] = threading.get_ident()
+                if (kept := self._values.get(key)) and all(holds() for holds in kept[2].values()):
+                    _inherit(kept[2])
+                    return kept[0]
+                if self._busy.setdefault(key, me) == me:  # a thread cannot wait for itself
                     break
                 self._changed.wait(0.02)
             waiting()
+        conditions: Conditions = {}
+        token = _conditions.set(conditions)
         try:
             value = compute()
-            self.put(key, value)
+            self.put(key, value, conditions)
             return value
         finally:
+            _conditions.reset(token)
+            _inherit(conditions)  # even after a failure, which a caller may remember
             with self._changed:
                 self._busy.pop(key, None)
                 self._changed.notify_all()
@@ -81,18 +103,36 @@ def _described(value: Any) -> str:
     return f"{value.__module__}.{value.__qualname__}"
 
 
-def _size(value: Any) -> int:
-    if hasattr(type(value), "identity") and not hasattr(value, "nbytes"):  # an input, which its owner keeps anyway
-        return 200
-    if isinstance(value, np.ndarray):
-        return (value.base if isinstance(value.base, np.ndarray) else value).nbytes + 200
-    if hasattr(value, "nbytes"):
-        return value.nbytes
+def _size(value: Any, counted: set[int]) -> int:
+    """The bytes that keeping it keeps. What it holds twice counts once."""
+    if id(value) in counted:
+        return 0
+    own = sys.getsizeof(value)
+    if value is None or isinstance(value, str | bytes | int | float | np.generic):
+        return own
+    counted.add(id(value))
+    if isinstance(value, np.ndarray):  # its own size includes its data, unless it is a view that keeps another's
+        return own if value.base is None else own + _size(value.base, counted)
+    if isinstance(value, memoryview):
+        return own + _size(value.obj, counted)
     if isinstance(value, Mapping):
-        value = list(value.values())
-    elif hasattr(value, "__dict__") and not isinstance(value, tuple) and not callable(value):
-        return sum(map(_size, list(vars(value).values())))
-    if isinstance(value, list | tuple) and value:
-        # Long sequences hold one kind of thing, so a few items stand for the rest.
-        return sum(map(_size, value[:16])) * len(value) // len(value[:16])
-    return sys.getsizeof(value)
+        return own + _sizes(list(value), counted) + _sizes(list(value.values()), counted)
+    if isinstance(value, list | tuple | set | frozenset):
+        return own + _sizes(list(value), counted)
+    if hasattr(type(value), "identity") and not hasattr(value, "nbytes"):  # an input, which its owner keeps anyway
+        return own
+    if isinstance(value, partial):
+        return own + _sizes([value.func, *value.args, *value.keywords.values()], counted)
+    if isinstance(value, FunctionType):
+        return own + _sizes([part for cell in value.__closure__ or () for part in gc.get_referents(cell)], counted)
+    if isinstance(value, type | ModuleType):
+        return 0
+    parts = list(getattr(value, "__dict__", {}).values())
+    parts += [getattr(value, name, None) for name in getattr(value, "__slots__", ())]
+    # One that grows after it is stored says how large it will be.
+    return own + max(8 * len(parts) + _sizes(parts, counted), getattr(value, "nbytes", 0))
+
+
+def _sizes(items: list[Any], counted: set[int]) -> int:
+    measured = items[:: len(items) // MOST_MEASURED + 1]
+    return sum(_size(item, counted) for item in measured) * len(items) // max(len(measured), 1)

@@ -68,14 +68,14 @@ def field_of(study: Study, sample: Sample) -> Field:
 
 def shown_field(study: Study) -> tuple[Sample, Field]:
     """Of the selected sample, or else of the first that can be used."""
-    failure = None
+    failure = ""  # the text, since an error that is kept here would keep this frame and its pixels
     for sample in [study.selected] if study.selected else study.samples:
         tick()
         try:
             return sample, field_of(study, sample)
         except ScaleinvError as error:
-            failure = failure or error
-    raise failure or ScaleinvError(NO_IMAGES)
+            failure = failure or str(error)
+    raise ScaleinvError(failure or NO_IMAGES)
 
 
 @remembered

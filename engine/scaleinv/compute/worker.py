@@ -8,6 +8,7 @@ from scaleinv import io
 from scaleinv.compute import disk
 from scaleinv.errors import ImageError
 from scaleinv.memory import MISSING, key_of
+from scaleinv.model.image import file_stamp
 from scaleinv.model.preparation import Preparation
 from scaleinv.model.sample import Sample
 
@@ -36,7 +37,7 @@ def summarise(sample: Sample, preparation: Preparation, tasks: Sequence[Task]) -
 def _content(sample: Sample) -> tuple[Any, ...] | None:
     """What decides its pixels, wherever its file is; None if it is not to be kept on disk."""
     image, region = sample.image, sample.region
-    if image.made_from or image.problem or not disk.megabytes() or io.stamp(image.path) != image.stamp:
+    if image.made_from or image.problem or not disk.megabytes() or file_stamp(image.path) != image.stamp:
         return None
     if region and (region.problem or (region.mask_path and io.stamp(region.mask_path) != region.stamp)):
         return None

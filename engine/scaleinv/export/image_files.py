@@ -6,10 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from scaleinv.errors import ScaleinvError
-from scaleinv.io.atomic import atomic_file
+from scaleinv.io.atomic import atomic_file, check_writable, write_together
 from scaleinv.maths.arrays import Array
 
 IMAGE_SUFFIXES = (".npy", ".png", ".tif", ".tiff")
+NOT_FOR_PNG = "a PNG cannot hold this image's units or its mask; write a .tif or .npy instead"
+
+
+def check_image_path(path: Path, inputs: Sequence[str] = (), stored_as: str = "uint8") -> None:
+    if path.suffix.lower() not in IMAGE_SUFFIXES:
+        raise ScaleinvError(f"the output must end in .npy, .png or .tif, not {path.name!r}")
+    if path.suffix.lower() == ".png" and stored_as not in ("bool", "uint8", "uint16"):
+        raise ScaleinvError(NOT_FOR_PNG)
+    check_writable(path, inputs)
 
 
 def write_image(
@@ -20,12 +29,12 @@ def write_image(
     `record` goes inside the file, or beside a .npy file, which has no place for it.
     """
     suffix = path.suffix.lower()
-    if suffix not in IMAGE_SUFFIXES:
-        raise ScaleinvError(f"the output must end in .npy, .png or .tif, not {path.name!r}")
+    check_image_path(path, inputs, stored_as)
+    if suffix == ".npy":
+        beside = (lambda stream: stream.write(record.encode())) if record else None
+        return write_together({path: lambda stream: np.save(stream, values), Path(f"{path}.json"): beside}, inputs)
     with atomic_file(path, inputs) as stream:
-        if suffix == ".npy":
-            np.save(stream, values)
-        elif suffix == ".png":
+        if suffix == ".png":
             import imageio.v3 as imageio
             from PIL.PngImagePlugin import PngInfo
 
@@ -43,13 +52,10 @@ def write_image(
                 description=record,
                 metadata=None,
             )
-    if record and suffix == ".npy":
-        with atomic_file(f"{path}.json", inputs) as stream:
-            stream.write(record.encode())
 
 
 def _png_samples(values: Array, stored_as: str) -> Array:
-    if stored_as not in ("bool", "uint8", "uint16") or np.isnan(values).any():
-        raise ScaleinvError("a PNG cannot hold this image's units or its mask; write a .tif or .npy instead")
+    if np.isnan(values).any():
+        raise ScaleinvError(NOT_FOR_PNG)
     dtype = np.dtype("uint8" if stored_as == "bool" else stored_as)
     return np.clip(np.rint(values), 0, np.iinfo(dtype).max).astype(dtype)

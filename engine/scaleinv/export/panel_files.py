@@ -12,7 +12,7 @@ from scaleinv.export.image_files import write_image
 from scaleinv.export.tables import figure_csv, grid_csv, has_numbers
 from scaleinv.figures.description import Figure, Picture
 from scaleinv.figures.page import Page
-from scaleinv.io.atomic import atomic_file
+from scaleinv.io.atomic import atomic_file, check_writable
 from scaleinv.maths.arrays import Array
 
 FIGURE_SUFFIXES = (".pdf", ".svg", ".png", ".tif", ".tiff")
@@ -29,12 +29,20 @@ def arrays_of(figure: Figure) -> dict[str, Array]:
     return arrays
 
 
+def check_export_path(path: Path, inputs: Sequence[str] = (), array: str | None = None) -> None:
+    """All that can be refused before the figure is made."""
+    if path.suffix.lower() not in EXPORT_SUFFIXES:
+        raise ScaleinvError(f"the output must end in one of {', '.join(EXPORT_SUFFIXES)}, not {path.name!r}")
+    if array is not None and path.suffix.lower() in (".pdf", ".svg", ".png"):
+        raise ScaleinvError("an array is saved as .npy, .tif, .csv, .npz or .mat")
+    check_writable(path, inputs)
+
+
 def export_figure(
     figure: Figure, path: Path, page: Page, record: str, inputs: Sequence[str], array: str | None = None
 ) -> None:
     suffix, arrays = path.suffix.lower(), arrays_of(figure)
-    if suffix not in EXPORT_SUFFIXES:
-        raise ScaleinvError(f"the output must end in one of {', '.join(EXPORT_SUFFIXES)}, not {path.name!r}")
+    check_export_path(path, inputs, array)
     if suffix in (".npy", ".npz", ".mat") and not arrays:
         raise ScaleinvError("this panel has no arrays; its numbers can be saved as .csv")
     if array is None and (suffix == ".npy" or (suffix == ".csv" and not has_numbers(figure))):
@@ -42,8 +50,6 @@ def export_figure(
     if array is not None:
         if array not in arrays:
             raise ScaleinvError(f"this panel has no array {array!r}; it has {', '.join(arrays) or 'none'}")
-        if suffix in (".pdf", ".svg", ".png"):
-            raise ScaleinvError("an array is saved as .npy, .tif, .csv, .npz or .mat")
         arrays = {array: arrays[array]}
         if suffix in (".npy", ".tif", ".tiff"):
             return write_image(path, arrays[array], inputs, record=record)

@@ -1,7 +1,7 @@
 """The report: the paper's figures remade from a set of images, as one self-contained HTML file."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -21,14 +21,22 @@ from scaleinv.features.exponents.scaling import exponents
 from scaleinv.figures.description import Figure, Table
 from scaleinv.figures.page import DOUBLE_COLUMN_MM, Page
 from scaleinv.figures.printing.render import render
-from scaleinv.io.atomic import atomic_file, refuse_inputs
+from scaleinv.io.atomic import atomic_file, check_writable
 from scaleinv.model.document import Controls, Document
 
 
-def write_report(path: Path, study: Study, document: Document, inputs: Sequence[str]) -> None:
+def check_report_path(path: Path, inputs: Sequence[str] = ()) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise ScaleinvError(f"the report must end in .html, not {path.name!r}")
-    refuse_inputs(path, inputs)
+    check_writable(path, inputs)
+
+
+def write_report(
+    path: Path, study: Study, document: Document, inputs: Sequence[str], check: Callable[[], None] = lambda: None
+) -> None:
+    """`check` may raise to keep it from being written, before the work and after."""
+    check_report_path(path, inputs)
+    check()
     exponents(study)  # a report without these would say nothing
     declared = ((panel, panel.in_report) for panel in features.panels().values() if panel.in_report)
     wanted = [(panel, part) for panel, part in sorted(declared, key=lambda pair: pair[1].order) if part.wanted(study)]
@@ -45,6 +53,7 @@ def write_report(path: Path, study: Study, document: Document, inputs: Sequence[
         skipped=[(entry.name, unusable[entry.sample]) for entry in study.entries if entry.sample in unusable],
         record=record(study, "claims", Controls()),
     )
+    check()
     with atomic_file(path, inputs) as stream:
         stream.write(html.encode(errors="replace"))
 

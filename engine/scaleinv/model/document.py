@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from scaleinv.maths.wavelets.family import Mother
+from scaleinv.model.locating import carried
 from scaleinv.model.options import Options, option_text
 from scaleinv.model.sample import Entry, Sample
 from scaleinv.model.settings import Settings, with_one_range
@@ -63,11 +64,11 @@ class Document:
 
     @property
     def inputs(self) -> list[str]:
-        """Every file that an analysis reads, which no export may overwrite."""
+        """Every file that an analysis reads, which no export may overwrite. An earlier export is never read."""
         paths = [one.settings.wavelet_file for one in self.pins] + [self.settings.wavelet_file]
         for sample in (entry.sample for rows in (self.entries, *(pin.entries for pin in self.pins)) for entry in rows):
             paths += [
-                "" if sample.image.made_from else sample.image.path,
+                "" if sample.image.made_from or sample.image.is_export else sample.image.path,
                 sample.region.mask_path if sample.region else "",
             ]
         return [path for path in dict.fromkeys(paths) if path]
@@ -111,10 +112,10 @@ class Document:
         images = {(entry.image.path, entry.image.page): entry.image for entry in entries}
         known = {(entry.image.path, entry.image.page) for entry in self.entries}
         kept = self.with_samples(
-            lambda one: replace(one, image=images.get((one.image.path, one.image.page), one.image))
+            lambda one: carried(one, new) if (new := images.get((one.image.path, one.image.page))) else one
         )
-        new = (entry for entry in entries if (entry.image.path, entry.image.page) not in known)
-        return replace(kept, entries=(*kept.entries, *new))
+        added = (entry for entry in entries if (entry.image.path, entry.image.page) not in known)
+        return replace(kept, entries=(*kept.entries, *added))
 
 
 def setting(**changes: Any) -> Edit:

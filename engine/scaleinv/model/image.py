@@ -1,10 +1,11 @@
 """Pixels from a file, an array or a recipe."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import TypeAlias
 
 from scaleinv import io
 from scaleinv.errors import ImageError
@@ -12,6 +13,9 @@ from scaleinv.io.in_memory import ArrayImage
 from scaleinv.io.raster import Pixel, Position
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
+
+Stamp: TypeAlias = tuple[int, int]
+_next_opening = count().__next__
 
 
 @dataclass(frozen=True)
@@ -24,12 +28,12 @@ class Image:
     shape: tuple[int, int] = (0, 0)
     kind: str = ""
     problem: str = ""
-    stamp: tuple[int, int] = (0, 0)  # the file's size and time when it was opened
+    stamp: Stamp = (0, 0)  # the file's when it was opened
     made_from: Recipe | ArrayImage | None = None  # for an image that has no file; `path` is then only a name
     position: Position = ()
     pixel: Pixel | None = None
     # A file that is opened again is looked at again, since its stamp may not show a change.
-    opening: int = field(default_factory=count().__next__, compare=False, repr=False)
+    opening: int = field(default_factory=_next_opening, compare=False, repr=False)
 
     @cached_property
     def identity(self) -> str:
@@ -41,6 +45,11 @@ class Image:
         return f"{file_name} [{self.page_name}]" if self.page_name else file_name
 
     @property
+    def is_export(self) -> bool:
+        """Whether it was refused for being a file that Scaleinv wrote."""
+        return "exported by Scaleinv" in self.problem
+
+    @property
     def location(self) -> dict[str, str | int]:
         return {"path": self.path, "page": self.page} if self.page_name else {"path": self.path}
 
@@ -48,6 +57,10 @@ class Image:
     def places(self) -> dict[str, int]:
         """Its page in a stack, and its frame and slice if the file names them. All count from 0."""
         return {"page": self.page, **dict(self.position)} if self.page_name else {}
+
+    def unusable(self, problem: str, path: str, stamp: Stamp) -> "Image":
+        """It keeps its shape for its regions' sake, and none of the results that were remembered for it."""
+        return replace(self, problem=problem, path=path, stamp=stamp, opening=_next_opening())
 
     def luminance(self, channel: str = "luminance", srgb: bool = False) -> Array:
         """Read the image as a 2-D array, in its own units and with NaN where it has no data."""
@@ -61,13 +74,26 @@ class Image:
             return image.values(channel, srgb) if reads_colour_maps else (image.luminance(channel, srgb), "")
         if image:
             return image.luminance(), ""
+        self._refuse_changed()
         if reads_colour_maps:
             found = io.read_values(self.path, self.page, channel=channel, srgb=srgb)
         else:
             found = io.read_samples(self.path, self.page, channel=channel, srgb=srgb), ""
-        if io.stamp(self.path) != self.stamp:
-            raise ImageError("the file has changed since it was opened; open it again")
+        self._refuse_changed()
         return found
+
+    def _refuse_changed(self) -> None:
+        if (stamp := file_stamp(self.path)) != self.stamp:
+            raise ImageError("the file has changed since it was opened" if any(stamp) else "the file does not exist")
+
+
+def file_stamp(path: str) -> Stamp:
+    """A file's size and times; zeros if it is missing. Copies can keep the time of writing, but not that of change."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (a Path for each of many files is slow)
+    except (OSError, ValueError):
+        return (0, 0)
+    return (status.st_size, status.st_mtime_ns << 64 | status.st_ctime_ns)
 
 
 def printable(text: str) -> str:
@@ -78,7 +104,7 @@ def printable(text: str) -> str:
 def open_file(path: str | os.PathLike[str]) -> list[Image]:
     """Each image in the file, or one that carries the reason why it cannot be read."""
     path = os.fspath(path)
-    stamp = io.stamp(path)
+    stamp = file_stamp(path)
     try:
         headers = io.probe(path)
     except ImageError as error:

@@ -49,7 +49,7 @@ def locate(entries: Sequence[Entry], folder: str, tick: Callable[[], None] = lam
             lost_mask = region.mask_path if region and not io.stamp(region.mask_path)[0] else ""
             if region and lost_mask and (mask := best(lost_mask, 0)):
                 region = replace(region, mask_path=mask, stamp=io.stamp(mask))
-            found[sample] = Sample(reopened(sample.image, new, opened), region)
+            found[sample] = carried(Sample(sample.image, region), reopened(sample.image, new, opened))
     return found
 
 
@@ -66,10 +66,17 @@ def _common_ending(first: Path, second: Path) -> int:
 
 def reopened(wanted: Image, path: str, opened: dict[str, list[Image]]) -> Image:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises when access is denied)
-        return replace(wanted, problem=MISSING_FILE)
+        return wanted.unusable(MISSING_FILE, wanted.path, wanted.stamp)
     if path not in opened:
         opened[path] = open_file(path)
     pages = opened[path]
-    if 0 <= wanted.page < len(pages):
+    if 0 <= wanted.page < len(pages) and not pages[0].problem:
         return pages[wanted.page]
-    return replace(wanted, path=path, problem=pages[0].problem or f"the file no longer has a page {wanted.page}")
+    return wanted.unusable(pages[0].problem or f"the file no longer has a page {wanted.page}", path, pages[0].stamp)
+
+
+def carried(sample: Sample, image: Image) -> Sample:
+    """The same region on another reading of its image."""
+    if image.problem and sample.region:  # the shape must outlast a file that is half written
+        return Sample(replace(image, shape=sample.image.shape), sample.region)
+    return Sample(image, sample.region and sample.region.carried(sample.image.shape, image.shape))

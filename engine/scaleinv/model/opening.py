@@ -3,20 +3,24 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from importlib.util import find_spec
-from itertools import repeat, takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from scaleinv import io
+from scaleinv.errors import ImageError
 from scaleinv.maths.images.synthetic import KINDS, Recipe
 from scaleinv.model.image import Image, open_file, printable
 from scaleinv.model.sample import Entry, Labels, Sample
+from scaleinv.model.settings import SIZES
 
 EXAMPLE_NAMES = (
     *(f"{name}.png" for name in ("camera", "astronaut", "brick", "chelsea", "coffee", "coins", "grass", "gravel")),
     "motorcycle_left.png",
     "rocket.jpg",
 )
+LARGEST_TRIED = 1 << 24  # in pixels; a larger image is taken on its header's word, to keep opening quick
 
 
 def entry_of(image: Image) -> Entry:
@@ -33,21 +37,54 @@ def open_paths(
     """The images in these files and folders. `tick` may raise to cancel, and `listed` gets their names early."""
     found = io.find_images(paths, tick)
     listed(tuple(entry_of(Image(str(path))) for path in found))
-    entries = []
-    for path, labels in zip(found, _default_labels(found), strict=True):
+    files = []
+    for path in found:
         tick()
-        entries += [Entry(Sample(image), labels) for image in open_file(path)]
-    return entries
+        files.append(open_file(path))
+    labelled = zip(files, _default_labels(files, tick), strict=True)
+    return [Entry(Sample(image), labels) for images, labels in labelled for image in images]
 
 
-def _default_labels(paths: Sequence[Path]) -> list[Labels]:
-    """From group/subject/file, under the deepest folder that holds them all, which else names the group."""
-    folders = [Path(os.path.normpath(path.absolute())).parent.parts for path in paths]
-    depth = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
-    groups = [printable(parts[min(depth, len(parts) - 1)]) for parts in folders]
-    subjects = [printable("".join(parts[depth + 1 : depth + 2])) for parts in folders]
+def _default_labels(files: Sequence[Sequence[Image]], tick: Callable[[], None]) -> list[Labels]:
+    """From group/subject/file, under the deepest folder that holds all the usable files, which else names the group."""
+    folders = [Path(os.path.normpath(images[0].path)).parent.parts for images in files]
+    largest = [max(images, key=lambda image: min(image.shape)) for images in files]
+    places = [k for k, image in enumerate(largest) if not image.problem and min(image.shape) >= SIZES[0]]
+    places = places or list(range(len(files)))
+
+    @cache
+    def decodes(place: int) -> bool:
+        tick()
+        return _decodes(largest[place])
+
+    def branches(level: int) -> list[list[int]]:
+        """Two of the folders at this level, if there are two. A file may be broken behind a sound header."""
+        found: dict[tuple[str, ...], list[int]] = {}
+        for place in places:
+            found.setdefault(folders[place][level : level + 1], []).append(place)
+        usable = (branch for branch in found.values() if len(found) == 1 or any(map(decodes, branch)))
+        return list(islice(usable, 2))
+
+    while True:
+        levels = zip(*(folders[place] for place in places), strict=False)
+        depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+        if all(len(folders[place]) <= depth + 1 for place in places) or len(live := branches(depth)) != 1:
+            break
+        places = live[0]
     # One name for them all, such as "images", is not a subject's.
-    return [Labels(*pair) for pair in zip(groups, subjects if len(set(subjects)) > 1 else repeat(""), strict=False)]
+    has_subjects = len(branches(depth + 1)) > 1
+    groups = [printable(parts[min(depth, len(parts) - 1)]) for parts in folders]
+    subjects = [printable("".join(parts[depth + 1 : depth + 2])) if has_subjects else "" for parts in folders]
+    if len(used := {groups[place] for place in places}) == 1:  # a stray file does not make a second group
+        groups = [*used] * len(files)
+    return list(map(Labels, groups, subjects))
+
+
+def _decodes(image: Image) -> bool:
+    try:
+        return image.shape[0] * image.shape[1] > LARGEST_TRIED or image.luminance().size > 0
+    except ImageError:
+        return False
 
 
 def synthetic_entries(recipe: Recipe, count: int) -> list[Entry]:

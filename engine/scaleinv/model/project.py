@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
+import xxhash
 
 from scaleinv import io
 from scaleinv.errors import ScaleinvError
@@ -18,15 +19,16 @@ from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.scene.regions import Box
 from scaleinv.maths.wavelets.family import Mother
+from scaleinv.model.changes import moved_along
 from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
 from scaleinv.model.image import Image
-from scaleinv.model.locating import reopened
+from scaleinv.model.locating import carried, reopened
 from scaleinv.model.migrations import upgraded
 from scaleinv.model.opening import synthetic_entries
 from scaleinv.model.options import validated
 from scaleinv.model.region import Region, Ring
 from scaleinv.model.region_rows import named
-from scaleinv.model.sample import Entry, Labels
+from scaleinv.model.sample import Entry, Labels, Sample
 from scaleinv.model.settings import Settings
 from scaleinv.version import VERSION
 
@@ -34,6 +36,16 @@ PROJECT_FORMAT = 2
 SUFFIX = ".scaleinv"
 LARGEST_BYTES = 500 << 20
 FARTHEST_CORNER = 1e9
+# A digest of each project file as one window or script last read or wrote it, by its real path.
+Seen: TypeAlias = dict[Path, str]
+
+
+class SavedElsewhere(ScaleinvError):
+    """Saving would discard what another window or script has saved."""
+
+
+class FolderGone(ScaleinvError):
+    """Saving would make the project's old folder again."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +75,7 @@ class _StoredEntry:
     label_box: Box = (0, 0, 0, 0)
     window: int = 0  # the largest that fits in the region
     problem: str = ""
+    drawn_on: tuple[int, int] = (0, 0)
 
     def __post_init__(self) -> None:
         if not all(self.rings) or (self.rings and not self.corners) or (self.label and not self.mask):
@@ -70,12 +83,14 @@ class _StoredEntry:
         if any(max(abs(x), abs(y)) > FARTHEST_CORNER for ring in (self.corners, *self.rings) for x, y in ring):
             raise ValueError("has a corner far outside any image")
 
-    def as_region(self, absolute: Callable[[str], str]) -> Region | None:
+    def as_region(self, absolute: Callable[[str], str], reloaded: Callable[[Region], Region]) -> Region | None:
         if self.mask:
             path, label = absolute(self.mask), (self.label, self.label_page, self.label_box)
-            return Region((), path, io.stamp(path), self.window, (), False, *label)
+            region = Region((), path, io.stamp(path), self.window, (), False, *label)
+            return region if self.label else reloaded(region)  # a mask may have been redrawn since
         if self.corners:
-            return Region(self.corners, square=self.window, rings=self.rings, ellipse=self.ellipse)
+            outline = Region(self.corners, square=self.window, rings=self.rings, ellipse=self.ellipse)
+            return outline.carried(self.drawn_on, self.shape)
         return Region(problem=self.problem) if self.problem else None
 
 
@@ -100,10 +115,18 @@ def is_project(path: str | os.PathLike[str]) -> bool:
     return Path(path).suffix.lower() == SUFFIX
 
 
-def save_project(path: str | os.PathLike[str], project: Project) -> None:
+def save_project(path: str | os.PathLike[str], project: Project, seen: Seen | None = None) -> Document:
+    """Gives the document as saved: if its project's folder was renamed, its files are looked for in the new one."""
     if not is_project(path):
         raise ScaleinvError(f"a project's name must end in {SUFFIX}")
-    document, folder = project.document, Path(os.path.realpath(path)).parent
+    document, real, seen = project.document, Path(os.path.realpath(path)), {} if seen is None else seen
+    folder = real.parent
+    for old in [known.parent for known in list(seen) if not os.path.isdir(known.parent)]:  # noqa: PTH112
+        if old == folder:
+            raise FolderGone(
+                f"the folder {folder} has been renamed, moved or deleted; save the project where it is now"
+            )
+        document = moved_along(document, old, folder)
     psi = document.saved_wavelet
     relative = _relative_to(folder)
 
@@ -125,12 +148,24 @@ def save_project(path: str | os.PathLike[str], project: Project) -> None:
         "layout": project.layout,
         "wavelet": psi and base64.b64encode(psi.values.astype("<f8").tobytes()).decode(),
     }
+    text = json.dumps(content, indent=1, allow_nan=False).encode()
     with atomic_file(path, document.inputs) as stream:
-        stream.write(json.dumps(content, indent=1, allow_nan=False).encode())
+        stream.write(text)
+        if real in seen and real.exists() and _digest(real.read_bytes()) != seen[real]:
+            raise SavedElsewhere(f"{real.name} has been changed by another window or program since it was opened here")
+    seen[real] = _digest(text)
+    return document
+
+
+def _digest(content: bytes) -> str:
+    return xxhash.xxh3_128_hexdigest(content)
 
 
 def load_project(
-    path: str | os.PathLike[str], kinds: Mapping[str, type[Controls]], tick: Callable[[], None] = lambda: None
+    path: str | os.PathLike[str],
+    kinds: Mapping[str, type[Controls]],
+    tick: Callable[[], None] = lambda: None,
+    seen: Seen | None = None,
 ) -> Project:
     """`kinds` are the panels' controls, by name."""
     folder = Path(os.path.realpath(path)).parent
@@ -138,18 +173,19 @@ def load_project(
     def absolute(relative: str) -> str:
         return os.path.normpath(folder / relative)
 
-    stored, controls, psi = _read(Path(path), kinds, absolute)
+    stored, controls, psi = _read(Path(path), kinds, absolute, {} if seen is None else seen)
     opened: dict[str, list[Image]] = {}
     made = cache(lambda recipe: synthetic_entries(recipe, 1)[0].image)  # so that its regions share one reading
+    reloaded = cache(Region.reloaded)
 
     def entry(one: _StoredEntry) -> Entry:
         tick()
         if one.recipe:
-            image = made(one.recipe)
+            sample = Sample(made(one.recipe), one.as_region(absolute, reloaded))
         else:
             wanted = Image(absolute(one.path), one.page, shape=one.shape, stamp=(one.bytes, 0))
-            image = reopened(wanted, wanted.path, opened)
-        [(_, sample)] = named(image, [(one.region, one.as_region(absolute))])
+            sample = carried(Sample(wanted, one.as_region(absolute, reloaded)), reopened(wanted, wanted.path, opened))
+        [(_, sample)] = named(sample.image, [(one.region, sample.region)])
         return Entry(sample, Labels(one.group, one.subject, one.region, one.others))
 
     entries = tuple(map(entry, stored.images))
@@ -201,11 +237,13 @@ def _mother(values: Array) -> Mother:
 
 
 def _read(
-    path: Path, kinds: Mapping[str, type[Controls]], absolute: Callable[[str], str]
+    path: Path, kinds: Mapping[str, type[Controls]], absolute: Callable[[str], str], seen: Seen
 ) -> tuple[_Stored, dict[str, Controls], Mother | None]:
     try:
         readable = path.is_file() and path.stat().st_size < LARGEST_BYTES
-        content = json.loads(path.read_bytes(), parse_constant=_refuse_constant) if readable else None
+        text = path.read_bytes() if readable else b"null"
+        content = json.loads(text, parse_constant=_refuse_constant)
+        seen[Path(os.path.realpath(path))] = _digest(text)
     except OSError as error:
         raise ScaleinvError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:

@@ -1,6 +1,7 @@
 """A part of an image to analyse: an outline, one label of a label image, or the pixels that a mask marks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -30,6 +31,7 @@ class Region:
     label_page: int = 0
     label_box: Box = (0, 0, 0, 0)
     problem: str = ""  # why an image has none of the regions that it was meant to have
+    drawn_on: tuple[int, int] = (0, 0)  # the shape that an outline's image had, while it has another
 
     @classmethod
     def polygon(cls, corners: Corners, *rings: Corners) -> "Region":
@@ -48,6 +50,27 @@ class Region:
     def mask(cls, path: str) -> "Region":
         region = cls(mask_path=path, stamp=io.stamp(path))
         return replace(region, square=largest_square(region._mask()))
+
+    def reloaded(self) -> "Region":
+        """From its file as that is now. If that fails, `inside` gives the reason."""
+        region = replace(self, stamp=io.stamp(self.mask_path))
+        with suppress(ImageError):
+            if not self.label:
+                return replace(region, square=largest_square(self._mask()))
+            labels = label_image(self.mask_path, self.label_page)
+            if box := labels.boxes.get(self.label):
+                return replace(region, label_box=box, square=largest_square(labels.inside(self.label)))
+        return region
+
+    def carried(self, old: tuple[int, int], new: tuple[int, int]) -> "Region":
+        """An outline marks nothing on an image of another shape, so it is set aside until the shape is back."""
+        drawn_on = self.drawn_on if any(self.drawn_on) else old
+        if not (self.corners and any(drawn_on)) or old == new:
+            return self
+        if drawn_on == new:
+            return replace(self, problem="", drawn_on=(0, 0))
+        problem = f"it is now {new[1]}×{new[0]}, but its region was drawn when it was {drawn_on[1]}×{drawn_on[0]}"
+        return replace(self, problem=problem, drawn_on=drawn_on)
 
     @cached_property
     def identity(self) -> str:
@@ -91,6 +114,8 @@ class Region:
                 labels = label_image(self.mask_path, self.label_page)
             except ImageError as error:
                 raise ImageError(f"the label image {self.mask_path}: {error}") from error
+            if self.label not in labels.boxes:
+                raise ImageError(f"its label image no longer has the label {labels.name(self.label)}")
             marks, changed = labels.values, labels.boxes.get(self.label) != self.label_box
         else:
             marks = self._mask()

@@ -15,6 +15,8 @@ from scaleinv.maths.arrays import Array, shrink, unit
 from scaleinv.maths.resampling import Estimate, jackknifed
 from scaleinv.maths.wavelets import dwt, learning
 from scaleinv.maths.wavelets.family import Family, Mother, haar
+from scaleinv.memory import only_while
+from scaleinv.model.image import file_stamp
 from scaleinv.model.sample import Sample
 
 STANDARD_FILTER = "db3"
@@ -142,6 +144,9 @@ def mother(study: Study, name: str) -> Mother:
 
 
 def read_wavelet(path: str) -> Mother:
+    # Settings hold only the file's name, so a result's key does not show that the file was replaced.
+    stamp = file_stamp(path)
+    only_while((path, stamp), lambda: file_stamp(path) == stamp)
     try:
         return Mother(io.read_image(path))
     except ImageError as error:
