@@ -57,13 +57,17 @@ def _collect_garbage_on_ui_thread(application: QApplication) -> None:
     gc.disable()
     gc.freeze()
 
+    modules = len(sys.modules)
+
     def collect() -> None:
+        nonlocal modules
         young, middle, old = gc.get_count()
-        if young > 50_000:
-            # Only imports and compilation leave this much, and nearly all of it lives on.
+        if young > 50_000 and len(sys.modules) > modules:
+            # Nearly all that imports leave lives on. Anything else must not be frozen, or it would never be freed.
             gc.freeze()
         elif young > 700:
-            gc.collect(2 if old > 100 else 1 if middle > 10 else 0)
+            gc.collect(2 if old > 10 else 1 if middle > 10 else 0)
+        modules = len(sys.modules)
 
     timer = QTimer(application, interval=250)
     timer.timeout.connect(collect)

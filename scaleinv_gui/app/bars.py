@@ -1,4 +1,4 @@
-"""The strips over the panels: the ways on from the examples, and the pins."""
+"""The strips over the panels: the ways on from the examples, news of changed files, and the pins."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -36,6 +36,22 @@ class Welcome(Strip):
 
     def follow(self) -> None:
         self.setVisible(self.wanted and self._session.showing_examples)
+
+
+class FileNews(Strip):
+    """It stays until it is dismissed, since the numbers may have changed while nobody was looking."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.label = plain_label()
+        self.row.addWidget(self.label, 1)
+        self.row.addWidget(button("✕", "Dismiss this message", self.hide))
+        session.files_changed.connect(self._tell)
+        session.started_afresh.connect(self.hide)
+
+    def _tell(self, news: str) -> None:
+        self.label.setText(f"{news}. The results follow the files as they are now.")
+        self.show()
 
 
 class Pins(Strip):

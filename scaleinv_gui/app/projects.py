@@ -2,19 +2,30 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
 from scaleinv import features
+from scaleinv.model.document import Document
 from scaleinv.model.image import printable
 from scaleinv.model.locating import locate, missing
-from scaleinv.model.project import SUFFIX, Project, is_project, load_project, save_project
+from scaleinv.model.project import (
+    SUFFIX,
+    FolderGone,
+    Project,
+    SavedElsewhere,
+    Seen,
+    is_project,
+    load_project,
+    save_project,
+)
 from scaleinv.model.sample import Sample
-from scaleinv_gui.dialogs.messages import ask, choose_save_path
+from scaleinv_gui.dialogs.messages import ask, choose_save_path, sentence
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.preferences import preferences
 from scaleinv_gui.state.session import Session
@@ -24,6 +35,11 @@ MOST_RECENT = 10
 MOST_NAMED = 8
 
 
+class Refusal(NamedTuple):
+    reason: str
+    can_overwrite: bool
+
+
 class Projects(QObject):
     """`window` also saves and restores its layout."""
 
@@ -31,6 +47,7 @@ class Projects(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.path: Path | None = None
+        self._seen: Seen = {}
         self._session.changed.connect(self._show_title)
         self._session.started_afresh.connect(self._forget_path)
 
@@ -42,7 +59,11 @@ class Projects(QObject):
     def open(self, paths: Sequence[str], add: bool = False) -> None:
         """Images, folders or a project."""
         if project := next(filter(is_project, paths), None):
-            self.when_saved(lambda: self.load(Path(project).absolute()))
+            load = partial(self.when_saved, lambda: self.load(Path(project).absolute()))
+            if add:
+                self._session.in_turn(load)
+            else:
+                load()
         elif add:
             self._session.open(paths, add=True)
         else:
@@ -53,16 +74,19 @@ class Projects(QObject):
             self.open([path])
 
     def load(self, path: Path, recovered: Callable[[], object] | None = None) -> None:
+        seen: Seen = {}
+
         def loaded(project: Project) -> None:
             self._session.start_afresh(project.document, saved=recovered is None)
             self._window.restore_layout(project.layout)
             if recovered:
                 recovered()
             else:
+                self._seen = seen
                 self._now_at(path)
             self._name_missing()
 
-        self._session.run_opening(lambda job: load_project(path, features.control_types(), job.progress), loaded)
+        self._session.run_opening(lambda job: load_project(path, features.control_types(), job.progress, seen), loaded)
 
     def snapshot(self) -> Project:
         session = self._session
@@ -76,22 +100,44 @@ class Projects(QObject):
         path = path or self.path or self._choose_path()
         if path is None:
             return
-        project, history = self.snapshot(), self._session.history
+        session, seen = self._session, self._seen
+        project, history, before = self.snapshot(), session.history, session.document
 
-        def saved(_: None) -> None:
+        def work(job: Job) -> Document | Refusal:
+            try:
+                return save_project(path, project, seen)
+            except (SavedElsewhere, FolderGone) as error:
+                return Refusal(str(error), isinstance(error, SavedElsewhere))
+
+        def ended(outcome: Document | Refusal) -> None:
             # A set opened during a slow save must not take this file's name, or the next save would overwrite it.
-            if self._session.history is history:
-                self._session.mark_saved(project.document)
+            current = session.history is history
+            if isinstance(outcome, Refusal):
+                return self._refused(outcome, path, then) if current else session.failed.emit(outcome.reason)
+            if current:
+                if outcome is not project.document and session.document.same_work(before):  # its files have moved
+                    now = session.document
+                    session.show(replace(now, entries=outcome.entries, settings=outcome.settings, pins=outcome.pins))
+                session.mark_saved(outcome)
                 self._now_at(path)
-            self._session.said.emit(f"Saved {printable(str(path))}")
+            session.said.emit(f"Saved {printable(str(path))}")
             then()
 
-        job = Job(lambda job: save_project(path, project), saved, self._session.failed.emit, quiet=True, writes=True)
-        self._session.jobs.submit(f"write {path}", job)
+        session.jobs.submit(f"write {path}", Job(work, ended, session.failed.emit, quiet=True, writes=True))
 
-    def save_as(self) -> None:
+    def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         if path := self._choose_path():
-            self.save(path=path)
+            self.save(then, path)
+
+    def _refused(self, refusal: Refusal, path: Path, then: Callable[[], object]) -> None:
+        def overwrite() -> None:
+            self._seen.clear()
+            self.save(then, path)
+
+        answers: dict[str, Callable[[], object] | None] = {"Save as…": lambda: self.save_as(then)}
+        if refusal.can_overwrite:
+            answers["Replace their changes"] = overwrite
+        ask(self._window, sentence(printable(refusal.reason)), {**answers, "Cancel": None})
 
     def when_saved(self, go_on: Callable[[], object]) -> None:
         if self._session.unsaved:
@@ -129,7 +175,7 @@ class Projects(QObject):
         self._show_title()
 
     def _forget_path(self) -> None:
-        self.path = None
+        self.path, self._seen = None, {}
         self._show_title()
 
     def _remember(self, paths: Sequence[str]) -> None:

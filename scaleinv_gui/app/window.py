@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from scaleinv import features
 from scaleinv.features.contract import CHAPTERS, WORKSPACES
-from scaleinv_gui.app.bars import Pins
+from scaleinv_gui.app.bars import FileNews, Pins
+from scaleinv_gui.app.leaving import Leaving
 from scaleinv_gui.app.projects import Projects
 from scaleinv_gui.app.recovery import Recovery
 from scaleinv_gui.app.status import Status
@@ -20,6 +21,7 @@ from scaleinv_gui.docks.panel_view import PanelView
 from scaleinv_gui.docks.parameters import Parameters
 from scaleinv_gui.docks.workspace import Workspace, dock
 from scaleinv_gui.state.session import Session
+from scaleinv_gui.state.watching import Watcher
 from scaleinv_gui.widgets import emphasised
 
 SIDEBAR_WIDTH = 270
@@ -51,7 +53,8 @@ class MainWindow(QMainWindow):
         self.column = QVBoxLayout(centre)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(2)
-        for strip in (self.tour, Pins(self.session)):
+        self.watcher, self.news = Watcher(self.session), FileNews(self.session)
+        for strip in (self.tour, self.news, Pins(self.session)):
             self.column.addWidget(strip)
         self.column.addWidget(self.tabs, 1)
 
@@ -63,9 +66,9 @@ class MainWindow(QMainWindow):
         for tabs in (self.tabs, self.chapters):
             tabs.currentChanged.connect(self._show_settings)
         self.reset_layout()
-        self._leaving = False
         self.projects = Projects(self.session, self)
         self.recovery = Recovery(self.session, self.projects, self)
+        self._leaving = Leaving(self.session, self.projects, self)
 
     @property
     def workspace(self) -> Workspace:
@@ -146,9 +149,6 @@ class MainWindow(QMainWindow):
         from scaleinv_gui.dialogs.exporting import ExportDialog
 
         if panel.figure is not None:
-            for closed in self.findChildren(ExportDialog):
-                if self.session.jobs.idle:  # else one may still hear from a save
-                    closed.deleteLater()
             ExportDialog(self.session, panel.panel, panel.figure, self).open()
 
     def _show_failure(self, reason: str) -> None:
@@ -165,14 +165,9 @@ class MainWindow(QMainWindow):
         self.projects.open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()], add=True)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.session.unsaved and not self._leaving:
+        if not self._leaving.allowed():
             event.ignore()
-            self.projects.when_saved(self._leave)
             return
         self.session.jobs.shut_down()
         self.recovery.finish()
         super().closeEvent(event)
-
-    def _leave(self) -> None:
-        self._leaving = True
-        self.close()

@@ -1,6 +1,6 @@
 """The export dialog: a panel's figure with a live preview, its numbers, and text that makes them again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,11 @@ from PySide6.QtWidgets import (
     QSpinBox,
     QWidget,
 )
+from shiboken6 import isValid
 
 from scaleinv import features
-from scaleinv.export.panel_files import arrays_of, export_figure
+from scaleinv.errors import ScaleinvError
+from scaleinv.export.panel_files import arrays_of, check_export_path, export_figure
 from scaleinv.export.record import record
 from scaleinv.export.snippets import as_command, as_python
 from scaleinv.export.tables import has_numbers
@@ -29,7 +31,9 @@ from scaleinv.features.contract import Panel
 from scaleinv.figures import page as limits
 from scaleinv.figures.description import Figure
 from scaleinv.figures.page import Page
-from scaleinv.model.image import printable
+from scaleinv.model.changes import find_changes
+from scaleinv.model.document import Document
+from scaleinv.model.image import Stamp, printable
 from scaleinv_gui.dialogs.messages import ask, choose_save_path, sentence, show_failure
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
@@ -72,6 +76,8 @@ class ExportDialog(QDialog):
         self.resize(980, 600)
         self._session, self._key, self._figure = session, panel.key, figure
         self._document, self._study = session.document, session.study
+        self._wavelets, self._window = session.wavelet_stamps, parent
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._stem = Path(self._key)
         self._width_mm = Page().width_for(self._figure)
         self.preview = Preview()
@@ -152,6 +158,8 @@ class ExportDialog(QDialog):
         page = replace(self.page, dpi=min(self.dpi.value(), int(PREVIEW_PIXELS * 25.4 / self._width_mm)))
 
         def drawn(image: QImage) -> None:
+            if not isValid(self):
+                return
             self.preview.display(image)
             height = self._width_mm * image.height() / image.width()
             self.status.setText(f"{self._width_mm:.4g} × {height:.0f} mm")
@@ -184,24 +192,29 @@ class ExportDialog(QDialog):
             return
         self._stem = path.parent / self._stem.name if array else path.with_suffix("")
         figure, page, document, study, key = self._figure, self.page, self._document, self._study, self._key
+        session, wavelets, name = self._session, self._wavelets, printable(path.name)
 
         def work(job: Job) -> None:
-            with self._session.runner(job).running():
+            check_export_path(path, document.inputs, array)
+            with session.runner(job).running():
                 made_with = record(study, key, document.controls_of(features.panel(key).controls), figure.note)
+            _refuse_changed(document, wavelets)
+            job.progress()
             export_figure(figure, path, page, made_with, document.inputs, array)
 
         self._say("Saving…")
-        self._submit(f"write {path}", work, lambda _: self._say(f"Saved {printable(path.name)}"), writes=True)
+        self._submit(f"write {path}", work, lambda _: self._say(f"Saved {name}"), writes=True, saving=name)
 
     def _submit(self, channel: str, work: Callable[[Job], Any], then: Callable[[Any], None], **kind: Any) -> None:
         def failed(reason: str) -> None:
             self._say(sentence(reason))
-            show_failure(self if self.isVisible() else self.parentWidget() or self, reason)
+            show_failure(self if isValid(self) and self.isVisible() else self._window, reason)
 
         self._session.jobs.submit(channel, Job(work, then, failed, **kind))
 
     def _say(self, text: str) -> None:
-        self.status.setText(text)
+        if isValid(self):  # a save goes on after the dialog has closed
+            self.status.setText(text)
         self._session.said.emit(text)
 
 
@@ -209,20 +222,25 @@ def export_report(session: Session, parent: QWidget) -> None:
     path = choose_save_path(parent, "Save the report", "report.html", "HTML (*.html)", ".html")
     if path is None:
         return
-    document, study = session.document, session.study
+    document, study, wavelets = session.document, session.study, session.wavelet_stamps
 
     def work(job: Job) -> str:
         from scaleinv.export.report import write_report
 
         with session.runner(job).running():
-            write_report(path, study, document, document.inputs)
+            write_report(path, study, document, document.inputs, lambda: _refuse_changed(document, wavelets))
         return printable(str(path))
 
     def written(name: str) -> None:
         show = {"Open it": lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)), "Close": None}
         ask(parent, f"The report is in {name}", show, icon=QMessageBox.Icon.Information)
 
-    session.jobs.submit(f"report {path}", Job(work, written, session.failed.emit))
+    session.jobs.submit(f"report {path}", Job(work, written, session.failed.emit, saving=printable(path.name)))
+
+
+def _refuse_changed(document: Document, wavelets: Mapping[str, Stamp]) -> None:
+    if (changes := find_changes(document, wavelets)).paths:
+        raise ScaleinvError(f"nothing was saved, since {changes.described}; export again from the new results")
 
 
 def _push(text: str, run: Callable[[], object]) -> QPushButton:

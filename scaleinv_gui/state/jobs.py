@@ -28,9 +28,10 @@ class Job:
     on_result: Callable[[Any], None]
     on_error: Callable[[str], None]
     on_preview: Callable[[Any], None] = lambda preview: None
-    on_cancel: Callable[[], None] = lambda: None
+    on_cancel: Callable[[], object] = lambda: None
     quiet: bool = False  # neither shown in the progress bar nor stopped by Cancel
     writes: bool = False  # closing the window waits for it
+    saving: str = ""  # the name of the file that it makes, if closing the window should ask first
     status: tuple[str, int, int] = ("", 0, 0)
     stopped: bool = False
     previews: list[Any] = field(default_factory=list)
@@ -58,6 +59,7 @@ class Job:
 
 class JobRunner(QObject):
     crashed = Signal(object)
+    ended = Signal(object, bool)  # a job, and whether it gave its result
     _posted = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -72,6 +74,11 @@ class JobRunner(QObject):
     @property
     def idle(self) -> bool:
         return not self._running
+
+    @property
+    def saving(self) -> list[Job]:
+        jobs = [self._waiting.get(channel, job) for channel, (job, _) in self._running.items()]
+        return [job for job in jobs if job.saving and not job.stopped]
 
     def statuses(self) -> list[tuple[str, int, int]]:
         jobs = [self._waiting.get(channel, job) for channel, (job, _) in self._running.items()]
@@ -121,6 +128,9 @@ class JobRunner(QObject):
             outcome = job.work(job)
         except Exception as error:
             outcome = error
+            if isinstance(error, Cancelled | CancelledError | ScaleinvError | MemoryError):
+                # Its frames hold this one, and so all their arrays would wait for a full collection.
+                error.__traceback__ = error.__context__ = error.__cause__ = None
         self._post(lambda: self._finish(channel, job, outcome))
 
     def _post(self, call: Callable[[], None]) -> None:
@@ -144,8 +154,11 @@ class JobRunner(QObject):
             self._start(channel, self._waiting.pop(channel))
             if not isinstance(outcome, Exception):
                 job.on_preview(outcome)
-        if job.stopped or isinstance(outcome, Cancelled | CancelledError):
-            return
+        if not (job.stopped or isinstance(outcome, Cancelled | CancelledError)):
+            self._deliver(job, outcome)
+        self.ended.emit(job, not isinstance(outcome, Exception))
+
+    def _deliver(self, job: Job, outcome: Any) -> None:
         if isinstance(outcome, ScaleinvError):
             job.on_error(str(outcome))
         elif isinstance(outcome, MemoryError):

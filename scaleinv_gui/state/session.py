@@ -1,6 +1,6 @@
 """The window's one state object. Panels read it and change it, and never talk to each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,8 +17,10 @@ from scaleinv.features.exponents.tau_panel import Overlays
 from scaleinv.features.reconstruction.panel import Rebuilding
 from scaleinv.features.wavelet.learning import learn
 from scaleinv.maths.wavelets.family import Mother
+from scaleinv.model.changes import Changes
 from scaleinv.model.document import Document, Edit
 from scaleinv.model.history import History
+from scaleinv.model.image import Stamp
 from scaleinv.model.opening import example_paths, open_paths
 from scaleinv.model.sample import Entry, Sample
 from scaleinv_gui.state.glossary import Glossary
@@ -37,6 +39,8 @@ class Session(QObject):
     said = Signal(str)
     failed = Signal(str)
     started_afresh = Signal()
+    went_back = Signal()  # to a document whose files may have changed since
+    files_changed = Signal(str)
     listed = Signal(object)  # the files of a set that is still being opened
     revealed = Signal(str)  # the key of a panel to bring to the front
 
@@ -50,6 +54,8 @@ class Session(QObject):
         self.problems: dict[Sample, str] = {}
         self.showing_examples = False
         self.origin = ""
+        self.wavelet_stamps: Mapping[str, Stamp] = {}
+        self._after_opening: list[Callable[[], object]] | None = None  # None while nothing is being opened
         self.started: dict[str, tuple[Any, ...]] = {}  # the inputs for which each long search was asked for
         self.glossary = Glossary()
         keep = partial(setattr, self, "glossary")
@@ -88,9 +94,24 @@ class Session(QObject):
 
     def undo(self) -> None:
         self._apply(self.history.undo(self.document), keep_levels=True)
+        self.went_back.emit()
 
     def redo(self) -> None:
         self._apply(self.history.redo(self.document), keep_levels=True)
+        self.went_back.emit()
+
+    def take(self, changes: Changes) -> None:
+        """Files as they are now. That is not the user's edit, so there is nothing to undo or to save."""
+        document, wavelets = changes.applied(self.document), changes.wavelets != self.wavelet_stamps
+        if document is self.document and not wavelets:
+            return
+        self.wavelet_stamps = changes.wavelets
+        self._saved = document if self._saved is self.document else changes.applied(self._saved)
+        for sample in (*changes.samples, *changes.samples.values()):
+            self.problems.pop(sample, None)
+        self._apply(document)
+        if changes.paths:
+            self.files_changed.emit(changes.described)
 
     def show(self, document: Document) -> None:
         if document != self.document:
@@ -131,7 +152,17 @@ class Session(QObject):
                 self.start_afresh(Document(tuple(entries)))
             then()
 
-        self._open(paths, opened)
+        if add:
+            self.in_turn(lambda: self._open(paths, opened))
+        else:
+            self._open(paths, opened)
+
+    def in_turn(self, act: Callable[[], object]) -> None:
+        """Now, or else when the opening in progress has ended."""
+        if self._after_opening is None:
+            act()
+        else:
+            self._after_opening.append(act)
 
     def open_examples(self) -> None:
         def opened(entries: list[Entry]) -> None:
@@ -162,18 +193,26 @@ class Session(QObject):
     def run_opening(self, work: Callable[[Job], Any], opened: Callable[[Any], None]) -> None:
         """Work that replaces any opening in progress, and takes that one's early list of names off the screen."""
 
-        def ended(act: Callable[..., None]) -> Callable[..., None]:
-            def call(*outcome: Any) -> None:
-                self.listed.emit(None)
-                act(*outcome)
+        def ended(act: Callable[[Any], None]) -> Callable[[Any], None]:
+            def call(outcome: Any) -> None:
+                waiting = stopped()
+                act(outcome)
+                for one in waiting:
+                    self.in_turn(one)
 
             return call
+
+        def stopped() -> list[Callable[[], object]]:
+            waiting, self._after_opening = self._after_opening or [], None
+            self.listed.emit(None)
+            return waiting
 
         def preview(names: Any) -> None:
             if isinstance(names, tuple):  # and not the result of a job that was replaced
                 self.listed.emit(names)
 
-        self.jobs.submit("open", Job(work, ended(opened), ended(self.failed.emit), preview, ended(lambda: None)))
+        self._after_opening = []
+        self.jobs.submit("open", Job(work, ended(opened), ended(self.failed.emit), preview, stopped))
 
     def _learn(self) -> None:
         """Learning has its own job, so that changes which do not affect Ψ do not restart it."""
