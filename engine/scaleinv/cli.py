@@ -16,20 +16,24 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from scaleinv import features, io
-from scaleinv.api import Analysis
+from scaleinv.api import Analysis, measuring
 from scaleinv.compute.passes import skipped
 from scaleinv.compute.study import Study
+from scaleinv.console import spell_out_what_streams_lack
 from scaleinv.errors import ImageError, ScaleinvError
-from scaleinv.export.image_files import write_image
-from scaleinv.export.panel_files import EXPORT_SUFFIXES
+from scaleinv.export.image_files import check_image_path, write_image
+from scaleinv.export.panel_files import EXPORT_SUFFIXES, check_export_path
 from scaleinv.export.record import record
-from scaleinv.export.results import result_keys
+from scaleinv.export.results import plain, provenance, result_keys, results
+from scaleinv.features.maps.analysis import MAP_MEASURES, USUAL_PATCHES
 from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
 from scaleinv.features.reconstruction.panel import Rebuilding
-from scaleinv.features.wavelet.learning import read_wavelet
+from scaleinv.features.wavelet.learning import learn, read_wavelet
 from scaleinv.figures.page import Page
 from scaleinv.figures.parts import counted
-from scaleinv.io.atomic import refuse_inputs, write_json
+from scaleinv.io.atomic import Writer, check_writable, json_writer, write_together
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.mass import DENSITY
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.model.image import open_file, printable
 from scaleinv.model.opening import entry_of
@@ -37,6 +41,7 @@ from scaleinv.model.options import option_flag, option_text, options_of, value_t
 from scaleinv.model.settings import SIZES, Settings
 from scaleinv.version import VERSION
 
+MAP_SETTINGS = ("contrast", "channel", "srgb", "keep_clutter", "as_recorded", "blur", "sensor_noise")
 EXAMPLES = """examples:
   scaleinv                                  open the window on the sample photographs
   scaleinv photos/                          open the window on a folder, or on a project
@@ -44,6 +49,7 @@ EXAMPLES = """examples:
   scaleinv analyze photos/ --out results --estimator leaders --orders -3:4 --only tau
   scaleinv report study.scaleinv --out report.html
   scaleinv export groups photos/ --out groups.pdf --width 85
+  scaleinv map photo.png --out h.tif --patch 64
   scaleinv reconstruct photo.png --out coarse.png --level 5
 """
 
@@ -56,7 +62,23 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
+class _Analysis(Analysis):
+    def _warn(self, text: str) -> None:
+        _tell(text)
+
+    @measuring
+    def outputs(self, keys: Sequence[str]) -> tuple[dict[str, Any], Array | None]:
+        """The results and Ψ, from the same version of every file."""
+        content = results(self.study, keys or None)
+        try:
+            return content, learn(self.study).psi.values
+        except ScaleinvError as error:
+            content["unavailable"]["wavelet"] = str(error)
+            return content, None
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    spell_out_what_streams_lack()
     words = list(sys.argv[1:] if arguments is None else arguments)
     for at in reversed(range(len(words) - 1)):
         if words[at] in _ranges():  # argparse would take a range such as -2:4 for an option
@@ -114,11 +136,22 @@ def _parser() -> argparse.ArgumentParser:
     rebuild.set_defaults(run=_reconstruct)
     rebuild.add_argument("image", metavar="IMAGE")
     rebuild.add_argument("--out", required=True, type=Path, metavar="FILE", help=".npy, .png or .tif")
-    _add_settings(rebuild, one_image=True)
+    _add_settings(rebuild, [name for name, declared in options_of(Settings).items() if declared.one_image])
     rebuild.add_argument("--level", type=int, metavar="j", help="the finest level to keep (default: all)")
     rebuild.add_argument("--method", choices=list(METHODS), default="least-squares", help="default: least-squares")
     rebuild.add_argument("--corner", action="store_true", help="add the corner wavelet")
     rebuild.add_argument("--page", type=int, metavar="K", help="which image of a stack, counting from 0")
+
+    mapping = commands.add_parser("map", help="measure H or c2 around every pixel of one image")
+    mapping.set_defaults(run=_map, regions=None, design=None)
+    add = mapping.add_argument
+    add("paths", nargs=1, metavar="IMAGE")
+    add("--out", required=True, type=Path, metavar="FILE", help=".tif or .npy")
+    add("--measure", choices=list(MAP_MEASURES), default="hurst", help="default: %(default)s")
+    add("--patch", type=int, metavar="PIXELS", help="the side of a patch (default: 64 for hurst, 128 for c2)")
+    add("--page", type=int, metavar="K", help="which image of a stack, counting from 0")
+    add("--mask", metavar="FILE", help="map only where this image is white")
+    _add_settings(mapping, MAP_SETTINGS)
     return parser
 
 
@@ -133,9 +166,9 @@ def _add_set_options(command: argparse.ArgumentParser, out: str, out_help: str) 
     _add_settings(command)
 
 
-def _add_settings(command: argparse.ArgumentParser, one_image: bool = False) -> None:
+def _add_settings(command: argparse.ArgumentParser, only: Sequence[str] = ()) -> None:
     for name, declared in options_of(Settings).items():
-        if one_image and not declared.one_image:
+        if only and name not in only:
             continue
         kind, default, how = value_type(Settings, name), getattr(Settings, name), dict[str, Any]()
         if kind is bool:
@@ -178,7 +211,7 @@ def _settings(options: argparse.Namespace) -> dict[str, Any]:
 
 
 @contextmanager
-def _running(options: argparse.Namespace) -> Iterator[Analysis]:
+def _running(options: argparse.Namespace, names_skipped: bool = True) -> Iterator[_Analysis]:
     """An analysis that uses every core, with a progress bar when there is a terminal to show it."""
     with (
         threadpool_limits(1),
@@ -193,7 +226,7 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
             if total:
                 bar.update()
 
-        analysis = Analysis(
+        analysis = _Analysis(
             options.paths,
             mask=options.mask,
             regions=options.regions,
@@ -203,6 +236,8 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
             **_settings(options),
         )
         yield analysis
+        if not names_skipped:
+            return
         with analysis.runner.running():
             study, unusable = analysis.study, skipped(analysis.study.batch)
     if study.settings.orders[0] < 0 and study.settings.estimator == "coefficients":
@@ -215,23 +250,27 @@ def _running(options: argparse.Namespace) -> Iterator[Analysis]:
 def _analyze(options: argparse.Namespace) -> None:
     if options.out.exists() and not options.out.is_dir():
         raise ScaleinvError(f"--out must be a folder, and {options.out} is a file")
+    results_file, wavelet_file = options.out / "results.json", options.out / "wavelet.npy"
+    check_writable(results_file)
     with _running(options) as analysis:
-        wavelet_file = options.out / "wavelet.npy"
-        refuse_inputs(wavelet_file, analysis.inputs)
-        content = analysis.results(*([] if options.only is None else options.only.split(",")))
-        try:
-            psi = analysis.wavelet()
-        except ScaleinvError as error:
-            content["unavailable"]["wavelet"] = str(error)
-            # One left by an earlier run would pass for this run's.
-            wavelet_file.unlink(missing_ok=True)
-        else:
-            write_image(wavelet_file, psi)
-        write_json(options.out / "results.json", content, analysis.inputs)
+        for path in (results_file, wavelet_file):
+            check_writable(path, analysis.inputs)
+        content, psi = analysis.outputs([] if options.only is None else options.only.split(","))
+        # With no Ψ, one left by an earlier run is removed, since it would pass for this run's.
+        wavelet: Writer | None = None if psi is None else lambda stream: np.save(stream, psi)
+        write_together({results_file: json_writer(content), wavelet_file: wavelet}, analysis.inputs)
+    lacking: dict[str, list[str]] = {}
     for key, reason in content["unavailable"].items():
-        _tell(f"no {key}: {reason}")
+        lacking.setdefault(reason, []).append(key)
+    for reason, keys in lacking.items():
+        _tell(f"no {', '.join(keys)}: {reason}")
+    if (mass := content.get("mass_dimensions")) and mass["counted"] != DENSITY:
+        first = {end: mass[end][0] for end in ("value", "low", "high")}
+        print(f"D0 = {first['value']:.3f}{_interval(first)}, of the {mass['counted']} set. {mass['warning']}".strip())
     if hurst := content.get("hurst"):
         print(f"H = {hurst['value']:.3f}{_interval(hurst)}. {hurst['allowed_for']}")
+        if hurst["anisotropic"]:
+            print("It is anisotropic, so H is a mean over directions.")
     for key in ("tau", "log_cumulants"):
         if warning := content.get(key, {}).get("warning"):
             _tell(f"{key}: {warning}")
@@ -244,11 +283,15 @@ def _interval(estimate: dict[str, Any]) -> str:
 
 
 def _report(options: argparse.Namespace) -> None:
+    from scaleinv.export.report import check_report_path
+
+    check_report_path(options.out)
     with _running(options) as analysis:
         analysis.report(options.out)
 
 
 def _export(options: argparse.Namespace) -> None:
+    check_export_path(options.out, array=options.array)
     shown = dict(options.show)
     features.panel(options.panel).refuse_others(shown)
     page = {"width_mm": options.width, "dpi": options.dpi, "font_size": options.font_size, "caption": options.caption}
@@ -256,11 +299,34 @@ def _export(options: argparse.Namespace) -> None:
         analysis.export(options.panel, options.out, array=options.array, **page, **shown)
 
 
+def _map(options: argparse.Namespace) -> None:
+    if options.out.suffix.lower() not in (".tif", ".tiff", ".npy"):
+        raise ScaleinvError(f"a map is saved as .tif or .npy, not {options.out.name!r}")
+    with _running(options, names_skipped=False) as analysis:
+        check_image_path(options.out, analysis.inputs)
+        page = _page(options.paths[0], len(analysis.study.samples), options.page)
+        values, patch = (
+            analysis.map(page, options.measure, options.patch),
+            options.patch or USUAL_PATCHES[options.measure],
+        )
+        shown = {"measure": options.measure, "patch": patch, "image": analysis.study.samples[page].name}
+        made_with = json.dumps(
+            {"application": "scaleinv", **plain(provenance(analysis.study)), "panel": "map", "shown": shown}
+        )
+        write_image(options.out, values, analysis.inputs, record=made_with)
+    print(f"Wrote {printable(str(options.out))}: patches of {patch} pixels")
+
+
+def _page(path: str, count: int, page: int | None) -> int:
+    if (page is None and count > 1) or (page or 0) not in range(count):
+        raise ScaleinvError(f"{path} holds {count} images; choose --page 0 to {count - 1}")
+    return page or 0
+
+
 def _reconstruct(options: argparse.Namespace) -> None:
+    check_image_path(options.out)
     pages = open_file(options.image)
-    if (options.page is None and len(pages) > 1) or (options.page or 0) not in range(len(pages)):
-        raise ScaleinvError(f"{options.image} holds {len(pages)} images; choose --page 0 to {len(pages) - 1}")
-    image = pages[options.page or 0]
+    image = pages[_page(options.image, len(pages), options.page)]
     study = Study([entry_of(image)], Settings(**{"wavelet": "haar", **_settings(options)}))
     settings = study.settings
     if settings.wavelet_file:
@@ -268,8 +334,9 @@ def _reconstruct(options: argparse.Namespace) -> None:
     try:
         # In double precision, so that a complete basis returns the image to rounding.
         field = take_contrast(image.luminance(settings.channel, settings.srgb), settings.contrast, np.float64)
-        result = reconstruct(study, field, options.level, options.method, options.corner)
         stored_as = "float64" if settings.srgb else io.probe(image.path)[image.page].dtype
+        check_image_path(options.out, [image.path, settings.wavelet_file], stored_as)
+        result = reconstruct(study, field, options.level, options.method, options.corner)
     except ImageError as error:
         raise ScaleinvError(f"{options.image}: {error}") from error
     shown = Rebuilding(study.finest_level if options.level is None else options.level, options.method, options.corner)

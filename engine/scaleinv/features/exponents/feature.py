@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.compute.worker import Task
 from scaleinv.features.contract import Column, Feature, Values
@@ -11,7 +12,6 @@ from scaleinv.features.exponents import hurst_panel, tau_panel
 from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
 from scaleinv.features.exponents.fitting import own_estimates
 from scaleinv.features.exponents.instrument import allowance, allowed_text, anisotropy_text
-from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import Scaling, exponents, fractal_dimension
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.fitting import Fit
 from scaleinv.features.exponents.instrument import allowed_text, anisotropy_text
 from scaleinv.features.exponents.mean_spectrum import mean_spectrum
 from scaleinv.features.exponents.plots import Scope, analysed, fit_text, headline, roughness, scale_axis
-from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import exponents
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Span
 from scaleinv.maths.arrays import Array, slope

@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.estimators import Estimator, dyadic_leaders, grid_free_estimator
 from scaleinv.features.exponents.fitting import Fit, fit
 from scaleinv.features.exponents.instrument import Break, usual_break
-from scaleinv.features.exponents.scales import levels_of, scale_unit, scales_text
+from scaleinv.features.exponents.scales import levels_of, scales_text
 from scaleinv.features.wavelet.learning import STANDARD_FILTER, analysing_wavelet, is_filter_wavelet
 from scaleinv.figures.description import number
 from scaleinv.figures.parts import counted_units

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.fitting import ImageFit
-from scaleinv.features.exponents.scales import scale_unit, scales_text
+from scaleinv.features.exponents.scales import scales_text
 from scaleinv.features.exponents.scaling import exponents
 from scaleinv.features.mass.analysis import Counted, counts
 from scaleinv.figures.parts import listed

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from scaleinv.compute.ruler import pixel_sides, scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Panel
-from scaleinv.features.exponents.scales import pixel_sides, scale_unit
 from scaleinv.features.groups.analysis import comparison
 from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.features.multifractal.panel import spectrum_curve, spectrum_plot

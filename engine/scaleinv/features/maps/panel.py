@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Action, InReport, Panel
-from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.maps.analysis import MAP_MEASURES, PATCH_LIMITS, Map, exponent_map
 from scaleinv.features.region.editing import adding, shown_sample
 from scaleinv.features.region.panel import whole_contrast

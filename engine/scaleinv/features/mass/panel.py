@@ -3,12 +3,13 @@
 import numpy as np
 
 from scaleinv.compute.passes import shown_field
+from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.plots import Scope, analysed
-from scaleinv.features.exponents.scales import scale_unit, scales_text
+from scaleinv.features.exponents.scales import scales_text
 from scaleinv.features.mass.analysis import MassDimensions, is_counted, mass_dimensions, weighing
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, display_limits, number
 from scaleinv.figures.parts import banded, counted_units, interval

@@ -6,13 +6,13 @@ import numpy as np
 
 from scaleinv.compute.ensemble import ensemble
 from scaleinv.compute.passes import each
+from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.cascade.analysis import cascade
 from scaleinv.features.exponents.fitting import fit
 from scaleinv.features.exponents.mean_spectrum import Spectrum, mean_spectrum
-from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import coefficient_estimator
 from scaleinv.features.wavelet.learning import block_family
 from scaleinv.maths.arrays import Array, slope

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from scaleinv.compute.ruler import pixel_sides
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.mean_spectrum import Spectrum
-from scaleinv.features.exponents.scales import pixel_sides
 from scaleinv.features.spectrum.analysis import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
 from scaleinv.features.wavelet.learning import block_family, block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number

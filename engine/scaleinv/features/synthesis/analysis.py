@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scaleinv.compute.ensemble import ensemble
+from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.estimators import cells_for
-from scaleinv.features.exponents.scales import scale_unit
 from scaleinv.features.exponents.scaling import Scaling, coefficient_estimator, scaling
 from scaleinv.features.wavelet.learning import block_family
 from scaleinv.io.in_memory import ArrayImage

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from scaleinv.compute.ruler import pixel_sides
 from scaleinv.compute.runner import preview, watching
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import Action, InReport, Panel
-from scaleinv.features.exponents.scales import pixel_sides
 from scaleinv.features.wavelet.learning import (
     Learning,
     MeanContrast,

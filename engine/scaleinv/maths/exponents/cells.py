@@ -62,7 +62,7 @@ def _instrument(field: Field, known: Known) -> tuple[float, float]:
 
 def _test_squares(field: Field) -> list[tuple[Array, Array | None]]:
     """From the quietest to the busiest, without those that are largely flat or masked."""
-    side, squares = int(np.clip(field.short_side // 3, 64, TEST_SIDE)), []
+    side, squares = int(np.clip(field.short_side // 2, 64, TEST_SIDE)), []
     starts = (
         np.unique(np.linspace(start, max(end - side, start), TEST_GRID).astype(int)) for start, end in field.extent
     )
