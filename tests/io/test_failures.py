@@ -145,3 +145,4 @@ def test_importing_loads_no_decoder():
     script = "import sys, scaleinv.io; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"PIL", "tifffile", "imagecodecs", "astropy", "scipy", "h5py", "PySide6"} & set(loaded.split())
+    assert not {"pydicom", "nibabel", "rasterio", "SurfaceTopography"} & set(loaded.split())

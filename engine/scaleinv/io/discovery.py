@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from scaleinv.errors import ScaleinvError
-from scaleinv.io.formats import SUFFIXES, TEXT_SUFFIXES
+from scaleinv.io.formats import FORMATS, SUFFIXES, TEXT_SUFFIXES, suffix_of
+from scaleinv.io.formats.choice import format_of
+from scaleinv.io.own_exports import is_export
 
 MAX_FILES = 200_000
 ENTRIES_PER_TICK = 256
@@ -87,18 +89,26 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_image(entry: os.DirEntry[str]) -> bool:
-    suffix = os.path.splitext(entry.name)[1].lower()  # noqa: PTH122 (a Path per entry is slow)
+    suffix, path = suffix_of(entry.name), Path(entry.path)
     if suffix not in SUFFIXES:
-        return False
+        return _has_known_content(entry)
     try:
         if not entry.is_file():
             entry.stat()  # Raises for a broken link, which is kept; pipes and devices are not.
             return False
-        if entry.name == "wavelet.npy":
-            return not Path(entry.path).with_name("results.json").is_file()
-        return suffix not in TEXT_SUFFIXES or not _is_prose(entry)
+        if is_export(path) or (entry.name == "wavelet.npy" and path.with_name("results.json").is_file()):
+            return False
+        return suffix not in TEXT_SUFFIXES or not _is_prose(entry) or format_of(path) != FORMATS[suffix]
     except OSError:
         return True  # Kept so that the user hears why it cannot be read.
+
+
+def _has_known_content(entry: os.DirEntry[str]) -> bool:
+    """Scanners and microscopes name their files with numbers, or with no extension."""
+    try:
+        return entry.name.upper() != "DICOMDIR" and entry.is_file() and format_of(Path(entry.path)) is not None
+    except OSError:
+        return False
 
 
 def _is_prose(entry: os.DirEntry[str]) -> bool:
@@ -107,7 +117,9 @@ def _is_prose(entry: os.DirEntry[str]) -> bool:
     # The end is sampled because a grid may start with a long title or header.
     with Path(entry.path).open("rb") as file:
         file.seek(max(0, entry.stat().st_size - PROSE_SAMPLE_BYTES))
-        sample = re.sub(rb"(?i)nan?|inf|n/a|e[-+\d]", b"", file.read().replace(b"\0", b""))
+        tail = file.read().replace(b"\0", b"")
+    uncommented = re.sub(rb"(?m)^#.*", b"", tail)
+    sample = re.sub(rb"(?i)nan?|inf|n/a|e[-+\d]", b"", uncommented if re.search(rb"\d", uncommented) else tail)
     return len(re.findall(rb"[A-Za-z\x80-\xff]", sample)) > len(re.findall(rb"\d", sample))
 
 

@@ -28,6 +28,11 @@ class Pixel:
         return max(self.width, self.height)
 
 
+def pixel_of(width: float, height: float) -> Pixel | None:
+    """None unless both are real lengths."""
+    return Pixel(float(width), float(height)) if 0 < width < np.inf and 0 < height < np.inf else None
+
+
 # A page's place along each named axis of its stack, such as ("frame", 3).
 Position = tuple[tuple[str, int], ...]
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from scaleinv.errors import ImageError
 from scaleinv.io.false_colour.reading import values
-from scaleinv.io.formats import FORMATS, Reader
+from scaleinv.io.formats import Reader
+from scaleinv.io.formats.choice import format_of
 from scaleinv.io.luminance import luminance
 from scaleinv.io.quiet import quietly
 from scaleinv.io.raster import Header, Raster
@@ -70,8 +71,11 @@ def read_raster(path: str | os.PathLike[str], page: int = 0) -> Raster:
 
 @contextmanager
 def _reader_for(path: Path) -> Iterator[Reader]:
-    file_format = FORMATS.get(path.suffix.lower())
     _check_file(path)
+    try:
+        file_format = format_of(path)
+    except OSError as error:
+        raise _system_error(error) from error
     if file_format is None:
         suffix = f"'{path.suffix}' files" if path.suffix else "files without an extension"
         raise ImageError(f"unknown file type: {suffix} are not read; save it as TIFF, PNG or .npy")

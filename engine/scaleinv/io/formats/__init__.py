@@ -23,6 +23,15 @@ class Format(NamedTuple):
 
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".asc", ".dat")
 
+SURFACE_SUFFIXES = (
+    *(".al3d", ".bcr", ".bcrf", ".datx", ".di", ".ezd", ".frt", ".gwy", ".ibw", ".jpk", ".lext", ".mdt", ".mi"),
+    *(".nid", ".opd", ".opdx", ".os3d", ".plu", ".plux", ".sdf", ".spm", ".sur", ".tmd", ".vk3", ".vk4", ".vk6"),
+    *(".vk7", ".x3p", ".zmg", ".zon"),
+)
+DICOM = Format("dicom", "a DICOM image")
+SURFACE = Format("surface", "a profilometer or AFM file")
+ASCII_GRID = Format("ascii_grid", "an Esri or GRASS grid")
+
 FORMATS = {
     suffix: Format(module, description)
     for module, description, suffixes in [
@@ -34,7 +43,10 @@ FORMATS = {
         ("picture", "a GIF image", (".gif",)),
         ("tiff", "a TIFF image", (".tif", ".tiff")),
         ("netpbm", "a Netpbm image", (".pbm", ".pgm", ".ppm", ".pnm", ".pfm")),
-        ("fits", "a FITS file", (".fits", ".fit", ".fts", ".fz")),
+        ("fits", "a FITS file", (".fits", ".fit", ".fts", ".fz", ".fits.gz", ".fit.gz", ".fts.gz")),
+        ("nifti", "a NIfTI volume", (".nii", ".nii.gz")),
+        (*DICOM, (".dcm", ".dicom")),
+        (*SURFACE, SURFACE_SUFFIXES),
         ("npy", "a NumPy array", (".npy",)),
         ("npz", "a NumPy archive", (".npz",)),
         ("matlab", "a MATLAB file", (".mat",)),
@@ -44,3 +56,9 @@ FORMATS = {
 }
 
 SUFFIXES = frozenset(FORMATS)
+
+
+def suffix_of(name: str) -> str:
+    """In lower case, and with what comes before a final .gz."""
+    parts = name.lower().split(".")[1:]
+    return "".join(f".{part}" for part in parts[-2 if parts[-1:] == ["gz"] else -1 :])

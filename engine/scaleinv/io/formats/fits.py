@@ -11,6 +11,7 @@ from astropy.io import fits
 
 from scaleinv.errors import ImageError
 from scaleinv.io.formats.arrays import ImageArray, NotAnImage, image_array, locate
+from scaleinv.io.formats.stacks import unzipped
 from scaleinv.io.quiet import mute_while_reading
 from scaleinv.io.raster import TRUNCATED, Header, Raster
 
@@ -41,7 +42,7 @@ def read(path: Path, page: int) -> Raster:
 @contextmanager
 def _open(path: Path) -> Iterator[list[tuple[ImageArray, Any]]]:
     # astropy's own scaling rounds to float32, and ignores BLANK in unsigned data.
-    with path.open("rb") as file, fits.open(file, memmap=False, do_not_scale_image_data=True) as hdus:
+    with unzipped(path) as file, fits.open(file, memmap=False, do_not_scale_image_data=True) as hdus:
         images = []
         for hdu in hdus:
             if not hdu.is_image or isinstance(hdu, fits.GroupsHDU) or not hdu.shape:
@@ -62,10 +63,11 @@ def _check_length(last: Any, path: Path) -> None:
     padded_end = place["datLoc"] + place["datSpan"]
     # Some programs leave the padding off the last block. Compressed data report their unpacked size.
     end = padded_end - BLOCK_BYTES if isinstance(last, fits.CompImageHDU) else place["datLoc"] + last.size
-    with path.open("rb") as file:
+    with unzipped(path) as file:
+        size = file.seek(0, 2)
         file.seek(padded_end)
         header_was_cut = file.read(1) == b"X"  # the start of XTENSION
-    if path.stat().st_size < end or header_was_cut:
+    if size < end or header_was_cut:
         raise ImageError(TRUNCATED)
 
 

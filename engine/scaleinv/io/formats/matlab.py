@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy.io import matlab
+from scipy.io.matlab._mio5 import MatFile5Reader, mclass_info
 
 from scaleinv.io.formats.arrays import ImageArray, NotAnImage, image_array, locate, no_images
 from scaleinv.io.formats.stacks import load_stack
@@ -39,7 +40,7 @@ def read(path: Path, page: int) -> Raster:
 
 def _arrays(path: Path) -> list[ImageArray]:
     arrays, refusals = [], {}
-    for name, shape, matlab_class in _list_hdf5(path) if _is_hdf5(path) else matlab.whosmat(str(path)):
+    for name, shape, matlab_class in _list_hdf5(path) if _is_hdf5(path) else _list_classic(path):
         if name.startswith(("__", "#")):  # MATLAB's own bookkeeping
             continue
         if matlab_class not in DTYPES:
@@ -65,6 +66,26 @@ def _is_hdf5(path: Path) -> bool:
 def _load(path: Path, name: str) -> np.ndarray:
     # Not mat_dtype=True, which drops an imaginary part.
     return matlab.loadmat(str(path), variable_names=[name])[name]
+
+
+def _list_classic(path: Path) -> Iterator[tuple[str, tuple[int, ...], str]]:
+    """What `whosmat` lists, which fails on a string or a table, and calls a sparse logical matrix logical."""
+    with path.open("rb") as file:
+        if matlab.matfile_version(file)[0] == 0:
+            yield from matlab.whosmat(file)
+            return
+        reader = MatFile5Reader(file)
+        reader.initialize_read()
+        reader.read_file_header()
+        while not reader.end_of_stream():
+            header, following = reader.read_var_header()
+            matlab_class = mclass_info.get(header.mclass, "unknown")
+            if header.dims is None:
+                yield "object", (), "string, table or other object"
+            elif header.name:  # The nameless one holds the objects' contents.
+                logical = header.is_logical and matlab_class != "sparse"
+                yield header.name.decode("latin-1"), tuple(header.dims), "logical" if logical else matlab_class
+            file.seek(following)
 
 
 def _list_hdf5(path: Path) -> Iterator[tuple[str, tuple[int, ...], str]]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, PngImagePlugin
 
 from scaleinv.errors import ImageError
 from scaleinv.io.orientation import upright, upright_shape
@@ -27,6 +27,8 @@ from scaleinv.io.raster import (
 
 # Pillow's own limit is lower than ours, and can only be set for the whole process.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# Editors and microscopes store megabytes of metadata as text.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = 256 << 20
 
 FORMAT_NAMES = {"PNG": "PNG", "JPEG": "JPEG", "MPO": "JPEG", "BMP": "BMP", "WEBP": "WebP", "GIF": "GIF"}
 PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP")
@@ -84,7 +86,10 @@ def _frames(image: Image.Image) -> range:
 
 def _orientation(image: Image.Image) -> int:
     # The PNG plugin's own getexif decodes the whole image in search of late metadata.
-    return Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+    try:
+        return Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
+    except Exception:  # Bad EXIF leaves the pixels whole, and viewers show them as stored.
+        return 1
 
 
 def _colour(image: Image.Image) -> Colour:

@@ -1,7 +1,10 @@
 """Remembers work on a whole file, so that reading a stack page by page is not quadratic."""
 
+import gzip
+import io
 from collections.abc import Callable, Hashable
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -18,3 +21,16 @@ def load_stack(path: Path, name: str, load: Callable[[Path, str], np.ndarray]) -
     stack = MEMORY.remember(file_version(path, name, load), lambda: load(path, name))
     stack.flags.writeable = False
     return stack
+
+
+def unzipped(path: Path) -> BinaryIO:
+    """The file, or what it unpacks to if it ends in .gz. Unpacking it whole also verifies its checksum."""
+    if path.suffix.lower() != ".gz":
+        return path.open("rb")
+    content: Any = load_stack(path, "", _gunzip).base
+    return io.BytesIO(content)
+
+
+def _gunzip(path: Path, _: str) -> np.ndarray:
+    with gzip.open(path) as file:
+        return np.frombuffer(file.read(), np.uint8)

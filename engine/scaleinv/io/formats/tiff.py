@@ -11,14 +11,17 @@ from cachetools import LRUCache, cached
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from scaleinv.errors import ImageError
+from scaleinv.io.formats import surface
+from scaleinv.io.formats.geotiff import geotiff_pixel, is_map, map_planes
 from scaleinv.io.formats.stacks import file_version
 from scaleinv.io.formats.tiff_layout import Plane, TiffImage, find_layout, open_tiff
-from scaleinv.io.formats.tiff_pixel import imagej_pixel
-from scaleinv.io.orientation import upright, upright_shape
+from scaleinv.io.formats.tiff_pixel import imagej_pixel, ome_pixels
+from scaleinv.io.orientation import TRANSPOSED, upright, upright_shape
 from scaleinv.io.raster import (
     Colour,
     Header,
     Palette,
+    Pixel,
     Raster,
     check_real,
     checked_shape,
@@ -29,6 +32,7 @@ from scaleinv.io.raster import (
 )
 
 PHOTOMETRIC_TAG, ORIENTATION_TAG, NO_DATA_TAG = 262, 274, 42113
+PARK_TAG = 50432  # The picture in such a file is only a preview of its heights.
 JPEG_COMPRESSIONS = (6, 7)
 READ_BUFFER_BYTES = 4 << 20
 ALPHA_SAMPLES = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
@@ -54,28 +58,44 @@ class Samples(NamedTuple):
 def probe(path: Path) -> list[Header]:
     with open_tiff(path) as tiff:
         refuse_figure(tiff.pages.first.software)
+        if PARK_TAG in tiff.pages.first.tags:
+            return surface.probe(path)
 
         @cache
-        def header(directory: int, plane_count: int) -> Header:
-            return _header(_page(tiff, Plane(directory)), plane_count)
+        def header(directory: int, plane_count: int, series: int) -> Header:
+            page = _page(tiff, Plane(directory))
+            plain = _header(page, plane_count)
+            pixel = ome[series] if ome else imagej or (geotiff_pixel(path, page) if is_map(tiff, page) else None)
+            if pixel and _orientation(page) in TRANSPOSED:
+                pixel = Pixel(pixel.height, pixel.width)
+            return replace(plain, pixel=pixel)
 
-        pixel = imagej_pixel(tiff)
+        ome, imagej = ome_pixels(tiff), imagej_pixel(tiff)
         return [
-            replace(header(image.planes[0].directory, len(image.planes)), position=image.position, pixel=pixel)
+            replace(header(image.planes[0].directory, len(image.planes), image.series), position=image.position)
             for image in find_layout(tiff)
         ]
 
 
 def read(path: Path, page: int) -> Raster:
-    image = pick(_layout(path), page)
     with open_tiff(path) as tiff:
+        if tiff.pages and PARK_TAG in tiff.pages.first.tags:
+            return surface.read(path, page)
+        image = pick(_layout(path), page)
         pages = [_page(tiff, plane) for plane in image.planes]
         first = pages[0]
         _header(first, len(pages))  # Refuses what cannot be read before any memory is taken.
-        planes = [plane for each in pages for plane in _decode(each, image.depth_index)]
         colour, _, alpha_index = _samples(first)
-        alpha = None if alpha_index is None else planes.pop(alpha_index)
-        missing = _missing(first)
+        if _is_for_gdal(tiff, first, image):
+            planes, valid = map_planes(path, first, measured=first.photometric == PHOTOMETRIC.MINISBLACK)
+            planes = [upright(plane, _orientation(first)) for plane in planes]
+            alpha, missing = None if valid is None else upright(valid, _orientation(first)), None
+        else:
+            planes = [plane for each in pages for plane in _decode(each, image.depth_index)]
+            alpha, missing = None, _missing(first)
+        if alpha_index is not None:
+            opacity = planes.pop(alpha_index)
+            alpha = opacity if alpha is None else opacity * alpha
         if _has_palette(first, len(pages)):
             if missing is not None:
                 alpha = planes[0] != missing
@@ -98,6 +118,12 @@ def _layout(path: Path) -> list[TiffImage]:
         return find_layout(tiff)
 
 
+def _is_for_gdal(tiff: TiffFile, page: TiffPage, image: TiffImage) -> bool:
+    """GDAL sees one directory at a time, and turns inks and Lab into RGB by its own rules."""
+    one_directory = image.planes == (Plane(page.offset),) and page.imagedepth == 1
+    return one_directory and _samples(page).colour in (Colour.GREY, Colour.RGB) and is_map(tiff, page)
+
+
 def _page(tiff: TiffFile, plane: Plane) -> TiffPage:
     tiff.filehandle.seek(plane.directory)
     page = TiffPage(tiff, index=0)
@@ -110,7 +136,7 @@ def _header(page: TiffPage, plane_count: int) -> Header:
     if page.dtype is None or not isinstance(page.bitspersample, int):
         raise ImageError("this kind of TIFF sample is not read; save it as 8-bit, 16-bit or float")
     check_real(page.dtype)
-    if 0 in page.databytecounts and _missing(page) is None:
+    if 0 in page.databytecounts and not is_map(page.parent, page):
         raise ImageError("the file is incomplete: parts of the image were never written")
     colour, count, alpha_index = _samples(page)
     content = describe_channels(colour, count * plane_count, alpha_index is not None)

@@ -27,6 +27,7 @@ class TiffImage(NamedTuple):
     planes: tuple[Plane, ...]  # several where each channel has its own page
     depth_index: int = 0
     position: Position = ()
+    series: int = 0
 
 
 def open_tiff(path: Path) -> TiffFile:
@@ -45,7 +46,8 @@ def find_layout(tiff: TiffFile) -> list[TiffImage]:
         return images
     levels = [level for s in tiff.series for level in (s.levels if s.kind == "shaped" else [s])]
     for series in [series for series in levels if not _is_preview(series)] or levels[:1]:
-        images += _series_images(tiff, series)
+        number = next((at for at, one in enumerate(tiff.series) if one is series), 0)
+        images += [image._replace(series=number) for image in _series_images(tiff, series)]
     return images
 
 

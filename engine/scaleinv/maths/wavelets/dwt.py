@@ -25,13 +25,21 @@ def filters(name: str) -> tuple[Array, Array]:
     """Low- and high-pass taps in correlation order, with gain 1/√2 so that each octave divides by 2."""
     import pywt
 
-    if name not in pywt.wavelist(kind="discrete") or not pywt.Wavelet(name).orthogonal:
+    if name not in pywt.wavelist(kind="discrete") or not _is_orthogonal(pywt.Wavelet(name).filter_bank[:2]):
         raise ScaleinvError(
             f"unknown wavelet {name!r}: use learnt, haar, a .npy file, "
             "or an orthogonal wavelet such as db3, sym4 or coif2"
         )
     wavelet = pywt.Wavelet(name)
     return np.array(wavelet.dec_lo[::-1]) / np.sqrt(2), np.array(wavelet.dec_hi[::-1]) / np.sqrt(2)
+
+
+def _is_orthogonal(bank: tuple[list[float], list[float]]) -> bool:
+    """Whether the filters and their even shifts are orthonormal. PyWavelets' flag also passes the truncated dmey."""
+    low, high = bank
+    products = np.array([np.correlate(a, b, "full")[1::2] for a, b in ((low, low), (high, high), (low, high))])
+    products[:2, len(low) // 2 - 1] -= 1
+    return bool(np.abs(products).max() < 1e-8)
 
 
 def vanishing_moments(name: str) -> int:
