@@ -24,7 +24,7 @@ def test_halves_of_different_roughness_and_gain_read_their_own_h(blur):
     assert found.shape == (256, 384) and np.isfinite(found[8:-8, 8:-8]).all()
     for part, truth in ((np.s_[32:-32, 32:140], 0.3), (np.s_[32:-32, 244:-32], 0.7)):
         assert np.sqrt(np.mean((found[part] - truth) ** 2)) < 0.06 + 0.03 * blur
-        assert 0.8 < np.mean(np.abs(found[part] - truth) < margin[part]) and margin[part].mean() < 0.2
+        assert np.mean(np.abs(found[part] - truth) < margin[part]) > 0.8 and margin[part].mean() < 0.2
 
 
 def test_a_step_of_gain_does_not_show():

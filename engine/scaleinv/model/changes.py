@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scaleinv import io
 from scaleinv.model.document import Document
-from scaleinv.model.image import Image, Stamp, file_stamp, printable
+from scaleinv.model.image import Image, Stamp, printable
 from scaleinv.model.locating import MISSING_FILE, carried, reopened
 from scaleinv.model.region import Region
 from scaleinv.model.sample import Entry, Sample
@@ -57,7 +57,7 @@ class Changes:
 
 def find_changes(document: Document, wavelets: Mapping[str, Stamp], tick: Callable[[], None] = lambda: None) -> Changes:
     """Each file's stamp is looked at once, and only those that differ are read. `wavelets` are the last stamps seen."""
-    stamp_of, mask_stamp_of, reloaded = cache(file_stamp), cache(io.stamp), cache(Region.reloaded)
+    stamp_of, reloaded = cache(io.stamp), cache(Region.reloaded)
     pages: dict[str, list[Image]] = {}
     image_now = cache(lambda image: reopened(image, image.path, pages))  # so that its regions share one reading
     samples, changed = {}, {}
@@ -65,8 +65,8 @@ def find_changes(document: Document, wavelets: Mapping[str, Stamp], tick: Callab
         tick()
         image, region, now = sample.image, sample.region, sample
         expected = (0, 0) if image.problem == MISSING_FILE else image.stamp
-        if region and region.mask_path and mask_stamp_of(region.mask_path) != region.stamp:
-            now, changed[region.mask_path] = Sample(image, reloaded(region)), mask_stamp_of(region.mask_path)
+        if region and region.mask_path and stamp_of(region.mask_path) != region.stamp:
+            now, changed[region.mask_path] = Sample(image, reloaded(region)), stamp_of(region.mask_path)
         if not image.made_from and stamp_of(image.path) != expected and not _still_unusable(image, image_now(image)):
             now, changed[image.path] = carried(now, image_now(image)), stamp_of(image.path)
         if now is not sample:
@@ -85,7 +85,7 @@ def moved_along(document: Document, old: Path, new: Path) -> Document:
     def moved(path: str) -> str:
         with suppress(ValueError):  # on another drive
             there = os.path.normpath(new / os.path.relpath(path, old))
-            if file_stamp(path) == (0, 0) != file_stamp(there):
+            if io.stamp(path) == (0, 0) != io.stamp(there):
                 return there
         return path
 

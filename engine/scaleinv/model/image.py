@@ -83,17 +83,8 @@ class Image:
         return found
 
     def _refuse_changed(self) -> None:
-        if (stamp := file_stamp(self.path)) != self.stamp:
+        if (stamp := io.stamp(self.path)) != self.stamp:
             raise ImageError("the file has changed since it was opened" if any(stamp) else "the file does not exist")
-
-
-def file_stamp(path: str) -> Stamp:
-    """A file's size and times; zeros if it is missing. Copies can keep the time of writing, but not that of change."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 (a Path for each of many files is slow)
-    except (OSError, ValueError):
-        return (0, 0)
-    return (status.st_size, status.st_mtime_ns << 64 | status.st_ctime_ns)
 
 
 def printable(text: str) -> str:
@@ -104,7 +95,7 @@ def printable(text: str) -> str:
 def open_file(path: str | os.PathLike[str]) -> list[Image]:
     """Each image in the file, or one that carries the reason why it cannot be read."""
     path = os.fspath(path)
-    stamp = file_stamp(path)
+    stamp = io.stamp(path)
     try:
         headers = io.probe(path)
     except ImageError as error:

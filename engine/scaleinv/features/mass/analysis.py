@@ -14,7 +14,7 @@ from scaleinv.features.exponents.scales import ChosenRange, chosen_range
 from scaleinv.features.exponents.scaling import exponents
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.mass import DENSITY, BoxSums, MassFit, fitted
-from scaleinv.maths.images.masses import Weighing, counted_boxes
+from scaleinv.maths.exponents.masses import Weighing, counted_boxes
 from scaleinv.maths.images.two_valued import TWO_VALUED
 from scaleinv.maths.resampling import Estimate, mean_over_units
 from scaleinv.model.sample import Sample

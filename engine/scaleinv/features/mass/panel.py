@@ -14,8 +14,8 @@ from scaleinv.features.mass.analysis import MassDimensions, is_counted, mass_dim
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, display_limits, number
 from scaleinv.figures.parts import banded, counted_units, interval
 from scaleinv.maths.exponents.mass import DENSITY
+from scaleinv.maths.exponents.masses import Weighing, mass_of
 from scaleinv.maths.images.contrast import Field
-from scaleinv.maths.images.masses import Weighing, mass_of
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample
 

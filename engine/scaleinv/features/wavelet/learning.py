@@ -16,7 +16,6 @@ from scaleinv.maths.resampling import Estimate, jackknifed
 from scaleinv.maths.wavelets import dwt, learning
 from scaleinv.maths.wavelets.family import Family, Mother, haar
 from scaleinv.memory import only_while
-from scaleinv.model.image import file_stamp
 from scaleinv.model.sample import Sample
 
 STANDARD_FILTER = "db3"
@@ -145,8 +144,8 @@ def mother(study: Study, name: str) -> Mother:
 
 def read_wavelet(path: str) -> Mother:
     # Settings hold only the file's name, so a result's key does not show that the file was replaced.
-    stamp = file_stamp(path)
-    only_while((path, stamp), lambda: file_stamp(path) == stamp)
+    stamp = io.stamp(path)
+    only_while((path, stamp), lambda: io.stamp(path) == stamp)
     try:
         return Mother(io.read_image(path))
     except ImageError as error:

@@ -176,4 +176,4 @@ def _fills_frame(held: Array, mask: Array | None) -> bool:
     held, width = held[box], max(min(held.shape) // 32, 1)
     edges = held[:width].T, held[-width:].T, held[:, :width], held[:, -width:]
     reached = (sum(part.any() for part in np.array_split(edge, CELLS)) for edge in edges)
-    return bool(mask is not None and mask[box].mean() > 0.1) or min(reached) >= CELLS - 1
+    return bool((mask is not None and mask[box].mean() > 0.1) or min(reached) >= CELLS - 1)
