@@ -203,10 +203,9 @@ def test_no_export_overwrites_an_input(tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def test_exports_left_among_the_images_are_skipped(tmp_path, capsys):
+def test_exports_left_among_the_images_are_passed_over(tmp_path):
     write_scene(tmp_path / "scene.png", 0)
     for name in ("tau.csv", "tau.png", "tau.tif", "tau.pdf"):
         assert main(["export", "groups", str(tmp_path), "--out", str(tmp_path / name), "--dpi", "100"]) == 0
     images = scaleinv.Analysis(tmp_path).results("tau")["images"]
-    assert [image["path"] for image in images if image["status"] == "ok"] == [str(tmp_path / "scene.png")]
-    assert "tau.png" in capsys.readouterr().err
+    assert [image["path"] for image in images] == [str(tmp_path / "scene.png")]

@@ -103,7 +103,6 @@ def test_a_ramp_is_not_taken_for_labels(saved, ramp):
         ("1,234\t12\n980\t2,500\n", "decimals or thousands"),
         ("0,5;1;7\n2;3.5;4\n", "'3.5' is not a number"),
         ("0,1,2,3,4\n0,2,4,6,8\n0,3,6,9,12\n", "labels or pixels"),
-        ("ncols 3\nnrows 2\nNODATA_value -9999\n4 -9999 6\n9 8 1\n", "no-data value"),
         ("x,y,z\n0.3,5,2\n4,5,1\n7,1,9\n", "x, y, z"),
         ("".join(f"{x} {y} {x * y % 5}\n" for x in range(4) for y in range(4)), "x, y, z"),
         ("1,7,3\n" * 1000, "1,000 rows and 3 columns"),

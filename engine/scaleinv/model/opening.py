@@ -74,7 +74,9 @@ def _default_labels(files: Sequence[Sequence[Image]], tick: Callable[[], None]) 
     # One name for them all, such as "images", is not a subject's.
     has_subjects = len(branches(depth + 1)) > 1
     # Nor are the folders on the way to files that were gathered from all over.
-    has_subjects &= len(lengths := {len(folders[place]) for place in places}) == 1 or max(lengths) <= depth + 3
+    has_subjects &= (
+        len(lengths := {len(folders[place]) for place in places}) == 1 or max(lengths, default=0) <= depth + 3
+    )
     groups = [printable(parts[min(depth, len(parts) - 1)]) for parts in folders]
     subjects = [printable("".join(parts[depth + 1 : depth + 2])) if has_subjects else "" for parts in folders]
     if len(used := {groups[place] for place in places}) == 1:  # a stray file does not make a second group

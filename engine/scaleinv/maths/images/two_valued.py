@@ -4,8 +4,8 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array
 
-# So many pixels are at one end of the range exactly, and so many near one: a drawing may have soft edges.
-AT_AN_END, NEAR_AN_END, NEAR = 0.6, 0.93, 0.12
+# A drawing may have soft edges. So many pixels are near an end of the range, and so many of each end's exactly at it.
+AT_AN_END, NEAR_AN_END, NEAR = 0.3, 0.93, 0.12
 TWO_VALUED = "it is two-valued, so it is a set and has no surface's exponents; see Box counting"
 RIM, PLAIN_RIM = 0.02, 0.98
 
@@ -23,7 +23,8 @@ def is_two_valued(values: Array, mask: Array | None = None) -> bool:
     dark, bright = np.mean(shares < NEAR), np.mean(shares > 1 - NEAR)
     # Spots on a black ground have many more middling pixels than bright ones.
     few_between = 1 - dark - bright <= 2 * min(dark, bright)
-    return bool(np.mean((few == low) | (few == high)) >= AT_AN_END and dark + bright >= NEAR_AN_END and few_between)
+    exact = np.mean(few == low) >= AT_AN_END * dark and np.mean(few == high) >= AT_AN_END * bright
+    return bool(exact and dark + bright >= NEAR_AN_END and few_between)
 
 
 def white_is_foreground(white: Array, mask: Array | None) -> bool:
