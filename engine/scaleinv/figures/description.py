@@ -24,6 +24,11 @@ class Reveal:
 
 Response: TypeAlias = Edit | Reveal
 
+
+def _stops(colours: str) -> tuple[str, ...]:
+    return tuple(f"#{colour}" for colour in colours.split())
+
+
 # Okabe and Ito's colours, which stay apart for colour-blind readers; markers keep them apart in grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8c6d31", "#7570b3")
 NEUTRAL = "#808080"
@@ -31,6 +36,19 @@ PALETTES = {
     "grey": ("#000000", "#ffffff"),
     "signed": ("#08306b", "#4292c6", "#f7f7f7", "#fdb863", "#e08214"),
     "amount": ("#2a0a4a", "#3b528b", "#21918c", "#5ec962", "#fde725"),
+    "viridis": _stops(
+        "440154 48186a 472d7b 424086 3b528b 33638d 2c728e 26828e 21918c 1fa088 28ae80 3fbc73 5ec962 84d44b addc30 "
+        "d8e219 fde725"
+    ),
+    "magma": _stops(
+        "000004 0a0822 1d1147 36106b 51127c 6a1c81 832681 9c2e7f b73779 d0416f e75263 f56b5c fc8961 fea772 fec488 "
+        "fde2a3 fcfdbf"
+    ),
+    "cividis": _stops(
+        "00224e 002e6a 1a386f 32436d 434e6c 535a6d 61656f 6f7073 7d7c78 8c8878 9b9476 aba072 bcae6c cdbb63 dec958 "
+        "f0d846 fee838"
+    ),
+    "red-blue": _stops("053061 2166ac 4393c3 92c5de d1e5f0 f7f7f7 fddbc7 f4a582 d6604d b2182b 67001f"),
 }
 MASK_COLOUR = "#b07aa1"
 
@@ -73,9 +91,12 @@ class Curve:
     x_margin: Array | None = None  # half the interval along x
     name: str = ""  # in the CSV, for a curve that is not in the legend
     outline: tuple[Array, Array] | None = None  # of a band that does not run along x
+    own_colour: str = ""  # as #rrggbb, in place of that of its series
 
     @property
     def colour(self) -> str:
+        if self.own_colour:
+            return self.own_colour
         return NEUTRAL if self.series is None else COLOURS[self.series % len(COLOURS)]
 
 
@@ -229,6 +250,16 @@ class Figure:
         What is worth saving, beyond what is drawn.
     numbers : Table or None
         What its CSV holds, if not every pane's numbers.
+    columns : int
+        How many to print the panes in, in order. With 0 they flow to suit the page. A table has a row to itself.
+    share_axes : bool
+        Whether printed plots with the same axis label get the same limits, and only the outer ones the label.
+    share_bars : bool
+        Whether printed pictures with the same quantity, palette and limits get one colour bar.
+    lettered : bool
+        Whether printed panes are marked (a), (b) …
+    row_titles, column_titles : sequence of str
+        Printed beside the rows of plots and pictures, and above their columns.
     """
 
     panes: Sequence[Pane]
@@ -237,6 +268,12 @@ class Figure:
     arrays: Mapping[str, Array] = field(default_factory=dict)
     answer: str = ""
     numbers: Table | None = None
+    columns: int = 0
+    share_axes: bool = False
+    share_bars: bool = True
+    lettered: bool = True
+    row_titles: Sequence[str] = ()
+    column_titles: Sequence[str] = ()
 
     @property
     def rows(self) -> Sequence[str]:

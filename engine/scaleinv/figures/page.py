@@ -15,6 +15,7 @@ class Page:
     dpi: int = 300
     font_size: float = 8.0
     caption: bool = False  # write the panel's note under the figure
+    font: str = ""  # one of `fonts.installed_fonts()`, which is checked when it is drawn
 
     def __post_init__(self) -> None:
         for name, value, (low, high) in (

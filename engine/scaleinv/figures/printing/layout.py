@@ -18,8 +18,9 @@ PLOT_EMS, PICTURE_EMS = 18, 13
 def lay_out(canvas: Canvas, figure: Figure, page: Page) -> None:
     margin, gap = 0.3 * em(), 1.2 * em()
     width = canvas.get_figwidth() - 2 * margin
+    lettered = figure.lettered and len(figure.panes) > 1
     titles = {
-        pane: f"({chr(ord('a') + place)}) {pane.title}".strip() if len(figure.panes) > 1 else pane.title
+        pane: f"({chr(ord('a') + place)}) {pane.title}".strip() if lettered else pane.title
         for place, pane in enumerate(figure.panes)
     }
     rows: list[list[DrawnPane] | list[PrintedTable]] = []
@@ -58,6 +59,8 @@ def _rows(figure: Figure, width: float) -> list[tuple[list[Pane], int]]:
         across = -(-len(panes) // -(-len(panes) // min(most, 4)))
         # A lone plot under a table would be needlessly large.
         cells = 2 if across == 1 and most > 2 and len(figure.panes) > 1 else across
+        if figure.columns and not tables:
+            across = cells = figure.columns
         rows += [(panes[start : start + across], cells) for start in range(0, len(panes), across)]
     return rows
 

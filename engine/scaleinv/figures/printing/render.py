@@ -17,11 +17,11 @@ from PIL.PngImagePlugin import PngInfo
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.figures.description import Figure
+from scaleinv.figures.fonts import FONT, family_named
 from scaleinv.figures.page import Page
 from scaleinv.figures.printing.layout import lay_out
 from scaleinv.io import FIGURE_MARK
 
-FONT = "DejaVu Sans"
 # For file and group names in scripts that the main font lacks.
 OTHER_FONTS = ("Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Hiragino Sans", "Arial Unicode MS")
 MOST_PIXELS = 200_000_000
@@ -33,7 +33,7 @@ def render(figure: Figure, suffix: str, page: Page, record: str = "") -> bytes:
     installed = {font.name for font in font_manager.fontManager.ttflist}
     style: Any = {
         **{name: value for name, value in mpl.rcParamsDefault.items() if name != "backend"},
-        "font.family": [FONT, *(name for name in OTHER_FONTS if name in installed)],
+        "font.family": [family_named(page.font), FONT, *(name for name in OTHER_FONTS if name in installed)],
         "font.size": page.font_size,
         "axes.titlesize": page.font_size,
         "axes.linewidth": 0.6,
