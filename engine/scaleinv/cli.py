@@ -270,7 +270,7 @@ def _analyze(options: argparse.Namespace) -> None:
     if hurst := content.get("hurst"):
         print(f"H = {hurst['value']:.3f}{_interval(hurst)}. {hurst['allowed_for']}")
         if hurst["anisotropic"]:
-            print("It is anisotropic, so H is a mean over directions.")
+            print("It is anisotropic, so one H does not describe every direction.")
     for key in ("tau", "log_cumulants"):
         if warning := content.get(key, {}).get("warning"):
             _tell(f"{key}: {warning}")

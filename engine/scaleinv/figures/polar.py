@@ -31,4 +31,4 @@ def polar_plot(title: str, quantity: str, angles: Array, found: Estimate, axis: 
     ticks = [-radii[-1], 0.0, radii[-1]]
     names, limits = [tick_text(centre + abs(tick)) for tick in ticks], (-1.2 * radii[-1], 1.2 * radii[-1])
     across, up = (Axis(f"{quantity} {way}", False, limits, ticks, names) for way in ("at 0°", "at 90°"))
-    return Plot(title, across, up, curves, square=True)
+    return Plot(f"{title}; rings {tick_text(step)} apart", across, up, curves, square=True)

@@ -100,7 +100,7 @@ class Settings(Options):
         only_fits=True)
     foreground: str | None = option(
         None, "Foreground", "Which colour is the set. By default it is not that of a plain margin.",
-        choices={None: "Either colour", "white": "White", "black": "Black"}, only_fits=True)
+        choices={None: "Find the colour", "white": "White", "black": "Black"}, only_fits=True)
     independent: bool = option(
         False, "Independent pages", "Count each page and region as a unit of its own, as when one "
         "file holds unrelated scenes. By default a subject is one unit, or else a file is.", tab="Advanced")

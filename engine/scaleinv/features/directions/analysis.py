@@ -19,7 +19,7 @@ from scaleinv.maths.resampling import Estimate, mean_over_units
 from scaleinv.model.sample import Sample
 
 C2_DRIFT = 0.004  # the stencil alone moves c2 by about this much
-TOO_SMALL = "too few scales: directions need a clear area of about 64×64 pixels"
+TOO_SMALL = "too few data for directions: the clear area is small or noisy, or a few spots hold most of its contrast"
 
 
 @dataclass(frozen=True, eq=False)

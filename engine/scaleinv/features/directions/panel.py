@@ -22,7 +22,7 @@ def draw(study: Study, shown: Scope) -> Figure:
     axis = found.axis if found.anisotropic else None
     panes = [
         polar_plot("Roughness", "H", ANGLES, found.hurst, axis),
-        polar_plot("Relative amplitude", "amplitude", ANGLES, found.amplitude, axis),
+        polar_plot("Amplitude", "share of RMS", ANGLES, found.amplitude, axis),
     ]
     estimates = {"hurst": (ANGLES, found.hurst), "amplitude": (ANGLES, found.amplitude)}
     with suppress(ScaleinvError):

@@ -84,7 +84,7 @@ def left_out_text(shares: Mapping[str, float]) -> str:
 def anisotropy_text(fit: Fit) -> str:
     """Or nothing, unless most of the images depend on direction."""
     tests = [test.fails for one in fit.images if (test := one.measurement.isotropy)]
-    return "It is anisotropic, so H is a mean over directions." if 2 * sum(tests) > len(tests) else ""
+    return "It is anisotropic, so one H does not describe every direction." if 2 * sum(tests) > len(tests) else ""
 
 
 def usual_break(fit: Fit, anywhere: bool) -> Break | None:

@@ -81,7 +81,7 @@ def scale_axis(study: Study, fit: Fit, reach: Array | None = None) -> tuple[Axis
         return setting(levels=(depth - last, depth - first))
 
     octaves = np.arange(np.ceil(np.log2(finest) - 0.2), np.log2(coarsest) + 0.2)
-    axis = Axis(f"scale ({unit})", log=True, ticks=list(pixel * 2.0**octaves))
+    axis = Axis(f"scale ({unit})", log=True, ticks=list(2.0**octaves) if pixel == 1 else None)
     low, high = fit.fitted if reach is not None else fit.rungs
     rim = 1.32 if not fit.estimator.grid_free else 1.08 if reach is None else 1.0
     return axis, Span(pixel * low / rim, pixel * high * rim, "fit range", on_drag), pixel * fit.scales

@@ -57,6 +57,7 @@ class Comparison:
     least_probability: float
     present: Array  # [unit, group]
     unit_names: list[str]
+    mixed: bool  # whether boxes counted white in some images and black in others
     crossed: list[str]  # the samples that repeat one in another group
 
     @property
@@ -92,7 +93,10 @@ def comparison(study: Study) -> Comparison:
     curve = float(np.fmin.reduce(chances.corrected[len(tested) :], initial=np.nan))
     names = {unit: one.labels.subject or one.image.name for unit, one in zip(table.units, table.entries, strict=True)}
     present, unit_names = np.isfinite(values).any(axis=2), [names[unit] for unit in range(len(values))]
-    return Comparison(match, parts, empty, tests, curve, chances.least, present, unit_names, _crossed(match.study))
+    mixed = {0, 1} <= set(table.values.get("white_counted", ()))
+    return Comparison(
+        match, parts, empty, tests, curve, chances.least, present, unit_names, mixed, _crossed(match.study)
+    )
 
 
 def has_groups(study: Study) -> bool:

@@ -3,6 +3,7 @@
 from math import isnan
 
 from scaleinv.features.groups.analysis import LEVEL, Comparison
+from scaleinv.features.mass.analysis import MIXED
 from scaleinv.figures.parts import counted, listed
 
 MOST_NAMED = 6
@@ -27,6 +28,7 @@ def lacking(found: Comparison) -> str:
     """What is wrong with the set."""
     named = list(found.empty.items())[:MOST_NAMED]
     sentences = [f"“{name}” has no usable image ({reason})." for name, reason in named]
+    sentences += [MIXED] if found.mixed else []
     if found.crossed:
         more = f", and {len(found.crossed) - 1:,} more are in two groups" if found.crossed[1:] else ""
         sentences.append(f"Check the set: {found.crossed[0]}{more}.")

@@ -20,7 +20,8 @@ from scaleinv.maths.resampling import Estimate, mean_over_units
 from scaleinv.model.sample import Sample
 
 # The local slope of a fractal's counts stays within this range, once the bends are allowed for.
-WIDEST_SPREAD = 0.25
+WIDEST_SPREAD, LARGEST_EXCESS = 0.25, 0.03
+MIXED = "White is counted in some images and black in others: choose a foreground."
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +75,13 @@ class MassDimensions:
 
     @property
     def warning(self) -> str:
-        spread = float(np.median([one.spread for one in self.images]))
-        return (
-            f"No power law: the slope varies by {spread:.2f} over the fitted sides." if spread > WIDEST_SPREAD else ""
-        )
+        spread, excess = np.median([(one.spread, abs(one.fit.excess)) for one in self.images], axis=0)
+        sentences = [MIXED if len({one.boxes.kind for one in self.images}) > 1 else ""]
+        if spread > WIDEST_SPREAD:
+            sentences.append(f"No power law: the slope varies by {spread:.2f} over the fitted sides.")
+        elif excess > LARGEST_EXCESS:
+            sentences.append("No power law: the counts bend more than pixels and an outline explain.")
+        return " ".join(filter(None, sentences))
 
 
 def weighing(study: Study) -> Weighing:

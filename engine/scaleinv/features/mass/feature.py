@@ -37,7 +37,10 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
         if isinstance(one, str) or (one.boxes.kind == DENSITY and study.settings.count != DENSITY):
             rows[sample] = {"reason": one if isinstance(one, str) else "it is not two-valued"}
             continue
-        rows[sample] = {"reason": f"it is too small for boxes of {LACUNARITY_SIDE} pixels"}
+        rows[sample] = {
+            "reason": f"it is too small for boxes of {LACUNARITY_SIDE} pixels",
+            "white_counted": one.boxes.kind == "white",
+        }
         for order in (0, 1, 2):
             rows[sample] |= one.own("dimensions")[np.searchsorted(one.boxes.orders, order)].as_columns(f"d{order}")
         for place in np.flatnonzero(one.boxes.sides == LACUNARITY_SIDE):
@@ -50,5 +53,6 @@ COLUMNS = [
     Column("d1", "D₁", tested=True, interval=True),
     Column("d2", "D₂", tested=True, interval=True),
     Column("lacunarity", "lacunarity", tested=True, interval=True),
+    Column("white_counted", "white counted"),
 ]
 FEATURE = Feature([panel.PANEL], {"mass_dimensions": _mass_dimensions}, Values(COLUMNS, _values, is_counted))

@@ -1,5 +1,7 @@
 """What is counted, the counts and their fit, D_q, f(α) and lacunarity."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from scaleinv.compute.passes import shown_field
@@ -11,6 +13,7 @@ from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.plots import Scope, analysed
 from scaleinv.features.exponents.scales import scales_text
 from scaleinv.features.mass.analysis import MassDimensions, is_counted, mass_dimensions, weighing
+from scaleinv.features.rulers import ruler_of
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, display_limits, number
 from scaleinv.figures.parts import banded, counted_units, interval
 from scaleinv.maths.exponents.mass import DENSITY
@@ -26,7 +29,7 @@ SUBSCRIPTS = {0: "₀", 1: "₁", 2: "₂", 4: "₄"}
 def draw(study: Study, shown: Scope) -> Figure:
     sample, field = shown_field(study, windowed=False)
     study, name = analysed(study, shown)
-    picture = _picture(sample, field, weighing(study))
+    picture = replace(_picture(sample, field, weighing(study)), ruler=ruler_of(study, sample))
     if study.settings.count == "threshold":  # the picture follows the slider before the counts do
         preview(Figure([picture], layout=[LAYOUT[0][:4].ljust(len(LAYOUT[0]), ".")], answer="Counting…"))
     found, (pixel, unit) = mass_dimensions(study), scale_unit(study)
@@ -36,9 +39,10 @@ def draw(study: Study, shown: Scope) -> Figure:
         row, x = int(np.searchsorted(first.boxes.orders, order)), pixel * first.boxes.sides
         counts.append(Curve(x, np.exp(first.fit.curves[row]), f"q = {order}", series, "points"))
         counts.append(Curve(x, np.exp(first.fit.model[row]), "", series, name=f"fit, q = {order}"))
-    f = Curve(found.alpha.value, found.f.value, "", 0, "joined", x_margin=found.alpha.margin, name="f")
+    possible = np.where(found.f.value <= found.dimension(0).value + 0.01, found.f.value, np.nan)
+    f = Curve(found.alpha.value, possible, "", 0, "joined", x_margin=found.alpha.margin, name="f")
     panes = [
-        Plot("Counts" if name else "Counts of the first", side, Axis("boxes", log=True), counts),
+        Plot("Counts" if len(found.images) == 1 else "Counts of the first", side, Axis("boxes", log=True), counts),
         Plot("Dimensions", Axis("order q"), _wide("D", found.dimensions), [banded(found.orders, found.dimensions, "")]),
         Plot("Spectrum", _wide("α", found.alpha), _wide("f(α)", found.f), [f]),
         Plot("Lacunarity", side, Axis("Λ", log=True), [banded(pixel * found.sides, found.lacunarity, "")]),
@@ -47,7 +51,7 @@ def draw(study: Study, shown: Scope) -> Figure:
     quoted = ", ".join(f"D{low} = {interval(found.dimension(q))}" for q, low in SUBSCRIPTS.items())
     sides = scales_text((pixel, unit), *first.boxes.sides[first.fit.used][[0, -1]])
     note = f"{answer} {quoted} (95%; boxes of {sides}, {name or counted_units(len(found.images), found.units)})."
-    if name and first.boxes.bends and not np.isclose(first.fit.plain[0], found.dimension(0).value):
+    if len(found.images) == 1 and first.boxes.bends and not np.isclose(first.fit.plain[0], found.dimension(0).value):
         note += (
             f" With no allowance for its pixels and its outline, a straight line gives {number(first.fit.plain[0])}."
         )
@@ -71,7 +75,12 @@ def _picture(sample: Sample, field: Field, how: Weighing) -> Picture:
         raise ScaleinvError(f"{sample.name}: {found}")
     mass, mask, kind = found
     values = np.where(False if mask is None else mask, np.float32("nan"), mass.astype(np.float32))
-    return Picture("Counted", values, display_limits(values) if kind == DENSITY else (0, 1), "mass")
+    return Picture(
+        "Counted" if kind != "black" else "Counted, in negative",
+        values,
+        display_limits(values) if kind == DENSITY else (0, 1),
+        "mass",
+    )
 
 
 PANEL = Panel(

@@ -19,6 +19,7 @@ SIDES, MOST_CELLS = (4, 8, 16), 70_000
 TILE, HALO = 2048, 64
 # The instrument is judged on a few squares, of at most this side, picked from a grid of them.
 TEST_SIDE, TEST_GRID, TESTS = 192, 5, 5
+WHITE = -0.6  # an H under which a square holds little but noise
 AREA, ENERGY, LEADERS, LOGS, SQUARES = range(5)
 
 
@@ -54,9 +55,14 @@ def _instrument(field: Field, known: Known) -> tuple[float, float]:
     for values, mask in _test_squares(field) if None in (known.blur, known.noise) else ():
         rings = ring_spectrum(without_bow(values, mask), mask)
         if len(rings.power) >= 10 and rings.power.min() > ROUNDING**2:
-            found.append(power_law(rings, local).instrument)
-    blur = float(np.median([one.blur for one in found] or [0]))
-    noise = found[0].noise ** 2 if found and not found[0].aliased else 0.0
+            found.append((power_law(rings, local), float(np.median(rings.power[:4]))))
+    # An empty background is all noise, if there is anything else in the image.
+    scenes = [law.instrument for law, _ in found if law.hurst[0] > WHITE]
+    blur, noise = float(np.median([one.blur for one in scenes] or [0])), 0.0
+    if found and (quietest := found[0][0]).hurst[0] <= WHITE:
+        noise = found[0][1] if scenes else 0.0
+    elif found and not quietest.instrument.aliased:
+        noise = quietest.instrument.noise**2
     return blur if known.blur is None else known.blur, noise if known.noise is None else known.noise**2 * variance
 
 

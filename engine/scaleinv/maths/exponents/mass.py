@@ -23,6 +23,7 @@ FEWEST_SIDES = 5
 # In ln of a count: the prior deviations of the two bends, and how far a side may stray from the model.
 PIXEL_BEND, OUTLINE_BEND, SCATTER = 0.3, 3.0, 0.01
 STEPS, LEAST_POWER = 12, 0.1
+GREATEST_CHANGE = 0.11  # in D that the bends may make: a filled disc needs 0.1
 LEAST_ERROR = 0.01
 # A density with no great peaks is sampled with about this many boxes of each side.
 MOST_BOXES, GREAT_PEAK = 300_000, 50
@@ -54,6 +55,7 @@ class MassFit:
     curves: Array  # [order, side]: ln of the number of boxes that would hold the mass evenly
     model: Array  # the same as fitted; NaN for the sides that are not
     plain: Array  # D_q from a straight line
+    excess: float  # of the change in D₀ that the bends ask for, over what pixels and an outline can explain
 
     @property
     def used(self) -> Array:
@@ -113,28 +115,45 @@ def fitted(boxes: BoxSums, chosen: tuple[float, float] | None) -> MassFit | None
     x = sides[used].astype(float)
     terms = np.column_stack([np.ones_like(x), -np.log(x), 1 / x, x / boxes.length])
     weights, errors = _solution(terms if bends else terms[:, :2])
-    coefficients, curl = curves @ weights.T, np.zeros_like(curves)
-    for _ in range(STEPS if bends else 0):
-        # A box acts as if its side were r + δ, of which the term in 1/r is only the first order.
-        power = np.maximum(2 - coefficients[..., 1:2], LEAST_POWER)
-        shift = np.clip(coefficients[..., 2:3] / power, -1, 1) / x
-        rim = np.clip(coefficients[..., 3:4] * x / boxes.length, -0.5, 2)  # and the outline adds an area, not a factor
-        curl = power * (np.log1p(np.maximum(shift, -0.9)) - shift) + np.log1p(rim) - rim
-        coefficients = (curves - curl) @ weights.T
-    model = coefficients[0] @ terms[:, : len(weights)].T + curl[0]
+    lines = curves @ _solution(terms[:, :2])[0].T
+    slopes, model, excess = lines[0, ..., 1], lines[0] @ terms[:, :2].T, np.zeros(len(orders))
+    doubt = _jackknifed(lines[..., 1])
+    if bends:
+        bent, model[0] = _with_bends(curves[0, 0], terms, weights)
+        change = np.clip(bent - slopes[0], -GREATEST_CHANGE, GREATEST_CHANGE)
+        excess = bent - slopes[0] - change
+        # Moving α and f with D keeps them its Legendre transform. One object is no sample: its doubt is the bends.
+        slopes, doubt = slopes + change, np.hypot(change / 6, excess / 2)
     strays = np.sqrt(np.mean((curves[0] - model) ** 2, axis=-1))
-    slopes = coefficients[..., 1]
-    # One object is not a sample of anything, so its doubt is over the bends, and not over chance.
-    lines = curves[0] @ _solution(terms[:, :2])[0][1]
-    doubt = (slopes[0] - lines) / 6 if bends else _jackknifed(slopes)
-    error = np.sqrt(doubt**2 + (errors[1] * strays / SCATTER) ** 2 + LEAST_ERROR**2)
-    found = np.stack([slopes[0], error], axis=1)
+    found = np.stack([slopes, np.sqrt(doubt**2 + (errors[1] * strays / SCATTER) ** 2 + LEAST_ERROR**2)], axis=1)
 
     gaps = powers[..., orders == 2][..., 0] / total[..., 0] ** 2 * boxes.area / sides**2
     gaps[1:] *= total[1:, :, 0] / total[0, :, 0]  # a cell takes its share of the area with it
     drawn = np.full((len(orders), len(sides)), np.nan)
     drawn[:, used] = model[0]
-    return MassFit(found[0], found[1], found[2], np.stack([gaps[0], _jackknifed(gaps)]), counts[0].T, drawn, lines[0])
+    return MassFit(
+        found[0],
+        found[1],
+        found[2],
+        np.stack([gaps[0], _jackknifed(gaps)]),
+        counts[0].T,
+        drawn,
+        lines[0, 0, :, 1],
+        float(excess[0]),
+    )
+
+
+def _with_bends(curves: Array, terms: Array, weights: Array) -> tuple[Array, Array]:
+    """The slopes, and the fitted curves. The terms are only the bends' first orders, so the rest is iterated."""
+    coefficients, curl = curves @ weights.T, np.zeros_like(curves)
+    for _ in range(STEPS):
+        # A box acts as if its side were r + δ, and the outline adds an area.
+        power = np.maximum(2 - coefficients[:, 1:2], LEAST_POWER)
+        shift = np.clip(coefficients[:, 2:3] / power, -1, 1) * terms[:, 2]
+        rim = np.clip(coefficients[:, 3:4] * terms[:, 3], -0.5, 2)
+        curl = power * (np.log1p(shift) - shift) + np.log1p(rim) - rim
+        coefficients = (curves - curl) @ weights.T
+    return coefficients[:, 1], coefficients @ terms.T + curl
 
 
 def _solution(terms: Array) -> tuple[Array, Array]:

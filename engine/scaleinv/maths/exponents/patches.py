@@ -12,7 +12,7 @@ from scaleinv.maths.exponents.grid_free import C2_ERROR, GAUSSIAN_VARIANCE, LEAS
 
 HURSTS = np.linspace(-1.2, 1.9, 32)
 FREQUENCIES = (np.arange(96) + 0.5) / 192
-LEAST_COVER = 0.2
+LEAST_COVER, LEAST_SHARE = 0.2, 0.4  # of a patch that is clear, and of its middle scale that is not noise
 FOOTPRINT = 0.9  # of a layer's energy, over its filter's width
 # The coarsest scale, as a share of the patch; and how far a real scene's layers stray, in ln of their energy.
 COARSEST_SHARE, WANDER = 1 / 3, 0.03
@@ -77,7 +77,7 @@ class PatchEstimator:
         # The logarithm of a mean of few values reads low.
         logs = np.log(scene) + np.diag(self._covariance)[:, None, None] / 2 / areas
         hurst = np.interp(np.tensordot(self._line, logs, 1), self._table, HURSTS)
-        hurst[~(areas[0] > least)] = np.nan
+        hurst[~(areas[0] > least) | (scene[len(scene) // 2] < LEAST_SHARE * recorded[len(scene) // 2])] = np.nan
         c2, unevenness = self._c2(sums[:, self._for_c2], least)
         steepness = np.interp(hurst, HURSTS, np.gradient(self._table, HURSTS))
         error = np.sqrt(self._line @ self._covariance @ self._line * unevenness / areas.mean(axis=0)) / steepness

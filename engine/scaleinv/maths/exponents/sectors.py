@@ -53,9 +53,11 @@ def by_angle(rings: Rings, law: PowerLaw, finest: float, coarsest: float) -> ByA
     recorded = np.maximum((rings.ratios * rings.shares) @ WINDOWS.T / np.maximum(weights, 1e-30), 1e-12)
     ample = modes.min(axis=1) >= FEWEST_MODES
     evened = np.exp(np.mean(np.log(recorded) + 0.5 / np.maximum(modes, 1), axis=1))
-    usable = ample & (signal > LEAST_SHARE) & (f * finest <= 1.01) & (f * coarsest >= 0.99)
-    used = usable & (f < HIGHEST_FREQUENCY)
-    if (used := used if used.sum() >= FEWEST_RINGS else usable).sum() < FEWEST_RINGS:
+    usable = ample & (signal > LEAST_SHARE) & (f * coarsest >= 0.99)
+    wanted = usable & (f * finest <= 1.01)
+    # Rings that blur has spoilt for H still compare directions.
+    choices = (wanted & (f < HIGHEST_FREQUENCY), wanted, usable & (f < HIGHEST_FREQUENCY))
+    if (used := next((one for one in choices if one.sum() >= FEWEST_RINGS), None)) is None:
         return None
     evened = np.interp(f, f[ample][::-1], evened[ample][::-1])
 

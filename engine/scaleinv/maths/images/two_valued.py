@@ -7,7 +7,7 @@ from scaleinv.maths.arrays import Array
 # A drawing may have soft edges. So many pixels are near an end of the range, and so many of each end's exactly at it.
 AT_AN_END, NEAR_AN_END, NEAR = 0.3, 0.93, 0.12
 TWO_VALUED = "it is two-valued, so it is a set and has no surface's exponents; see Box counting"
-RIM, PLAIN_RIM = 0.02, 0.98
+RIM, PLAIN_RIM = 0.02, 0.95
 
 
 def is_two_valued(values: Array, mask: Array | None = None) -> bool:
@@ -34,4 +34,4 @@ def white_is_foreground(white: Array, mask: Array | None) -> bool:
     rim[width:-width, width:-width] = False
     if rim.any() and abs((share := white[rim].mean()) - 0.5) > PLAIN_RIM - 0.5:
         return bool(share < 0.5)
-    return bool(white[scene].mean() < 0.65)
+    return bool(white[scene].mean() < 0.8)
