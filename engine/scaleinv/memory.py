@@ -49,6 +49,11 @@ class Memory:
             with self._changed:
                 self._values[key] = (value, size, conditions or {})
 
+    def drop_larger_than(self, size: int) -> None:
+        with self._changed:
+            for key in [key for key, kept in self._values.items() if kept[1] > size]:
+                del self._values[key]
+
     def clear(self) -> None:
         with self._changed:
             self._values.clear()

@@ -117,6 +117,8 @@ def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tupl
                 outcome = known[1]
             if outcome is MISSING:
                 tick()
+                if sample.shape[0] * sample.shape[1] > PIXELS_IN_FLIGHT:  # it needs the room that another like it holds
+                    MEMORY.drop_larger_than(4 * PIXELS_IN_FLIGHT)
             work = executor and outcome is MISSING and executor.submit(summarise, sample, batch.preparation, tasks)
             queue.append((sample, outcome, work or None))
             # Very large images are taken one at a time, so that memory holds only one.

@@ -76,9 +76,9 @@ def _moments(field: Field, family: Family) -> dict[str, Array]:
     """⟨|α|⟩ and ⟨α²⟩ as [level, order, band], at the four levels from which the cascade takes its own figures."""
     patterns, moments = family.patterns(np.float32), np.full((4, 2, 3), np.nan)
     for row, side in enumerate(sorted(patterns)[:5][-4:]):
-        sizes = np.abs(project_field(field, patterns[side])).reshape(3, -1)
-        if (sizes := sizes if field.mask is None else sizes[:, ~np.isnan(sizes[0])]).size:
-            moments[row] = sizes.mean(axis=1), np.square(sizes).mean(axis=1)
+        for band, alpha in enumerate(project_field(field, patterns[side])):
+            if (sizes := np.abs(alpha[~np.isnan(alpha)])).size:
+                moments[row, :, band] = sizes.mean(), np.square(sizes).mean()
     return {"moments": moments}
 
 

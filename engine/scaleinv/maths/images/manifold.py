@@ -23,8 +23,11 @@ def local_exponents(slopes: Array) -> Array:
     measure /= measure.mean()
     scales = np.log(np.array(WIDTHS) / np.sqrt(measure.size))
     weights = (scales / (scales @ scales)).tolist()
-    logs = (np.log(np.maximum(ndimage.uniform_filter(measure, width), 1e-3)) for width in WIDTHS)
-    return np.sum([weight * log for weight, log in zip(weights, logs, strict=True)], axis=0)
+    exponents = np.zeros_like(measure)
+    for weight, width in zip(weights, WIDTHS, strict=True):
+        means = ndimage.uniform_filter(measure, width)
+        exponents += weight * np.log(np.maximum(means, 1e-3, out=means), out=means)
+    return exponents
 
 
 def integrate(slopes: Array) -> Array:
