@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from scaleinv.errors import ScaleinvError
-from scaleinv.maths.arrays import Array
+from scaleinv.maths.arrays import Array, any_within
 from scaleinv.maths.images.contrast import Field
 
 
@@ -52,18 +52,16 @@ def vanishing_moments(name: str) -> int:
 def decompose(field: Field, name: str) -> Iterator[Octave]:
     """From the finest scale up, on the same sampling grid as `pywt.wavedec2`."""
     low, high = (taps.astype(field.values.dtype) for taps in filters(name))
-    ones = np.ones_like(low)
     smooth = np.ascontiguousarray(field.values)
-    touched = None if field.mask is None else field.mask.astype(smooth.dtype)
+    touched = field.mask
     side, origin, border = 1, 0, 0
     while min(smooth.shape) - border % 2 >= len(low):
         # PyWavelets would have `border` border coefficients before ours, and keeps even positions.
         skip = border % 2
         bands = _step(smooth, low, high, skip)
         if touched is not None:
-            spoilt = _step(touched, ones, ones, skip)[0] > 0
-            bands[1:, spoilt] = np.nan
-            touched = spoilt.astype(smooth.dtype)
+            touched = any_within(touched[skip:, skip:], len(low))[::2, ::2].copy()
+            np.copyto(bands[1:], np.nan, where=touched)
         origin += skip * side
         side *= 2
         border = (border + skip + len(low) - 2) // 2
