@@ -25,7 +25,7 @@ def scramble(field: Field, seed: int = 0) -> Field:
     shape = field.values.shape
     phases = fft.rfft2(image_rng(field, seed).standard_normal(shape, np.float32))
     phases /= np.maximum(np.abs(phases), 1e-30)
-    return _standardised(fft.irfft2(np.abs(_periodic_spectrum(filled(field))) * phases, shape), field.mask)
+    return _standardised(fft.irfft2(np.abs(periodic_spectrum(filled(field))) * phases, shape), field.mask)
 
 
 def scramble_keeping_histogram(field: Field, seed: int = 0) -> Field:
@@ -77,7 +77,7 @@ def filled(field: Field) -> Array:
     return field.values[tuple(ndimage.distance_transform_edt(field.mask, return_distances=False, return_indices=True))]
 
 
-def _periodic_spectrum(image: Array) -> Array:
+def periodic_spectrum(image: Array) -> Array:
     """Of the image less the smooth surface that has its jumps between opposite borders.
 
     The jumps would become streaks, and fading the borders out instead would steepen the spectrum.

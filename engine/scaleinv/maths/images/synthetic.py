@@ -9,9 +9,12 @@ import numpy as np
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array, octave_of
+from scaleinv.maths.images.surfaces import Keep, afresh, frequencies, integrated, surface
 
 KINDS = {
     "brownian": "Brownian surface",
+    "multifractal": "Multifractal surface",
+    "dead-leaves": "Dead leaves",
     "log-normal": "Log-normal cascade",
     "log-poisson": "Log-Poisson cascade",
     "gasket": "Affine Sierpinski gasket",
@@ -19,17 +22,22 @@ KINDS = {
     "noise": "White noise",
 }
 PARAMETERS = {
-    "brownian": ("hurst",),
+    "brownian": ("hurst", "stretch", "angle"),
+    "multifractal": ("hurst", "c2", "stretch", "angle"),
+    "dead-leaves": ("radius", "stretch", "angle"),
     "log-normal": ("c1", "c2", "basis"),
     "log-poisson": ("gamma", "beta", "dimension", "basis"),
 }
 LIMITS = {
-    "hurst": (0.05, 0.95),
+    "hurst": (-1.0, 1.0),
     "c1": (0.0, 1.0),
     "c2": (-0.3, 0.0),
     "gamma": (-0.5, 1.0),
     "beta": (0.05, 0.95),
     "dimension": (0.0, 2.0),
+    "stretch": (1.0, 4.0),
+    "angle": (0.0, 180.0),
+    "radius": (1.0, 16.0),
 }
 SIDES = (64, 128, 256, 512, 1024, 2048)
 BASES = ("haar", "db3")
@@ -48,6 +56,9 @@ class Recipe:
     beta: float = 0.5
     dimension: float = 1.0  # D∞
     basis: str = "haar"
+    stretch: float = 1.0  # how much longer than wide its features are
+    angle: float = 0.0  # of their length, in degrees anticlockwise from the x axis
+    radius: float = 1.0  # of the smallest leaf, in pixels
 
     def __post_init__(self) -> None:
         for name, choices in (("kind", KINDS), ("side", SIDES), ("basis", BASES)):
@@ -60,21 +71,37 @@ class Recipe:
     @property
     def title(self) -> str:
         symbols = {"hurst": "H", "gamma": "γ", "beta": "β", "dimension": "D∞"}
-        values = [f"{symbols.get(name, name)} = {getattr(self, name)}" for name in PARAMETERS.get(self.kind, ())]
+        idle = ("stretch", "angle") if self.stretch == 1 else ()
+        used = (name for name in PARAMETERS.get(self.kind, ()) if name not in idle)
+        values = [f"{symbols.get(name, name)} = {getattr(self, name)}" for name in used]
         return ", ".join([KINDS[self.kind], *values])
 
-    def luminance(self) -> Array:
+    @property
+    def on_blocks(self) -> bool:
+        """A tree of blocks shows its exact exponents only to the Haar wavelet."""
+        return self.kind.endswith("gasket") or (self.kind.startswith("log-") and self.basis == "haar")
+
+    def luminance(self, keep: Keep = afresh) -> Array:
+        if self.kind in ("brownian", "multifractal"):
+            c2 = self.c2 if self.kind == "multifractal" else 0
+            return surface(self.side, self.seed, self.hurst, c2, self.stretch, self.angle, keep)
         rng = np.random.default_rng(self.seed)
-        if self.kind == "brownian":
-            return brownian(self.side, self.hurst, rng)
+        if self.kind == "dead-leaves":
+            from scaleinv.maths.images.dead_leaves import dead_leaves
+
+            return dead_leaves(self.side, self.radius, self.stretch, self.angle, rng)
         if self.kind == "noise":
             return rng.standard_normal((self.side, self.side))
         if self.kind.endswith("gasket"):
             return gasket(self.side, rng if self.kind == "random-gasket" else None)
         return cascade(self.side, self.basis, lambda shape: self._multipliers(shape, rng), rng)
 
-    def tau(self, orders: Array) -> Array:
-        """The exact exponents of the coefficients."""
+    def tau(self, orders: Array) -> Array | None:
+        """The exact exponents of the coefficients, if they are known."""
+        if self.kind == "dead-leaves":
+            return None
+        if self.kind == "multifractal":
+            return (self.hurst - self.c2) * orders + self.c2 * orders**2 / 2
         if self.kind == "brownian":
             return self.hurst * orders
         if self.kind == "log-normal":
@@ -96,11 +123,7 @@ def brownian(side: int, hurst: float, rng: np.random.Generator) -> Array:
     """The spectrum f^−(2+2H), cropped from a periodic surface twice as wide so that it does not wrap."""
     from scipy import fft
 
-    whole = 2 * side
-    frequency = np.hypot(fft.fftfreq(whole)[:, None], fft.rfftfreq(whole))
-    frequency[0, 0] = np.inf
-    spectrum = fft.rfft2(rng.standard_normal((whole, whole))) * frequency ** (-1 - hurst)
-    return fft.irfft2(spectrum)[:side, :side].copy()
+    return integrated(fft.rfft2(rng.standard_normal((2 * side, 2 * side))), frequencies(2 * side), hurst)
 
 
 def gasket(side: int, rng: np.random.Generator | None) -> Array:

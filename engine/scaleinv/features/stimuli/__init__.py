@@ -1,0 +1,1 @@
+"""Images with chosen statistics, for experiments. It needs no set, and so has no panel."""

@@ -1,0 +1,89 @@
+"""What a stimulus measures, and what a set asks of one that is to match it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scaleinv.compute.runner import current, tick
+from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
+from scaleinv.features.exponents.scaling import exponents
+from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.features.stimuli.stimulus import Stimulus
+from scaleinv.io.in_memory import ArrayImage
+from scaleinv.maths.images.display import Shown
+from scaleinv.maths.images.synthetic import LIMITS
+from scaleinv.maths.resampling import Estimate
+from scaleinv.model.image import Image
+from scaleinv.model.opening import entry_of
+from scaleinv.model.settings import Settings
+
+# Past these shares, of the pixels and of the finest detail's power, the exponents begin to move.
+NOTABLE_CLIPPING, NOTABLE_ROUNDING = 0.002, 0.05
+LEAF_SCALES = 8  # in radii of the smallest leaf: under this scale the picture has only edges
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    hurst: Estimate | None
+    c2: Estimate | None
+    reason: str  # for any that is lacking, or in doubt
+
+
+class _Lent(ArrayImage):
+    """Remembered results hold on to their image, and a batch has too many for them to keep its pixels."""
+
+    def take_back(self) -> None:
+        del self._samples
+
+
+def measured(stimulus: Stimulus, shown: Shown) -> Measured:
+    """The light that it gives, as `--as-recorded` measures a file."""
+    pixels = _Lent(shown.levels if shown.gamma == 1 else shown.light)
+    image = Image("the image", shape=pixels.header.shape, made_from=pixels)
+    finest = LEAF_SCALES * stimulus.radius if stimulus.kind == "dead-leaves" else 0
+    scales = (finest, float(max(*shown.levels.shape, 2 * finest))) if finest else None
+    study, hurst = Study([entry_of(image)], Settings(as_recorded=True, orders=(1, 2), scales=scales)), None
+    above = f"Measured above the smallest leaves, from {finest:g} pixels." if finest else ""
+    outer = current()
+    try:
+        # Its one image is no step of the caller's progress.
+        with replace(outer, executor=None, progress=lambda *_: outer.progress("", 0, 0)).running():
+            scaling = exponents(study)
+            hurst = scaling.fit.hurst
+            tick()
+            return Measured(hurst, multifractal(study).cumulants[1], above or scaling.warning)
+    except ScaleinvError as error:
+        return Measured(hurst, None, f"Not measured: {error}.")
+    finally:
+        pixels.take_back()
+
+
+def cautions(stimulus: Stimulus, shown: Shown) -> list[str]:
+    """Why its exponents may not be those that were asked for."""
+    if stimulus.kind.endswith("gasket"):
+        return []
+    found = {
+        "Clipping changes the exponents: lower the contrast.": shown.clipped > NOTABLE_CLIPPING,
+        f"Rounding to {stimulus.bits} bits roughens the finest detail, which lowers H and weakens c₂: "
+        f"{'use 16 bits' if stimulus.bits == 8 else 'raise the contrast'}.": shown.rounding_share > NOTABLE_ROUNDING,
+        "A cascade's exponents are exact only in the wavelet that built it.": "basis" in stimulus.parameters,
+    }
+    return [words for words, so in found.items() if so]
+
+
+def matching(study: Study, names: Sequence[str]) -> tuple[dict[str, float], str]:
+    """The set's `hurst` and, if it is named, its `c2`, as its own settings measure them; and any caution."""
+    scaling = exponents(study.varied(orders=(1, 2)))
+    found, notes, values = {"hurst": float(scaling.fit.hurst.value)}, [scaling.warning], {}
+    if "c2" in names:
+        leaders = multifractal(study)
+        found["c2"], notes = float(leaders.cumulants[1].value), [scaling.warning or leaders.warning]
+    for (name, value), symbol in zip(found.items(), ("H", "c₂"), strict=False):
+        if not np.isfinite(value):
+            raise ScaleinvError(f"the set has no {symbol} to match")
+        values[name] = round(float(np.clip(value, *LIMITS[name])), 3) + 0.0
+        if values[name] != round(value, 3):
+            notes.append(f"The set's {symbol} is {value:.3f}; the nearest that can be made is {values[name]:g}.")
+    return values, " ".join(filter(None, notes))
