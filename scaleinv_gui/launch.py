@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
-COMMANDS = ("analyze", "report", "export", "map", "reconstruct")
+COMMANDS = ("analyze", "report", "export", "figure", "generate", "map", "reconstruct")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QToolButton, QWidget
 
 
 def row(*widgets: QWidget) -> QWidget:
@@ -48,3 +48,10 @@ def emphasised(font: QFont, factor: float) -> QFont:
     font.setPointSizeF(font.pointSizeF() * factor)
     font.setWeight(QFont.Weight.DemiBold)
     return font
+
+
+def push(text: str, run: Callable[[], object] = lambda: None, tip: str = "") -> QPushButton:
+    widget = QPushButton(text, autoDefault=False)
+    widget.setToolTip(tip)
+    widget.clicked.connect(lambda: run())
+    return widget

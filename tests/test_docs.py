@@ -83,8 +83,10 @@ def test_every_panel_result_and_option_is_named(capsys):
     for command in launch.COMMANDS:
         with pytest.raises(SystemExit):
             launch.main([command, "--help"])
-    options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out))
-    assert options <= set(re.findall(r"--[a-z-]+", text_of("commands.md")))
+    options = set(re.findall(r"--[a-z][\w-]*", capsys.readouterr().out))
+    assert options <= set(re.findall(r"--[a-z][\w-]*", text_of("commands.md") + text_of("stimuli.md"))) | {
+        f"--{name}" for name in re.findall(r"`(\w+)`", text_of("stimuli.md"))
+    }
     assert [key for key in result_keys() if f"| `{key}` |" not in text_of("commands.md")] == []
     assert [key for key in features.panels() if f"(`{key}`)" not in text_of("panels.md")] == []
     assert f"\nversion: {version('scaleinv')}\n" in (ROOT / "CITATION.cff").read_text("utf-8")

@@ -10,6 +10,8 @@ __version__ = VERSION
 __all__ = [
     "Analysis",
     "Axis",
+    "ComposedPane",
+    "Composition",
     "Curve",
     "Directions",
     "Estimate",
@@ -23,12 +25,13 @@ __all__ = [
     "Scaling",
     "Settings",
     "Table",
+    "generate",
     "read_image",
     "synthetic",
 ]
 
 if TYPE_CHECKING:
-    from scaleinv.api import Analysis, synthetic
+    from scaleinv.api import Analysis, generate, synthetic
 else:
 
     def __getattr__(name: str) -> Any:

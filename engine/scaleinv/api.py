@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,9 +15,13 @@ from scaleinv import features
 from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import Progress, ScaleinvError
+from scaleinv.export.composing import composed, export_composition, page_of
 from scaleinv.export.panel_files import check_export_path, export_figure
+from scaleinv.export.presets import composition_named
 from scaleinv.export.record import record
 from scaleinv.export.results import plain, results
+from scaleinv.export.scripted_panes import scripted_pane
+from scaleinv.export.stimuli import write_stimuli
 from scaleinv.features.directions.analysis import Directions, directions
 from scaleinv.features.exponents.scaling import Scaling, exponents
 from scaleinv.features.groups.table import image_table
@@ -25,6 +29,9 @@ from scaleinv.features.maps.analysis import exponent_map, full_size
 from scaleinv.features.mass.analysis import MassDimensions, mass_dimensions
 from scaleinv.features.multifractal.analysis import Multifractal, multifractal
 from scaleinv.features.reconstruction.analysis import reconstruct
+from scaleinv.features.stimuli.making import Photograph
+from scaleinv.features.stimuli.measuring import matching
+from scaleinv.features.stimuli.stimulus import READING, Stimulus, batch
 from scaleinv.features.wavelet.learning import block_wavelet_name, learn
 from scaleinv.figures.description import Axis as Axis
 from scaleinv.figures.description import Curve as Curve
@@ -39,15 +46,19 @@ from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.changes import find_changes
+from scaleinv.model.composition import ComposedPane, Composition
 from scaleinv.model.design import with_design
-from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
+from scaleinv.model.document import Controls, Document, Pin
 from scaleinv.model.image import Image, Stamp
 from scaleinv.model.opening import entry_of, open_paths, synthetic_entries
-from scaleinv.model.options import checked, options_of, refuse_unknown
+from scaleinv.model.options import checked, options_of, refuse_unknown, require
 from scaleinv.model.project import Project, SavedElsewhere, Seen, is_project, load_project, save_project
 from scaleinv.model.region_files import loading_mask, loading_regions
 from scaleinv.model.sample import Entry, Labels, Sample
 from scaleinv.model.settings import Settings, with_implied
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Images: TypeAlias = PathLike | Array | Image | Iterable["Images"] | Mapping[str, "Images"]
@@ -63,8 +74,9 @@ def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Image]:
     Parameters
     ----------
     kind : str
-        brownian (hurst), log-normal (c1, c2, basis), log-poisson (gamma, beta, dimension, basis), gasket,
-        random-gasket or noise, each with its own `parameters`. All take `side` and `seed`.
+        brownian (hurst), multifractal (hurst, c2), dead-leaves (radius), log-normal (c1, c2, basis), log-poisson
+        (gamma, beta, dimension, basis), gasket, random-gasket or noise, each with its own `parameters`.
+        All take `side` and `seed`, and the first three `stretch` and `angle`.
     count : int
         How many, from consecutive seeds.
 
@@ -75,6 +87,54 @@ def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Image]:
     """
     refuse_unknown("parameter", parameters, sorted(vars(Recipe()).keys() - {"kind"}))
     return [entry.image for entry in synthetic_entries(checked(Recipe(), kind=kind, **parameters), count)]
+
+
+def generate(
+    kind: str,
+    folder: PathLike,
+    count: int = 1,
+    *,
+    photograph: PathLike | Array | None = None,
+    match: "Analysis | None" = None,
+    progress: Progress = Runner.progress,
+    **parameters: Any,
+) -> list[dict[str, Any]]:
+    """Write stimuli as PNG files, with a CSV table of what was asked and what each file measures.
+
+    Parameters
+    ----------
+    kind : str
+        One of those of `synthetic`; or sloped, phase-mixed or surrogate, which alter a `photograph`.
+    count : int
+        How many of each condition, from consecutive seeds.
+    match : Analysis, optional
+        Take ``hurst`` and ``c2`` from this set.
+    **parameters
+        The kind's own; ``exponent`` (2H + 2) in place of ``hurst``; ``side``, ``seed``, ``mean``, ``rms``,
+        ``display_gamma`` and ``bits``; and a photograph's ``channel`` and ``srgb``. Lists give every combination.
+
+    Returns
+    -------
+    list of dict
+        The rows of the table.
+    """
+    reading = checked(Settings(), **{name: parameters.pop(name) for name in READING if name in parameters})
+    source = None
+    if photograph is not None:
+        first, *others = _numbered(_entries(photograph))
+        require(not others, f"the photograph must be one image, not {len(others) + 1}")
+        source = Photograph(first.image, reading.channel, reading.srgb)
+    batch(kind, count, parameters)  # so that a mistake is refused before a set is measured
+    if match is not None:
+        names = [name for name in ("hurst", "c2") if name in Stimulus(kind=kind).parameters]
+        require("hurst" in names, "only multifractal, brownian and sloped can match a set")
+        require(not {*names, "exponent"} & set(parameters), f"the set to match gives {' and '.join(names)}")
+        values, caution = measuring(lambda set_: matching(set_.study, names))(match)
+        parameters |= values
+        if caution:
+            match._warn(caution)
+    with Runner(progress=progress).running():
+        return write_stimuli(Path(folder), batch(kind, count, parameters), source)
 
 
 class Png(bytes):
@@ -300,6 +360,23 @@ class Analysis:
 
         return Png(render(self.figure(panel, **controls), ".png", Page(dpi=130, caption=True)))
 
+    def matplotlib(
+        self,
+        panel: str,
+        *,
+        width_mm: float | None = None,
+        dpi: int = Page.dpi,
+        font_size: float = Page.font_size,
+        font: str = "",
+        caption: bool = False,
+        **controls: Any,
+    ) -> "Canvas":
+        """Give a panel as a `matplotlib.figure.Figure`, whose `savefig` draws what `export` would."""
+        from scaleinv.figures.printing.canvas import canvas_of
+
+        page = Page(width_mm, dpi, font_size, caption, font)
+        return canvas_of(self.figure(panel, **controls), page)
+
     @measuring
     def export(
         self,
@@ -309,16 +386,19 @@ class Analysis:
         width_mm: float | None = None,
         dpi: int = Page.dpi,
         font_size: float = Page.font_size,
+        font: str = "",
         caption: bool = False,
         array: str | None = None,
         **controls: Any,
     ) -> None:
-        """Save a panel: its figure (.pdf, .svg, .png, .tif), its numbers (.csv) or its arrays (.npz, .mat).
+        """Save a panel: its figure (.pdf, .svg, .png, .tif), numbers (.csv), tables (.tex) or arrays (.npz, .mat).
 
         Parameters
         ----------
         width_mm : float, optional
             By default, 85 for one plot and 180 for the rest.
+        font : str
+            An installed family; by default, DejaVu Sans.
         caption : bool
             Whether to write the panel's note under the figure.
         array : str, optional
@@ -327,21 +407,73 @@ class Analysis:
             As for `figure`.
         """
         check_export_path(Path(path), self.inputs, array)
-        page, (study, shown) = Page(width_mm, dpi, font_size, caption), self._shown(panel, controls)
+        page, (study, shown) = Page(width_mm, dpi, font_size, caption, font), self._shown(panel, controls)
         figure = features.panel(panel).figure(study, shown)
         export_figure(figure, Path(path), page, record(study, panel, shown, figure.note), self.inputs, array)
 
     @measuring
-    def report(self, path: PathLike) -> None:
-        """Write the self-contained HTML report."""
+    def report(self, path: PathLike, sections: str | Iterable[str] | None = None) -> None:
+        """Write the HTML report, with these panels as `sections`, or "all", or those that suit the set."""
         from scaleinv.export.report import write_report
 
-        write_report(Path(path), self.study, self._document, self.inputs)
+        write_report(Path(path), self.study, self._document, self.inputs, sections)
 
     def pin(self, other: "Analysis") -> None:
         """Set another analysis beside this one, in the panels hurst, tau, multifractal and spectrum."""
-        pins = (*self._document.pins, Pin(other._document.ticked, other._document.settings))[-MOST_PINS:]
-        self._document, self.study = replace(self._document, pins=pins), replace(self.study, pins=pins)
+        self._take(self._document.with_other_pin(Pin(other._document.ticked, other._document.settings)))
+
+    @measuring
+    def pane(
+        self,
+        panel: str,
+        part: int | str = 0,
+        *,
+        pin: int | None = None,
+        legends: Mapping[str, str] | None = None,
+        colours: Mapping[str, str] | None = None,
+        **options: Any,
+    ) -> ComposedPane:
+        """Take one pane of a panel, to give to `compose`.
+
+        Parameters
+        ----------
+        part : int or str
+            Its place in the panel, or its name.
+        pin : int, optional
+            Show this pin's set and settings, counting from 1.
+        legends, colours : dict, optional
+            New words, and colours as ``"#rrggbb"``, by the curve's name in the legend.
+        **options
+            The panel's controls, ``image`` and ``orientations``; and ``title``, ``x_label``, ``y_label``,
+            ``bar_label``, ``x_limits``, ``y_limits``, ``bar_limits`` and ``colour_map``.
+        """
+        return scripted_pane(self._document, panel, part, pin, legends or {}, colours or {}, options)
+
+    def compose(self, name: str, panes: Iterable[ComposedPane], **options: Any) -> Composition:
+        """Keep `panes` as a figure of this name, which `save` stores. `options` are the fields of `Composition`."""
+        composition = _with_options(Composition("new"), {**options, "name": name, "panes": tuple(panes)})
+        page_of(composition)
+        self._take(self._document.with_composition(composition))
+        return composition
+
+    @measuring
+    def composition(self, name: str, **options: Any) -> Composition:
+        """Give a composed figure, or a preset (fig1 … fig5, table1), with any of its fields changed."""
+        return _with_options(composition_named(self._document, name), options)
+
+    @measuring
+    def export_composition(self, name: str, path: PathLike, **options: Any) -> None:
+        """Save a `composition`: its figure, its numbers or its arrays, by the extension as for `export`."""
+        composition = _with_options(composition_named(self._document, name), options)
+        export_composition(self._document, composition, Path(path), self.inputs)
+
+    @measuring
+    def draw_composition(self, name: str, **options: Any) -> "Canvas":
+        """Give a `composition` as a ``matplotlib.figure.Figure``, for further work."""
+        from scaleinv.figures.printing.canvas import canvas_of
+
+        composition = _with_options(composition_named(self._document, name), options)
+        return canvas_of(composed(self._document, composition), page_of(composition))
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write a project that the window can open.
@@ -382,6 +514,11 @@ class Analysis:
         panel = features.panel(key)
         controls = panel.set_by_name(self.study, self._document.controls_of(panel.controls), given)
         return replace(self.study, selected=self._sample(given["image"])) if "image" in given else self.study, controls
+
+
+def _with_options(composition: Composition, options: Mapping[str, Any]) -> Composition:
+    refuse_unknown("option", options, vars(composition))
+    return checked(composition, **options)
 
 
 def _entries(images: Any) -> list[Entry]:

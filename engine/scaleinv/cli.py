@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import re
 import sys
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,19 +18,24 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from scaleinv import features, io
-from scaleinv.api import Analysis, measuring
+from scaleinv.api import Analysis, generate, measuring
 from scaleinv.compute.passes import skipped
 from scaleinv.compute.study import Study
 from scaleinv.console import spell_out_what_streams_lack
-from scaleinv.errors import ImageError, ScaleinvError
+from scaleinv.errors import ImageError, Progress, ScaleinvError
 from scaleinv.export.image_files import check_image_path, write_image
 from scaleinv.export.panel_files import EXPORT_SUFFIXES, check_export_path
+from scaleinv.export.presets import PRESETS
 from scaleinv.export.record import record
 from scaleinv.export.results import plain, provenance, result_keys, results
+from scaleinv.export.sections import named_sections, sections
+from scaleinv.export.stimuli import notes_of
 from scaleinv.features.maps.analysis import MAP_MEASURES, USUAL_PATCHES
 from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
 from scaleinv.features.reconstruction.panel import Rebuilding
+from scaleinv.features.stimuli.stimulus import FROM_A_PHOTOGRAPH, KINDS, READING, Stimulus, numbers
 from scaleinv.features.wavelet.learning import learn, read_wavelet
+from scaleinv.figures.fonts import MissingLetters
 from scaleinv.figures.page import Page
 from scaleinv.figures.parts import counted
 from scaleinv.io.atomic import Writer, check_writable, json_writer, write_together
@@ -49,6 +56,8 @@ EXAMPLES = """examples:
   scaleinv analyze photos/ --out results --estimator leaders --orders -3:4 --only tau
   scaleinv report study.scaleinv --out report.html
   scaleinv export groups photos/ --out groups.pdf --width 85
+  scaleinv figure fig5 photos/ --out fig5.pdf
+  scaleinv generate multifractal --out stimuli --count 10 --hurst 0.3,0.6 --c2 -0.05
   scaleinv map photo.png --out h.tif --patch 64
   scaleinv reconstruct photo.png --out coarse.png --level 5
 """
@@ -81,11 +90,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     spell_out_what_streams_lack()
     words = list(sys.argv[1:] if arguments is None else arguments)
     for at in reversed(range(len(words) - 1)):
-        if words[at] in _ranges():  # argparse would take a range such as -2:4 for an option
+        # argparse would take a range such as -2:4, or a list such as -1,0, for an option.
+        if re.fullmatch(r"--[\w-]+", words[at]) and re.match(r"-[\d.]", words[at + 1]):
             words[at : at + 2] = ["=".join(words[at : at + 2])]
     options = _parser().parse_args(words)
     try:
-        options.run(options)
+        with warnings.catch_warnings(action="default", category=MissingLetters):
+            warnings.showwarning = lambda message, *_, **__: _tell(str(message))
+            options.run(options)
     except ScaleinvError as error:
         return _fail(str(error))
     except OSError as error:
@@ -116,9 +128,10 @@ def _parser() -> argparse.ArgumentParser:
     _add_set_options(analyze, "DIR", "the folder for the results")
     analyze.add_argument("--only", metavar="KEY,…", help=f"compute only these: {', '.join(result_keys())}")
 
-    report = commands.add_parser("report", help="write the paper's figures for a set of images, as HTML")
+    report = commands.add_parser("report", help="write the findings and figures for a set of images, as HTML")
     report.set_defaults(run=_report)
     _add_set_options(report, "FILE.html", "the report")
+    report.add_argument("--sections", metavar="KEY,…", help=f"all, or of {', '.join(sections())} (default: to suit)")
 
     export = commands.add_parser("export", help="save one panel's figure, numbers or arrays")
     export.set_defaults(run=_export)
@@ -128,9 +141,20 @@ def _parser() -> argparse.ArgumentParser:
     add("--width", type=float, metavar="MM", help="default: 85 for one plot, else 180")
     add("--dpi", type=int, default=Page.dpi, help="default: %(default)s")
     add("--font-size", type=float, default=Page.font_size, metavar="PT", help="default: %(default)s")
+    add("--font", default="", metavar="FAMILY", help="an installed font (default: DejaVu Sans)")
     add("--caption", action="store_true", help="write the panel's note under the figure")
     add("--array", metavar="NAME", help="save this one array")
     add("--show", action="append", default=[], type=_control, metavar="NAME=VALUE", help="set a panel's control")
+
+    figure = commands.add_parser("figure", help="draw a figure composed in a project, or one of the paper's")
+    figure.set_defaults(run=_figure)
+    add = figure.add_argument
+    add("name", metavar="NAME", help=f"a figure of the project, or {', '.join(PRESETS)}")
+    _add_set_options(figure, "FILE", "as for export")
+    add("--width", dest="width_mm", type=float, metavar="MM", help="default: the figure's own, as for the next three")
+    add("--dpi", type=int)
+    add("--font", metavar="FAMILY")
+    add("--font-size", type=float, metavar="PT")
 
     rebuild = commands.add_parser("reconstruct", help="rebuild one image from its wavelets, by default Haar's")
     rebuild.set_defaults(run=_reconstruct)
@@ -152,7 +176,35 @@ def _parser() -> argparse.ArgumentParser:
     add("--page", type=int, metavar="K", help="which image of a stack, counting from 0")
     add("--mask", metavar="FILE", help="map only where this image is white")
     _add_settings(mapping, MAP_SETTINGS)
+
+    making = commands.add_parser("generate", help="make stimuli with chosen statistics, as PNG files with a table")
+    making.set_defaults(run=_generate)
+    _add_stimulus_options(making)
     return parser
+
+
+def _add_stimulus_options(command: argparse.ArgumentParser) -> None:
+    command.description = "A list of numbers, such as 0.2,0.5,0.8, makes every combination."
+    add = command.add_argument
+    add("kind", choices=list(KINDS), metavar="KIND", help=", ".join(KINDS))
+    add("--out", required=True, type=Path, metavar="DIR", help="the folder, in which nothing is replaced")
+    add("--count", type=int, default=1, metavar="n", help="how many of each combination (default: 1)")
+    add("--photograph", metavar="IMAGE", help=f"what {', '.join(FROM_A_PHOTOGRAPH)} start from")
+    add("--match", nargs="+", metavar="PATH", help="take H and c2 from these images, or from a project")
+    add("--exponent", type=_numbers, metavar="X", help="Of the power spectrum, from 0 to 4, in place of --hurst.")
+    for name, declared in list(options_of(Stimulus).items())[1:]:
+        kind, default = value_type(Stimulus, name), getattr(Stimulus, name)
+        how: dict[str, Any] = {"type": _numbers if kind is float else kind}
+        how |= {"choices": list(declared.choices)} if declared.choices else {"metavar": declared.placeholder}
+        add(option_flag(name), help=declared.help + ("" if default is None else f" Default: {default}."), **how)
+    _add_settings(command, READING)
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return numbers(text)
+    except ScaleinvError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _add_set_options(command: argparse.ArgumentParser, out: str, out_help: str) -> None:
@@ -183,10 +235,6 @@ def _add_settings(command: argparse.ArgumentParser, only: Sequence[str] = ()) ->
         command.add_argument(option_flag(name), help=declared.help + usual, **how)
 
 
-def _ranges() -> list[str]:
-    return [option_flag(name) for name in options_of(Settings) if get_args(value_type(Settings, name))]
-
-
 def _pair(kind: type) -> Any:
     def parse(text: str) -> tuple[Any, Any]:
         try:
@@ -206,18 +254,14 @@ def _control(text: str) -> tuple[str, Any]:
         return name, value
 
 
-def _settings(options: argparse.Namespace) -> dict[str, Any]:
-    return {name: value for name in options_of(Settings) if (value := getattr(options, name, None)) is not None}
+def _given(options: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name, None)) is not None}
 
 
 @contextmanager
-def _running(options: argparse.Namespace, names_skipped: bool = True) -> Iterator[_Analysis]:
-    """An analysis that uses every core, with a progress bar when there is a terminal to show it."""
-    with (
-        threadpool_limits(1),
-        ThreadPoolExecutor(min(cpu_count() or 1, 8)) as executor,
-        tqdm(disable=None, leave=False, unit=" images") as bar,
-    ):
+def _progress_bar() -> Iterator[Progress]:
+    """Shown when there is a terminal."""
+    with tqdm(disable=None, leave=False, unit=" images") as bar:
 
         def progress(what: str, done: int, total: int) -> None:
             if done == 1:
@@ -226,6 +270,13 @@ def _running(options: argparse.Namespace, names_skipped: bool = True) -> Iterato
             if total:
                 bar.update()
 
+        yield progress
+
+
+@contextmanager
+def _running(options: argparse.Namespace, names_skipped: bool = True) -> Iterator[_Analysis]:
+    """An analysis that uses every core."""
+    with threadpool_limits(1), ThreadPoolExecutor(min(cpu_count() or 1, 8)) as executor, _progress_bar() as progress:
         analysis = _Analysis(
             options.paths,
             mask=options.mask,
@@ -233,7 +284,7 @@ def _running(options: argparse.Namespace, names_skipped: bool = True) -> Iterato
             design=options.design,
             executor=executor,
             progress=progress,
-            **_settings(options),
+            **_given(options, options_of(Settings)),
         )
         yield analysis
         if not names_skipped:
@@ -286,8 +337,9 @@ def _report(options: argparse.Namespace) -> None:
     from scaleinv.export.report import check_report_path
 
     check_report_path(options.out)
+    asked = None if options.sections is None else named_sections(options.sections)
     with _running(options) as analysis:
-        analysis.report(options.out)
+        analysis.report(options.out, asked)
 
 
 def _export(options: argparse.Namespace) -> None:
@@ -296,7 +348,25 @@ def _export(options: argparse.Namespace) -> None:
     features.panel(options.panel).refuse_others(shown)
     page = {"width_mm": options.width, "dpi": options.dpi, "font_size": options.font_size, "caption": options.caption}
     with _running(options) as analysis:
-        analysis.export(options.panel, options.out, array=options.array, **page, **shown)
+        analysis.export(options.panel, options.out, array=options.array, font=options.font, **page, **shown)
+
+
+def _figure(options: argparse.Namespace) -> None:
+    check_export_path(options.out)
+    page = {name: getattr(options, name) for name in ("width_mm", "dpi", "font", "font_size")}
+    with _running(options) as analysis:
+        analysis.export_composition(options.name, options.out, **{k: one for k, one in page.items() if one is not None})
+
+
+def _generate(options: argparse.Namespace) -> None:
+    given = _given(options, [*list(options_of(Stimulus))[1:], "exponent", "photograph", *READING])
+    with _progress_bar() as progress:
+        if options.match:
+            given["match"] = _Analysis(options.match, progress=progress, **_given(options, READING))
+        rows = generate(options.kind, options.out, options.count, progress=progress, **given)
+    for note in notes_of(rows):
+        _tell(note)
+    print(f"Wrote {printable(str(options.out))}: {counted(len(rows))}")
 
 
 def _map(options: argparse.Namespace) -> None:
@@ -327,7 +397,7 @@ def _reconstruct(options: argparse.Namespace) -> None:
     check_image_path(options.out)
     pages = open_file(options.image)
     image = pages[_page(options.image, len(pages), options.page)]
-    study = Study([entry_of(image)], Settings(**{"wavelet": "haar", **_settings(options)}))
+    study = Study([entry_of(image)], Settings(**{"wavelet": "haar", **_given(options, options_of(Settings))}))
     settings = study.settings
     if settings.wavelet_file:
         study = study.varied(size=settings.size or max(read_wavelet(settings.wavelet_file).size, SIZES[0]))

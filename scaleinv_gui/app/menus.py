@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -20,11 +21,15 @@ from scaleinv_gui.app.window import MainWindow
 from scaleinv_gui.dialogs.downloading import DownloadDialog
 from scaleinv_gui.dialogs.manual import Manual
 from scaleinv_gui.dialogs.messages import ask
+from scaleinv_gui.docks.making import MAKE
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.preferences import preferences
 
+if TYPE_CHECKING:
+    from scaleinv_gui.dialogs.composer import Composer
+
 FIRST_SCENES = 36
-TOOL_WORDS = ("Open…", "Folder…", "Save", "Export…", "Undo", "Redo", "Pin", "Tour")
+TOOL_WORDS = ("Open…", "Folder…", "Save", "Export…", "Compose…", "Undo", "Redo", "Pin", "Tour")
 Keys = QKeySequence.StandardKey
 
 
@@ -42,7 +47,6 @@ class Menus(QObject):
         _action(file, "&Add images…", partial(self._open_files, add=True))
         file.addSeparator()
         _action(file, "Open the sample p&hotographs", lambda: projects.when_saved(session.open_examples))
-        _action(file, "Make s&ynthetic images…", window.browser.synthetic.begin)
         _action(file, "&Get van Hateren images…", self._download)
         file.addSeparator()
         save = _action(file, "&Save project", projects.save, Keys.Save)
@@ -50,6 +54,9 @@ class Menus(QObject):
         self._locate = _action(file, "&Locate missing images…", projects.locate_missing)
         file.addSeparator()
         export = _action(file, "&Export figure…", window.export_current, "Ctrl+E")
+        compose = _action(file, "Co&mpose a figure…", self._compose, "Ctrl+Shift+E")
+        compose.setToolTip("Put panes from any panels into one figure, or make the paper's figures")
+        self._composer: Composer | None = None
         _action(file, "Wri&te a report…", self._report, "Ctrl+R")
         file.addSeparator()
         _action(file, "&Clear the cache", self._clear_cache)
@@ -88,7 +95,7 @@ class Menus(QObject):
         self._manual: Manual | None = None
 
         tools = QToolBar(movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
-        actions = (open_images, open_folder, save, export, self._undo, self._redo, pin, tour)
+        actions = (open_images, open_folder, save, export, compose, self._undo, self._redo, pin, tour)
         for action, words in zip(actions, TOOL_WORDS, strict=True):
             action.setIconText(words)
             if action in (self._undo, pin):
@@ -99,7 +106,7 @@ class Menus(QObject):
         ways: dict[str, tuple[str, Callable[[], object]]] = {
             "Your own images…": ("Or drop files and folders on the window", partial(self._open_files, add=False)),
             "Natural scenes": (f"Download {FIRST_SCENES} of van Hateren's photographs (110 MB)", self._get_scenes),
-            "Textures with known answers…": ("Make fractals whose exponents are known", window.browser.synthetic.begin),
+            "Textures with known answers": ("Make fractals whose exponents are known", partial(window.go_to, MAKE)),
         }
         self._welcome = Welcome(session, ways)
         window.column.insertWidget(0, self._welcome)
@@ -131,10 +138,18 @@ class Menus(QObject):
         text = f"Scaleinv {VERSION}, under the MIT licence.\n\nIt implements:\n{PAPER}"
         ask(self._window, text, {"Close": None}, icon=QMessageBox.Icon.NoIcon)
 
-    def _report(self) -> None:
-        from scaleinv_gui.dialogs.exporting import export_report
+    def _compose(self) -> None:
+        from scaleinv_gui.dialogs.composer import Composer
 
-        export_report(self._window.session, self._window)
+        self._composer = self._composer or Composer(self._window.session, self._window)
+        self._composer.show()
+        self._composer.raise_()
+        self._composer.activateWindow()
+
+    def _report(self) -> None:
+        from scaleinv_gui.dialogs.reporting import ReportDialog
+
+        ReportDialog(self._window.session, self._window).open()
 
     def _follow(self) -> None:
         history = self._window.session.history

@@ -116,7 +116,7 @@ class Projects(QObject):
                 return self._refused(outcome, path, then) if current else session.failed.emit(outcome.reason)
             if current:
                 if outcome is not project.document and session.document.same_work(before):  # its files have moved
-                    now = session.document
+                    now = replace(session.document, compositions=outcome.compositions)
                     session.show(replace(now, entries=outcome.entries, settings=outcome.settings, pins=outcome.pins))
                 session.mark_saved(outcome)
                 self._now_at(path)

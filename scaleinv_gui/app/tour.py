@@ -34,7 +34,7 @@ TOUR_STEPS = (
     Step(
         "reconstruction", "level",
         "Pictures are redundant: most of a pixel can be guessed from those around it.",
-        "Drag Level j down to 4.",
+        "Drag Level j down to 3.",
         "With so few numbers left, you can still tell what it is. What is lost is mostly edges.",
         4,
     ),

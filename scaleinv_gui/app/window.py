@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from scaleinv import features
 from scaleinv.features.contract import CHAPTERS, WORKSPACES
+from scaleinv.features.stimuli.stimulus import READING
 from scaleinv_gui.app.bars import FileNews, Pins
 from scaleinv_gui.app.leaving import Leaving
 from scaleinv_gui.app.projects import Projects
@@ -17,6 +18,7 @@ from scaleinv_gui.app.status import Status
 from scaleinv_gui.app.tour import Tour
 from scaleinv_gui.dialogs.messages import show_crash, show_failure
 from scaleinv_gui.docks.browser import Browser
+from scaleinv_gui.docks.making import MAKE, Making
 from scaleinv_gui.docks.panel_view import PanelView
 from scaleinv_gui.docks.parameters import Parameters
 from scaleinv_gui.docks.workspace import Workspace, dock
@@ -48,6 +50,8 @@ class MainWindow(QMainWindow):
             workspace.rearranged.connect(self._show_settings)
             (self.chapters if name in CHAPTERS else self.tabs).addTab(workspace, name)
         self.tabs.addTab(self.chapters, "The paper")
+        self.workspaces[MAKE] = self.making = Making(self.session)
+        self.tabs.addTab(self.making, MAKE)
         self.tour = Tour(self.session, self._control)
         self.setCentralWidget(centre := QWidget())
         self.column = QVBoxLayout(centre)
@@ -81,7 +85,8 @@ class MainWindow(QMainWindow):
         self.tabs.setCurrentWidget(self.chapters if name in CHAPTERS else self.workspaces[name])
 
     def _show_settings(self) -> None:
-        self.parameters.show_for([view.panel for view in self.workspace.views.values() if view.exposed])
+        showing = [view.panel for view in self.workspace.views.values() if view.exposed]
+        self.parameters.show_for(showing, READING if self.workspace is self.making else ())
 
     def _control(self, key: str, name: str) -> QWidget:
         """Bring a panel to the front with one of its controls or settings. A gesture's control is its picture."""

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from scaleinv.figures.description import Picture, colour_table, tick_text
+from scaleinv.figures.description import Picture, colour_table, tick_texts
 from scaleinv_gui.widgets import plain_label
 
 
@@ -39,15 +39,21 @@ def paint_colour_bar(painter: QPainter, area: QRectF, picture: Picture) -> None:
     colours = colour_table(picture.palette)[::-1].tobytes()
     bar = QRectF(area.left() + 4, area.top() + line, 7, area.height() - 2 * line)
     painter.drawImage(bar, QImage(colours, 1, 256, 3, QImage.Format.Format_RGB888))
-    for limit, edge in zip(picture.limits, (Qt.AlignmentFlag.AlignBottom, Qt.AlignmentFlag.AlignTop), strict=True):
-        painter.drawText(area.adjusted(3, 0, 0, 0), edge, tick_text(float(f"{limit:.2g}")))
+    ends, room = tick_texts([float(f"{limit:.2g}") for limit in picture.limits], aligned=False), area.width() - 2
+    # Long numbers are drawn narrower, since a wider bar would move the picture whenever its limits change.
+    squeeze = min(room / max(map(painter.fontMetrics().horizontalAdvance, ends)), 1)
+    painter.save()
+    painter.setTransform(QTransform().translate(area.left() + 2, area.top()).scale(squeeze, 1), True)
+    for text, edge in zip(ends, (Qt.AlignmentFlag.AlignBottom, Qt.AlignmentFlag.AlignTop), strict=True):
+        painter.drawText(QRectF(0, 0, room / squeeze + 1, area.height()), edge, text)
+    painter.restore()
     painter.setTransform(QTransform().translate(bar.right() + 2, bar.bottom()).rotate(-90), True)
     text = painter.fontMetrics().elidedText(picture.quantity, Qt.TextElideMode.ElideRight, int(bar.height()))
     painter.drawText(QRectF(0, 0, bar.height(), line), Qt.AlignmentFlag.AlignCenter, text)
 
 
 class ColourBar(QWidget):
-    WIDTH = 36
+    WIDTH = 40
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)

@@ -80,7 +80,7 @@ class PictureWidget(PaneWidget):
         self.view.scene().sigMouseMoved.connect(self._on_moved)
 
     def display(self, picture: Picture, pyramid: list[Array]) -> None:
-        before = self._bounds() if self.picture else None
+        before = (self._bounds(), self.picture.aspect) if self.picture else None
         if self._corners and not (picture.on_polygon and self.picture and self.picture.values is picture.values):
             self._give_up_polygon()
         self.picture, self._pyramid = picture, pyramid
@@ -88,7 +88,7 @@ class PictureWidget(PaneWidget):
         draws = picture.on_polygon or (picture.on_box and not picture.grab)
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor if draws else Qt.CursorShape.ArrowCursor)
         self._bar.describe(picture.over or picture)
-        if self._bounds() != before:
+        if (self._bounds(), picture.aspect) != before:
             self._zoom = None
             self._arrange()
         self._show_visible_part()
@@ -110,9 +110,12 @@ class PictureWidget(PaneWidget):
         if self.picture is None:
             return
         bounds, width, height = self._bounds(), self._stage.width(), self._stage.height()
-        bar = ColourBar.WIDTH if min(width - ColourBar.WIDTH, height) >= SMALLEST_WITH_BAR else 0
-        scale = min((width - bar) / bounds.width(), height / bounds.height())
-        across, down = max(int(bounds.width() * scale), 2), max(int(bounds.height() * scale), 2)
+        named = (self.picture.over or self.picture).quantity
+        bar = ColourBar.WIDTH if min(width - ColourBar.WIDTH, height) >= SMALLEST_WITH_BAR and named else 0
+        aspect = self.picture.aspect
+        fitted = min(width - bar, height / aspect)
+        across, down = max(int(fitted), 2), max(int(fitted * aspect), 2)
+        self.box.setAspectLocked(ratio=bounds.height() / bounds.width() / aspect)  # not 1 if pixels are oblong
         area = QRect((width - bar - across) // 2, 0, across, down)
         self.view.setGeometry(area)
         self.box.setGeometry(QRectF(0, 0, across, down))
@@ -233,6 +236,8 @@ class PictureWidget(PaneWidget):
         rows, columns = self.picture.values.shape
         if 0 <= row < rows and 0 <= column < columns:
             reading = tick_text(self.picture.values[row, column])
-            self.pointed.emit(f"x = {int(point.x())}, y = {int(point.y())}: {self.picture.quantity} = {reading}")
+            self.pointed.emit(
+                f"x = {int(point.x())}, y = {int(point.y())}: {self.picture.quantity or 'value'} = {reading}"
+            )
             if self.picture.on_hover:
                 self.requested.emit(self.picture.on_hover(point.x(), point.y()))

@@ -53,7 +53,7 @@ class _Ruler(pg.AxisItem):
         return [(1.0, placed(ticks, self.axis).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [self.axis.text(unplaced(value, self.axis)) for value in values]
+        return self.axis.texts([unplaced(value, self.axis) for value in values])
 
 
 class PlotWidget(PaneWidget):

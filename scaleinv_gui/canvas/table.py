@@ -61,7 +61,7 @@ class _Model(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole):
-            return self.table.text(self.table.rows[self.order[index.row()]][index.column()])
+            return self.table.text(self.table.rows[self.order[index.row()]][index.column()], index.column())
         if role == Role.TextAlignmentRole:
             return self._alignment(index.column())
         return None
@@ -126,7 +126,7 @@ class TableWidget(PaneWidget):
         table, metrics = self.model.table, self.fontMetrics()
         if not table.rows:
             return
-        texts = [[name, *(table.text(row[c]) for row in table.rows[:30])] for c, name in enumerate(table.columns)]
+        texts = [[name, *(table.text(row[c], c) for row in table.rows[:30])] for c, name in enumerate(table.columns)]
         widths = [min(max(map(metrics.horizontalAdvance, column)) + 16, WIDEST_COLUMN) for column in texts]
         spare = max(self.width() - 24 - sum(widths), 0) // len(widths)
         for column, width in enumerate(widths):

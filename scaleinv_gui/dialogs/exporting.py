@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
@@ -14,8 +14,6 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
     QHBoxLayout,
-    QMessageBox,
-    QPushButton,
     QSpinBox,
     QWidget,
 )
@@ -23,6 +21,7 @@ from shiboken6 import isValid
 
 from scaleinv import features
 from scaleinv.errors import ScaleinvError
+from scaleinv.export.latex import has_tables
 from scaleinv.export.panel_files import arrays_of, check_export_path, export_figure
 from scaleinv.export.record import record
 from scaleinv.export.snippets import as_command, as_python
@@ -30,14 +29,15 @@ from scaleinv.export.tables import has_numbers
 from scaleinv.features.contract import Panel
 from scaleinv.figures import page as limits
 from scaleinv.figures.description import Figure
+from scaleinv.figures.fonts import font_warning, words_of
 from scaleinv.figures.page import Page
 from scaleinv.model.changes import find_changes
 from scaleinv.model.document import Document
 from scaleinv.model.image import Stamp, printable
-from scaleinv_gui.dialogs.messages import ask, choose_save_path, sentence, show_failure
+from scaleinv_gui.dialogs.messages import choose_save_path, sentence, show_failure
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
-from scaleinv_gui.widgets import combo_box, plain_label, row
+from scaleinv_gui.widgets import combo_box, plain_label, push, row
 
 PRESETS = {"Single column": limits.SINGLE_COLUMN_MM, "Double column": limits.DOUBLE_COLUMN_MM, "Custom": None}
 MM_PER_UNIT = {"mm": 1.0, "inches": 25.4}
@@ -81,7 +81,7 @@ class ExportDialog(QDialog):
         self._stem = Path(self._key)
         self._width_mm = Page().width_for(self._figure)
         self.preview = Preview()
-        self.status = plain_label()
+        self.status, self.warning = plain_label(), plain_label()
         self.preset, self.unit = combo_box(PRESETS), combo_box(MM_PER_UNIT)
         self.length = QDoubleSpinBox()
         self.dpi = QSpinBox(minimum=limits.DPIS[0], maximum=limits.DPIS[1], singleStep=50, value=Page.dpi)
@@ -102,6 +102,11 @@ class ExportDialog(QDialog):
         for signal in (self.dpi.valueChanged, self.font_size.valueChanged, self.caption.toggled):
             signal.connect(self._redraw)
         self._set_width(self._width_mm)
+        self._submit("fonts", lambda job: font_warning(words_of(figure, caption=True)), self._warn, quiet=True)
+
+    def _warn(self, text: str) -> None:
+        if text and isValid(self):
+            self.warning.setText(sentence(text))
 
     @property
     def page(self) -> Page:
@@ -117,17 +122,20 @@ class ExportDialog(QDialog):
         form.addRow("Font size (pt)", self.font_size)
         form.addRow(self.caption)
         form.addRow("Format", self.format)
-        first = _push("Save figure…", lambda: self._save(self.format.currentData()))
-        form.addRow(row(first, _push("Copy figure", self._copy_figure)))
+        first = push("Save figure…", lambda: self._save(self.format.currentData()))
+        form.addRow(row(first, push("Copy figure", self._copy_figure)))
         if has_numbers(self._figure):
-            form.addRow(_push("Save numbers (CSV)…", lambda: self._save(".csv")))
+            form.addRow(push("Save numbers (CSV)…", lambda: self._save(".csv")))
+        if has_tables(self._figure):
+            form.addRow(push("Save table (LaTeX)…", lambda: self._save(".tex")))
         if self.array.count():
             form.addRow("Array", row(self.array, self.array_format))
-            form.addRow(_push("Save array…", self._save_array))
-        python = _push("Copy as Python", lambda: self._copy_text(as_python))
-        form.addRow(row(python, _push("Copy as command", lambda: self._copy_text(as_command))))
+            form.addRow(push("Save array…", self._save_array))
+        python = push("Copy as Python", lambda: self._copy_text(as_python))
+        form.addRow(row(python, push("Copy as command", lambda: self._copy_text(as_command))))
         form.addRow(self.status)
-        form.addRow(_push("Close", self.accept))
+        form.addRow(self.warning)
+        form.addRow(push("Close", self.accept))
         layout = QHBoxLayout(self)
         layout.addWidget(self.preview, 1)
         layout.addWidget(side)
@@ -150,7 +158,10 @@ class ExportDialog(QDialog):
         def work(job: Job) -> QImage:
             from scaleinv.figures.printing.render import render
 
-            return QImage.fromData(render(figure, ".png", page))
+            image = QImage.fromData(render(figure, ".png", page))
+            if image.isNull():  # Qt reads no picture of over 256 MB
+                raise ScaleinvError("the picture is too large to copy; lower the dpi, or save it to a file")
+            return image
 
         return work
 
@@ -169,7 +180,8 @@ class ExportDialog(QDialog):
     def _copy_figure(self) -> None:
         def drawn(image: QImage) -> None:
             QApplication.clipboard().setImage(image)
-            self._say("The figure is on the clipboard.")
+            taken = not QApplication.clipboard().image().isNull()
+            self._say("The figure is on the clipboard." if taken else "The clipboard did not take the figure.")
 
         self._submit("copy", self._drawn(self.page), drawn)
 
@@ -198,7 +210,7 @@ class ExportDialog(QDialog):
             check_export_path(path, document.inputs, array)
             with session.runner(job).running():
                 made_with = record(study, key, document.controls_of(features.panel(key).controls), figure.note)
-            _refuse_changed(document, wavelets)
+            refuse_changed(document, wavelets)
             job.progress()
             export_figure(figure, path, page, made_with, document.inputs, array)
 
@@ -218,32 +230,6 @@ class ExportDialog(QDialog):
         self._session.said.emit(text)
 
 
-def export_report(session: Session, parent: QWidget) -> None:
-    path = choose_save_path(parent, "Save the report", "report.html", "HTML (*.html)", ".html")
-    if path is None:
-        return
-    document, study, wavelets = session.document, session.study, session.wavelet_stamps
-
-    def work(job: Job) -> str:
-        from scaleinv.export.report import write_report
-
-        with session.runner(job).running():
-            write_report(path, study, document, document.inputs, lambda: _refuse_changed(document, wavelets))
-        return printable(str(path))
-
-    def written(name: str) -> None:
-        show = {"Open it": lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)), "Close": None}
-        ask(parent, f"The report is in {name}", show, icon=QMessageBox.Icon.Information)
-
-    session.jobs.submit(f"report {path}", Job(work, written, session.failed.emit, saving=printable(path.name)))
-
-
-def _refuse_changed(document: Document, wavelets: Mapping[str, Stamp]) -> None:
+def refuse_changed(document: Document, wavelets: Mapping[str, Stamp]) -> None:
     if (changes := find_changes(document, wavelets)).paths:
         raise ScaleinvError(f"nothing was saved, since {changes.described}; export again from the new results")
-
-
-def _push(text: str, run: Callable[[], object]) -> QPushButton:
-    button = QPushButton(text, autoDefault=False)
-    button.clicked.connect(lambda: run())
-    return button

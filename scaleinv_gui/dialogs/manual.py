@@ -9,18 +9,20 @@ from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
 
 PAGES = {
-    "tutorial.md": "Tutorial",
+    "tutorial.md": "Tutorials",
     "glossary.md": "Glossary",
     "panels.md": "Panels",
     "regions.md": "Regions",
     "studies.md": "Groups and subjects",
     "exponents.md": "Exponents",
     "maps.md": "Maps and boxes",
+    "stimuli.md": "Stimuli",
     "calibration.md": "Calibration",
     "method.md": "Method",
     "paper.md": "The paper",
     "independence.md": "Independence",
     "formats.md": "Formats and limits",
+    "figures.md": "Composing figures",
     "exports.md": "Exports",
     "projects.md": "Projects",
     "commands.md": "Commands",

@@ -8,7 +8,6 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QVBoxLayout, QWidget
 
 from scaleinv_gui.dialogs.labels import LabelDialog
-from scaleinv_gui.dialogs.synthetic import SyntheticDialog
 from scaleinv_gui.docks.image_list import THUMBNAIL, ImageList
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import button, plain_label, row
@@ -38,12 +37,10 @@ class Browser(QWidget):
         self.list.verticalHeader().setDefaultSectionSize(THUMBNAIL + 4)
         self.list.selectionModel().selectionChanged.connect(self._on_selection_changed)
         self.summary = plain_label()
-        self.synthetic = SyntheticDialog(session, self)
         buttons = row(
             button("All", "Tick every listed image", lambda: self._tick_listed(True), "tick_all"),
             button("None", "Untick every listed image", lambda: self._tick_listed(False), "tick_none"),
             button("Label…", "Give the selected images a group or a subject", self._ask_labels, "assign_labels"),
-            button("Synthetic…", "Make fractal images whose exponents are known", self.synthetic.begin, "synthetic"),
         )
         layout = QVBoxLayout(self)
         layout.setContentsMargins(6, 4, 6, 4)

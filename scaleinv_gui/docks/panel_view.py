@@ -63,6 +63,9 @@ class PanelView(QWidget):
         self._badge_timer.timeout.connect(self._show_updating)
         self.export = button("Export…", "Save this figure or its numbers", lambda: self.export_requested.emit(self))
         self.export.setEnabled(False)
+        self.add = button("+", "Add to a composed figure", self._offer_panes, "add_to_figure")
+        self.add.setAccessibleName("Add to figure")
+        self.add.setEnabled(False)
         self.enlarge = button("↗", "Fill the workspace with this panel, or go back", lambda: self.enlarged.emit(self))
         self.enlarge.setCheckable(True)
         self.enlarge.setAccessibleName("Enlarge")
@@ -74,7 +77,7 @@ class PanelView(QWidget):
         top = QHBoxLayout()
         top.setSpacing(0)
         top.addWidget(self.answer, 1)
-        for tool in (self.details, self.export, self.enlarge):
+        for tool in (self.details, self.export, self.add, self.enlarge):
             tool.setAutoRaise(True)
             top.addWidget(tool, 0, Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
@@ -98,6 +101,13 @@ class PanelView(QWidget):
     def _show_details(self) -> None:
         for label in (self.caption, self.note):
             label.setVisible(self.details.isChecked())
+
+    def _offer_panes(self) -> None:
+        from scaleinv_gui.dialogs.composer_adding import adding_menu
+
+        if self.figure is not None:
+            menu = adding_menu(self._session, self.panel.key, self.figure, self)
+            menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
 
     def _start(self) -> None:
         self._session.started[self.panel.starts_with] = self._inputs()
@@ -171,6 +181,7 @@ class PanelView(QWidget):
             return
         self.figure = None
         self.export.setEnabled(False)
+        self.add.setEnabled(False)
         if not (self.isVisible() and self.exposed):
             self._asked = ()
             return
@@ -200,6 +211,7 @@ class PanelView(QWidget):
             self._hide_badge()
             self.figure = drawing.figure
             self.export.setEnabled(True)
+            self.add.setEnabled(True)
 
         self.message.setText("Reading the images…")
         if not self.canvas.drawing:

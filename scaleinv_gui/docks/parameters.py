@@ -1,5 +1,6 @@
 """The Parameters dock: the settings that every panel shares."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSizePolicy, QTabWidget, QWidget
@@ -16,6 +17,7 @@ class Parameters(QTabWidget):
         super().__init__(documentMode=True)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._session, self._showing = session, list[Panel[Any]]()
+        self._only: Sequence[str] = ()
         self.rows: dict[str, tuple[QFormLayout, QWidget]] = {}
         forms: dict[str, QFormLayout] = {}
         for name, declared in options_of(Settings).items():
@@ -32,9 +34,9 @@ class Parameters(QTabWidget):
             self.rows[name] = form, widget
         session.changed.connect(self._follow)
 
-    def show_for(self, panels: list[Panel[Any]]) -> None:
-        """Only the settings that affect these."""
-        self._showing = panels
+    def show_for(self, panels: list[Panel[Any]], only: Sequence[str] = ()) -> None:
+        """The settings that affect these panels, or else `only` those named."""
+        self._showing, self._only = panels, only
         self._follow()
 
     def reveal(self, name: str) -> QWidget:
@@ -49,5 +51,10 @@ class Parameters(QTabWidget):
         for name, (form, widget) in self.rows.items():
             option = options[name]
             wanted = (fits or not option.only_fits) and (learns or not option.only_learns) and option.when(settings)
+            wanted = name in self._only if self._only else wanted
             if form.isRowVisible(widget) != wanted:
                 form.setRowVisible(widget, wanted)
+        for place in range(self.count()):
+            wanted = not self._only or self.tabText(place) in (options[name].tab for name in self._only)
+            if self.isTabVisible(place) != wanted:
+                self.setTabVisible(place, wanted)

@@ -29,7 +29,11 @@ from scaleinv_gui.state.jobs import Job, JobRunner
 # How long other work waits, so that the panel under the user's hand has the cores to itself.
 FOLLOW_SECONDS = 0.12
 # The window starts plainer than a script does: one image, one τ_p, and a picture with no chequers in it.
-CALM_CONTROLS = (Scope(only_selected=True), Overlays(overlay_learnt=False, overlay_haar=False), Rebuilding(corner=True))
+CALM_CONTROLS = (
+    Scope(only_selected=True),
+    Overlays(overlay_learnt=False, overlay_haar=False),
+    Rebuilding(level=5, corner=True),
+)
 
 
 class Session(QObject):

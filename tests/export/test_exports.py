@@ -164,7 +164,7 @@ def test_odd_names_stay_text_in_tables_and_plots(analysis, tmp_path):
 
 
 def test_the_report_stands_alone_and_keeps_odd_names_as_text(analysis, tmp_path):
-    analysis.report(tmp_path / "report.html")
+    analysis.report(tmp_path / "report.html", "all")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
     assert not re.search(r"<script|<link|<b>|url\(|@import|Not available", page)

@@ -10,13 +10,13 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox, QSlider
 
-from scaleinv import features
 from scaleinv.cli import main
 from scaleinv.features.reconstruction.panel import Rebuilding
 from scaleinv.figures.description import Axis, Curve, Plot
 from scaleinv_gui.app.theme import apply_theme
 from scaleinv_gui.canvas.plot import PlotWidget
 from scaleinv_gui.dialogs.exporting import ExportDialog
+from scaleinv_gui.dialogs.reporting import ReportDialog
 from scaleinv_gui.state.preferences import preferences
 
 
@@ -106,13 +106,24 @@ def test_arrays_are_saved_but_never_over_an_input(opened, photos, out, monkeypat
     assert (photos / "scene0.npy").read_bytes() == before
 
 
-def test_the_menu_writes_a_report(opened, out, monkeypatch):
-    only = {"claims": features.panel("claims")}
-    monkeypatch.setattr("scaleinv.features.panels", lambda: only)
+def test_the_menu_writes_a_report_of_the_ticked_sections(opened, out):
     opened.menu("Write a report…")
     opened.settle()
-    assert "10 images" in (out / "report.html").read_text("utf-8")
+    dialog = opened.window.findChild(ReportDialog)
+    assert dialog.boxes["claims"].isChecked()
+    push(opened, dialog, "None")
+    opened.click(dialog.boxes["hurst"])
+    push(opened, dialog, "Save report…")
+    page = (out / "report.html").read_text("utf-8")
+    assert "10 images" in page and 'id="hurst"' in page and 'id="claims"' not in page
     assert "report.html" in opened.window.findChild(QMessageBox).text()
+
+
+def test_a_picture_that_could_not_be_made_is_not_said_to_be_copied(opened, monkeypatch):
+    dialog = exporting(opened, "tau")
+    monkeypatch.setattr("scaleinv.figures.printing.render.render", lambda *_: b"")
+    push(opened, dialog, "Copy figure")
+    assert "too large to copy" in dialog.status.text()
 
 
 def test_exporting_a_log_log_plot_twice_changes_nothing(opened):

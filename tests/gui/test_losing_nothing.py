@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton, QWidget
 
 from gui.test_keeping_work import answer, boxes, held
 from scaleinv import Analysis
@@ -134,8 +134,10 @@ def test_closing_during_an_export_asks(opened, tmp_path, monkeypatch, label):
 @pytest.mark.parametrize("place", ["report.html", "photos/scene0.npy/report.html"])
 def test_closing_waits_for_a_report_and_stays_if_it_fails(opened, tmp_path, monkeypatch, place):
     path = saving_to(monkeypatch, tmp_path / place)
-    monkeypatch.setattr("scaleinv.export.report._section", lambda *_: {})
+    monkeypatch.setattr("scaleinv.export.report._section", lambda *_: {"answer": ""})
     opened.menu("Write a report…")
+    opened.settle()
+    opened.click(next(one for one in QApplication.activeModalWidget().findChildren(QPushButton) if one.isDefault()))
     opened.window.close()
     click(opened, "Finish, then close")
     opened.qtbot.waitUntil(lambda: opened.window.isHidden() or bool(opened.failures), timeout=120_000)

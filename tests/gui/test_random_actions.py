@@ -66,8 +66,8 @@ class User:
     def any(self, *kinds):
         widgets = [w for kind in kinds for w in self.window.findChildren(kind) if w.isVisible() and w.isEnabled()]
         # Panels behind a tab count as visible. Sizes and counts of synthetic images are left small, for speed.
-        dialog = self.window.browser.synthetic
-        widgets = [w for w in widgets if not w.visibleRegion().isEmpty() and w not in (dialog.side, dialog.count)]
+        fixed = (self.window.making.form.fields["side"], self.window.making.count)
+        widgets = [w for w in widgets if not w.visibleRegion().isEmpty() and w not in fixed]
         if not widgets:
             raise NothingToUse
         return self.pick(widgets)
@@ -85,6 +85,7 @@ class User:
         box = self.any(QComboBox)
         # Later entries of long lists are alike, and mostly too large for the images.
         box.setCurrentIndex(self.random.randrange(min(box.count(), self.pick([2, 4, 4, 200]))))
+        box.activated.emit(box.currentIndex())
 
     def click(self):
         self.app.click(self.any(QAbstractButton))
@@ -125,7 +126,7 @@ class User:
 
     def type(self):
         line = self.any(QLineEdit)
-        if line.parent() is not self.window.browser.synthetic.count:
+        if line.parent() is not self.window.making.count:
             line.setText(self.pick(TEXTS))
             QTest.keyClick(line, Key.Key_Enter)
 
@@ -158,11 +159,9 @@ def test_random_actions_end_on_the_command_line_numbers(app, photos, tmp_path, m
     for name, chosen in answers.items():
         monkeypatch.setattr(QFileDialog, name, chosen)
     app.open(photos)
-    synthetic = window.browser.synthetic
-    synthetic.side.setCurrentIndex(1)
-    synthetic.count.setValue(3)
-    app.menu("Undo")
-    app.menu("Undo")
+    window.making.build()
+    window.making.form.change(side=128)
+    window.making.count.setValue(3)
 
     user, done = User(app, int(os.environ.get("SCALEINV_TEST_SEED", 0))), 0
     while done < ACTIONS:

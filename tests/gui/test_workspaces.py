@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QPushButton
 
 import plain
 from scaleinv.features.claims.analysis import CLAIMS
@@ -29,23 +28,6 @@ def click_row(view, row, modifier=Qt.KeyboardModifier.NoModifier):
     index = view.model().index(row, 0)
     view.scrollTo(index)
     QTest.mouseClick(view.viewport(), LEFT, modifier, view.visualRect(index).center())
-
-
-def test_the_synthetic_dialog_remakes_the_set_and_keeps_the_users_images(surfaces):
-    app, dialog = surfaces, surfaces.window.browser.synthetic
-    app.window.panel("multifractal")
-    app.click("synthetic")
-    dialog.side.setCurrentText("256 pixels")
-    dialog.count.setValue(6)
-    QTest.keyClick(dialog.numbers["hurst"], Qt.Key.Key_Up)
-    QTest.keyClick(dialog.numbers["hurst"], Qt.Key.Key_Up)
-    curves = {curve.label: curve for curve in app.figure("multifractal").panes[0].curves}
-    assert (len(app.session.study.samples), len(app.session.document.entries)) == (6, 10)
-    assert curves["exact"].y == pytest.approx(0.6 * curves["exact"].x)
-    assert curves["measured"].y == pytest.approx(curves["exact"].y, rel=0.06)
-    dialog.kind.setCurrentText("Log-normal cascade")
-    assert dialog.numbers["c2"].isVisible() and not dialog.numbers["hurst"].isVisible()
-    assert app.figure("multifractal").note.startswith("Multifractal")
 
 
 def test_clicking_a_claim_shows_its_plot(opened):
@@ -126,14 +108,6 @@ def test_a_fit_range_keeps_its_pixels_when_a_unit_is_given(surfaces):
     assert surfaces.session.document.settings.scales == (2, 16)
     surfaces.enter("scales", "", "")
     assert surfaces.session.document.settings.scales is None
-
-
-def test_cancelling_the_synthetic_dialog_brings_the_set_back(opened):
-    before, dialog = opened.session.document, opened.window.browser.synthetic
-    dialog.begin()
-    assert all(source.image.made_from for source in opened.session.study.samples)
-    opened.click(next(button for button in dialog.findChildren(QPushButton) if "Cancel" in button.text()))
-    assert opened.session.document == before and not dialog.isVisible()
 
 
 def test_labels_are_edited_in_the_table_or_loaded_and_undone(surfaces, tmp_path):

@@ -9,14 +9,15 @@ import numpy as np
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.image_files import write_image
+from scaleinv.export.latex import figure_latex
 from scaleinv.export.tables import figure_csv, grid_csv, has_numbers
-from scaleinv.figures.description import Figure, Picture
+from scaleinv.figures.description import Figure, Picture, letter
 from scaleinv.figures.page import Page
 from scaleinv.io.atomic import atomic_file, check_writable
 from scaleinv.maths.arrays import Array
 
 FIGURE_SUFFIXES = (".pdf", ".svg", ".png", ".tif", ".tiff")
-EXPORT_SUFFIXES = (*FIGURE_SUFFIXES, ".csv", ".npz", ".mat", ".npy")
+EXPORT_SUFFIXES = (*FIGURE_SUFFIXES, ".csv", ".tex", ".npz", ".mat", ".npy")
 
 
 def arrays_of(figure: Figure) -> dict[str, Array]:
@@ -25,7 +26,7 @@ def arrays_of(figure: Figure) -> dict[str, Array]:
     for place, pane in enumerate(figure.panes):
         if isinstance(pane, Picture) and not any(pane.values is known for known in arrays.values()):
             words = re.findall("[a-z0-9]+", pane.title.lower().split(":")[0])
-            arrays["_".join(["panel", chr(ord("a") + place), *words])[:60]] = pane.values
+            arrays["_".join(["panel", letter(place), *words])[:60]] = pane.values
     return arrays
 
 
@@ -33,7 +34,7 @@ def check_export_path(path: Path, inputs: Sequence[str] = (), array: str | None 
     """All that can be refused before the figure is made."""
     if path.suffix.lower() not in EXPORT_SUFFIXES:
         raise ScaleinvError(f"the output must end in one of {', '.join(EXPORT_SUFFIXES)}, not {path.name!r}")
-    if array is not None and path.suffix.lower() in (".pdf", ".svg", ".png"):
+    if array is not None and path.suffix.lower() in (".pdf", ".svg", ".png", ".tex"):
         raise ScaleinvError("an array is saved as .npy, .tif, .csv, .npz or .mat")
     check_writable(path, inputs)
 
@@ -55,6 +56,8 @@ def export_figure(
             return write_image(path, arrays[array], inputs, record=record)
     if suffix == ".csv":
         content = figure_csv(figure, record) if array is None else grid_csv(arrays[array], record)
+    elif suffix == ".tex":
+        content = figure_latex(figure, record, page.caption)
     elif suffix in (".npz", ".mat"):
         content = _archive(arrays, suffix, record)
     else:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from scaleinv.figures.description import Figure, Pane, Picture, Plot, Table
+from scaleinv.figures.description import Figure, Pane, Picture, Plot, Table, letter
 from scaleinv.maths.arrays import Array
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -22,7 +22,7 @@ def figure_csv(figure: Figure, record: str) -> bytes:
     """One rectangular table: a row for each point or table row, and `record` in the last cell of the first."""
     panes = [figure.numbers] if figure.numbers else figure.panes
     rows = [
-        {"panel": chr(ord("a") + place) if len(panes) > 1 else None, **row}
+        {"panel": letter(place) if len(panes) > 1 else None, **row}
         for place, pane in enumerate(panes)
         for row in _rows(pane)
     ]

@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal
 from scaleinv.compute.study import Study
 from scaleinv.compute.worker import Task
 from scaleinv.features.pins import with_pins
+from scaleinv.features.rulers import with_rulers
 from scaleinv.figures.description import Figure
 from scaleinv.model.document import C, Controls, Document, Edit
 from scaleinv.model.options import checked, options_of, refuse_unknown, require_within
@@ -61,7 +62,7 @@ class Panel(Generic[C]):
 
     def figure(self, study: Study, controls: C | None = None) -> Figure:
         shown, settings = controls or self.controls(), study.settings
-        figure = self.draw(study, shown)
+        figure = with_rulers(self.draw(study, shown), study)
         altered = [word for word, so in (("phase-scrambled", settings.scramble), ("whitened", settings.whiten)) if so]
         if altered:
             added = f" Images {' and '.join(altered)}."
@@ -97,6 +98,7 @@ class Column:
     tested: bool = False  # whether groups are compared on it
     degree: float = 1  # what it gains when H gains 1
     interval: bool = False  # whether it comes with `key`_low and `key`_high
+    decimals: int = 3
 
     @property
     def keys(self) -> list[str]:

@@ -5,13 +5,16 @@ or into a panel to bring to the front.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import groupby
+from operator import attrgetter
 from string import ascii_lowercase
 from typing import Literal, TypeAlias
 
 import numpy as np
 
+from scaleinv.io.lengths import LENGTHS, unit_for
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.scene.regions import Corners, inside_rings
 from scaleinv.model.document import Edit
@@ -63,8 +66,10 @@ class Axis:
     ticks: Sequence[float] | None = None
     names: Sequence[str] = ()  # written at the ticks, in place of their values
 
-    def text(self, value: float) -> str:
-        return dict(zip(self.ticks or (), self.names, strict=False)).get(value) or tick_text(value)
+    def texts(self, values: Sequence[float]) -> list[str]:
+        named = dict(zip(self.ticks or (), self.names, strict=False))
+        numbers = tick_texts(values, aligned=not (self.log or self.ticks))
+        return [named.get(value) or text for value, text in zip(values, numbers, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +97,7 @@ class Curve:
     name: str = ""  # in the CSV, for a curve that is not in the legend
     outline: tuple[Array, Array] | None = None  # of a band that does not run along x
     own_colour: str = ""  # as #rrggbb, in place of that of its series
+    printed: bool = True  # or else it is a mark of the interface, as the ring round a selected point is
 
     @property
     def colour(self) -> str:
@@ -108,11 +114,12 @@ class Span:
     high: float
     label: str = ""
     on_drag: Callable[[float, float], Response] | None = None
+    printed: bool = True
 
 
 @dataclass(frozen=True)
 class Guide:
-    """A line across a picture, in pixels."""
+    """A line across a picture, in pixels. It is not printed."""
 
     axis: Literal["x", "y"]
     position: float
@@ -128,7 +135,8 @@ class Outline:
     series: int = 1
     more: Sequence[Corners] = ()  # its holes and separate parts
     name: str = ""
-    marked: bool = False
+    marked: bool = False  # as selected, which print does not show
+    printed: bool = True
 
     @property
     def rings(self) -> list[Corners]:
@@ -138,9 +146,9 @@ class Outline:
         return bool(inside_rings(self.rings, (int(x), int(y), int(x) + 1, int(y) + 1)).any())
 
     @classmethod
-    def square(cls, left: float, top: float, side: float, series: int = 1) -> "Outline":
+    def square(cls, left: float, top: float, side: float, series: int = 1, printed: bool = True) -> "Outline":
         right, bottom = left + side, top + side
-        return cls([(left, top), (right, top), (right, bottom), (left, bottom)], series)
+        return cls([(left, top), (right, top), (right, bottom), (left, bottom)], series, printed=printed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +157,7 @@ class Strokes:
 
     series: int
     marked: bool
+    printed: bool
     points: Array
     counts: Array  # of each outline's points
     boxes: Array  # each one's least and greatest (x, y)
@@ -160,7 +169,25 @@ class Strokes:
         lines = [np.concatenate([part for ring in one.rings for part in (ring, ring[:1], gap)]) for one in outlines]
         points, counts = np.concatenate(lines), np.array([len(line) for line in lines])
         boxes = np.stack([end.reduceat(points, np.cumsum(counts) - counts) for end in (np.fmin, np.fmax)], axis=1)
-        return cls(outlines[0].series, outlines[0].marked, points, counts, boxes, [one.name for one in outlines])
+        first = outlines[0]
+        return cls(first.series, first.marked, first.printed, points, counts, boxes, [one.name for one in outlines])
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """The size of an image's pixel."""
+
+    width: float
+    height: float
+    unit: str
+
+    def round_length(self, pixels: float) -> tuple[float, str]:
+        """The longest round length within so many pixels across: in pixels, and in words."""
+        longest = pixels * self.width
+        decade = 10.0 ** np.floor(np.log10(longest))
+        length = max(step * decade for step in (0.5, 1, 2, 5) if step * decade <= longest)
+        unit = unit_for(length * LENGTHS[self.unit] / 10) if self.unit in LENGTHS else self.unit
+        return length / self.width, f"{tick_text(length * LENGTHS.get(self.unit, 1) / LENGTHS.get(unit, 1))} {unit}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,7 +210,7 @@ class Picture:
     title: str
     values: Array
     limits: tuple[float, float]
-    quantity: str
+    quantity: str  # with none, no colour bar is printed
     palette: str = "grey"
     link: str = ""  # pictures with the same link zoom together
     pixel: float = 1.0  # the side of one value, in image pixels
@@ -198,12 +225,19 @@ class Picture:
     on_hover: Callable[[float, float], Response] | None = None
     over: "Picture | None" = None  # stretched over it, clear where it is NaN; the colour bar is then this one's
     opacity: float = 1.0  # if it is the one that lies over
+    ruler: Ruler | None = None  # if it shows an image whose pixel size is known
     strokes: Sequence[Strokes] = field(init=False, repr=False)  # the outlines, with the marked ones last
 
     def __post_init__(self) -> None:
-        styles = sorted({(one.marked, one.series) for one in self.outlines})
-        alike = ([one for one in self.outlines if (one.marked, one.series) == style] for style in styles)
-        object.__setattr__(self, "strokes", [Strokes.of(outlines) for outlines in alike])
+        style = attrgetter("marked", "series", "printed")
+        alike = groupby(sorted(self.outlines, key=style), style)
+        object.__setattr__(self, "strokes", [Strokes.of(list(outlines)) for _, outlines in alike])
+
+    @property
+    def aspect(self) -> float:
+        """Its true height over its width."""
+        rows, columns = self.values.shape
+        return rows / columns * (self.ruler.height / self.ruler.width if self.ruler else 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,7 +247,7 @@ class Table:
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[str | float | None]]
-    decimals: int = 3
+    decimals: Mapping[int, int] = field(default_factory=dict)  # by column, where it is not 3
     on_click: Callable[[int], Response] | None = None
     selected: int | None = None
     key_columns: int = 1  # how many, at the left, name a row
@@ -221,13 +255,25 @@ class Table:
     editable: Sequence[int] = ()  # columns
     on_edit: Callable[[int, int, str], Response] | None = None  # (row, column, text)
 
+    @property
+    def filled(self) -> "Table":
+        """Without the columns that are empty, which only wait to be edited."""
+        texts = map(self.texts, self.rows)
+        kept = [k for k, column in enumerate(zip(*texts, strict=True)) if k < self.key_columns or any(column)]
+        rows = [[row[k] for k in kept] for row in self.rows]
+        decimals = {kept.index(k): count for k, count in self.decimals.items() if k in kept}
+        return replace(self, columns=[self.columns[k] for k in kept], rows=rows, decimals=decimals) if rows else self
+
     def is_numeric(self, column: int) -> bool:
         return bool(self.rows) and not isinstance(self.rows[0][column], str | int)
 
-    def text(self, cell: str | float | None) -> str:
+    def texts(self, row: Sequence[str | float | None]) -> list[str]:
+        return [self.text(cell, column) for column, cell in enumerate(row)]
+
+    def text(self, cell: str | float | None, column: int = -1) -> str:
         if isinstance(cell, str | int):
             return str(cell)
-        return "" if cell is None or np.isnan(cell) else number(cell, self.decimals)
+        return "" if cell is None or np.isnan(cell) else number(cell, self.decimals.get(column, 3))
 
 
 Pane: TypeAlias = Plot | Picture | Table
@@ -260,6 +306,8 @@ class Figure:
         Whether printed panes are marked (a), (b) …
     row_titles, column_titles : sequence of str
         Printed beside the rows of plots and pictures, and above their columns.
+    screen_only : sequence of int
+        The places of the panes that only follow the pointer, and are not printed.
     """
 
     panes: Sequence[Pane]
@@ -274,6 +322,11 @@ class Figure:
     lettered: bool = True
     row_titles: Sequence[str] = ()
     column_titles: Sequence[str] = ()
+    screen_only: Sequence[int] = ()
+
+    @property
+    def printed(self) -> list[Pane]:
+        return [pane for place, pane in enumerate(self.panes) if place not in self.screen_only]
 
     @property
     def rows(self) -> Sequence[str]:
@@ -285,6 +338,11 @@ class Figure:
         grid = np.array([list(row) for row in self.rows])
         cells = (np.argwhere(grid == letter) for letter in ascii_lowercase[: len(self.panes)])
         return [(*map(int, at[0]), *map(int, at[-1] - at[0] + 1)) for at in cells]  # type: ignore[misc]
+
+
+def letter(place: int) -> str:
+    """a … z, then aa, ab …"""
+    return (letter(place // 26 - 1) if place >= 26 else "") + ascii_lowercase[place % 26]
 
 
 def grid_layout(count: int, columns: int) -> list[str]:
@@ -323,10 +381,31 @@ def tick_text(value: float) -> str:
     if not np.isfinite(value):
         return "none"
     if value and not 1e-3 <= abs(value) < 1e5:
-        mantissa, exponent = f"{value:.1e}".split("e")
-        power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-        return power if mantissa == "1.0" else f"{float(mantissa):g}×{power}".replace("-", "−")
+        return _with_power(value, 1)
     return f"{float(f'{value:.4g}'):zg}".replace("-", "−")
+
+
+def tick_texts(values: Sequence[float], aligned: bool = True) -> list[str]:
+    """In one style: all with powers of ten, or none. If `aligned`, they also have the same decimals."""
+    if not len(values) or not np.isfinite(values).all():
+        return [tick_text(value) for value in values]
+    largest = max(map(abs, values))
+    # Sums of steps leave a trace where there should be 0.
+    values = [0.0 if aligned and abs(value) < 1e-9 * largest else value for value in values]
+    smallest = largest if aligned else min((abs(value) for value in values if value), default=0)
+    if largest and not (smallest >= 0.999e-3 and largest < 0.999e5):
+        return [_with_power(value, 3) if value else "0" for value in values]
+    if not aligned:
+        return [tick_text(float(f"{value:.6g}")) for value in values]
+    exact = (n for n in range(9) if all(abs(round(value, n) - value) <= 1e-9 * largest for value in values))
+    decimals = next(exact, 4)
+    return [number(value, decimals) for value in values]
+
+
+def _with_power(value: float, decimals: int) -> str:
+    mantissa, exponent = f"{value:.{decimals}e}".split("e")
+    power = "10" + str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return power if float(mantissa) == 1 else f"{float(mantissa):g}×{power}".replace("-", "−")
 
 
 def log_ticks(low: float, high: float, most: int = 6) -> list[float]:

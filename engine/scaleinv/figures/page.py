@@ -27,5 +27,5 @@ class Page:
                 raise ScaleinvError(f"{name} must be from {low} to {high}, not {value:g}")
 
     def width_for(self, figure: Figure) -> float:
-        lone = len(figure.panes) == 1 and not isinstance(figure.panes[0], Table)
+        lone = len(figure.printed) == 1 and not isinstance(figure.printed[0], Table)
         return self.width_mm or (SINGLE_COLUMN_MM if lone else DOUBLE_COLUMN_MM)

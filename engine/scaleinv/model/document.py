@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from scaleinv.maths.wavelets.family import Mother
+from scaleinv.model.composition import Composition
 from scaleinv.model.locating import carried
 from scaleinv.model.options import Options, option_text
 from scaleinv.model.sample import Entry, Sample
@@ -31,6 +32,7 @@ class Pin:
 
     entries: tuple[Entry, ...]
     settings: Settings
+    number: int = field(default=0, compare=False)  # by which figures know it, since its place changes
 
     def described(self, entries: Sequence[Entry], settings: Settings) -> str:
         """By what tells it from these."""
@@ -56,10 +58,11 @@ class Document:
     selected: int | None = None  # None is the first entry that can be used
     saved_wavelet: Mother | None = None  # the Ψ that had been learnt when a project was saved
     pins: tuple[Pin, ...] = ()
+    compositions: tuple[Composition, ...] = ()  # the one edited last comes last
 
     def same_work(self, other: "Document") -> bool:
-        """Alike in all that changes a number."""
-        mine, theirs = ((one.entries, one.unticked, one.settings, one.pins) for one in (self, other))
+        """Alike in all that changes a number or a composed figure."""
+        mine, theirs = ((one.entries, one.unticked, one.settings, one.pins, one.compositions) for one in (self, other))
         return mine == theirs
 
     @property
@@ -96,16 +99,44 @@ class Document:
         return replace(self, settings=replace(self.settings, **changes))
 
     def with_pin(self) -> "Document":
-        """The oldest gives way when there are too many."""
         pin = Pin(self.ticked, self.settings)
-        return self if pin in self.pins or not pin.entries else replace(self, pins=(*self.pins, pin)[-MOST_PINS:])
+        return self if pin in self.pins or not pin.entries else self.with_other_pin(pin)
+
+    def with_other_pin(self, pin: Pin) -> "Document":
+        """When there are too many, the oldest that no figure draws gives way, or else the oldest."""
+        drawn, pins = {number for one in self.compositions for number in one.pins}, list(self.pins)
+        # A figure whose pin is gone must not take this one for it.
+        number = max([0, *drawn, *(one.number for one in pins)]) + 1
+        if len(pins) >= MOST_PINS:
+            del pins[next((place for place, one in enumerate(pins) if one.number not in drawn), 0)]
+        return replace(self, pins=(*pins, replace(pin, number=number)))
+
+    def composition(self, name: str) -> Composition | None:
+        return next((one for one in self.compositions if one.name == name), None)
+
+    def with_composition(self, composition: Composition) -> "Document":
+        """It takes the place of any that has its name."""
+        if composition == self.composition(composition.name):
+            return self
+        return replace(self, compositions=(*self.without_composition(composition.name).compositions, composition))
+
+    def without_composition(self, name: str) -> "Document":
+        return replace(self, compositions=tuple(one for one in self.compositions if one.name != name))
+
+    def with_panes_following(self, before: "Document") -> "Document":
+        """Its rows are those of `before`, some of whose files have been found in another place."""
+        rows = zip(before.entries, self.entries, strict=True)
+        moves = {old.image.path: new.image.path for old, new in rows if old.image.path != new.image.path}
+        followed = (one.with_paths(lambda path: moves.get(path, path)) for one in self.compositions)
+        return replace(self, compositions=tuple(followed)) if moves else self
 
     def with_selected(self, sample: Sample) -> "Document":
         places = (place for place, entry in enumerate(self.entries) if entry.sample == sample)
         return self if sample == self.selected_sample else replace(self, selected=next(places, self.selected))
 
     def with_samples(self, change: Callable[[Sample], Sample]) -> "Document":
-        return replace(self, entries=tuple(replace(entry, sample=change(entry.sample)) for entry in self.entries))
+        entries = tuple(replace(entry, sample=change(entry.sample)) for entry in self.entries)
+        return replace(self, entries=entries).with_panes_following(self)
 
     def with_added(self, entries: Sequence[Entry]) -> "Document":
         """A file that is in the set already keeps its place, labels and regions, and is read anew."""

@@ -20,6 +20,7 @@ from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.scene.regions import Box
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.changes import moved_along
+from scaleinv.model.composition import Composition
 from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
 from scaleinv.model.image import Image
 from scaleinv.model.locating import carried, reopened
@@ -98,6 +99,7 @@ class _StoredEntry:
 class _StoredPin:
     settings: Settings
     images: list[_StoredEntry]
+    number: int = 0
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,13 @@ class _Stored:
     wavelet: str | None  # Ψ as base64 of little-endian doubles, row by row
     layout: dict[str, str]
     pins: tuple[_StoredPin, ...] = ()
+    figures: tuple[Composition, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len({one.name for one in self.figures}) < len(self.figures):
+            raise ValueError("two figures have the same name")
+        if len({one.number or place for place, one in enumerate(self.pins, 1)}) < len(self.pins):
+            raise ValueError("two pins have the same number")
 
 
 def is_project(path: str | os.PathLike[str]) -> bool:
@@ -126,7 +135,7 @@ def save_project(path: str | os.PathLike[str], project: Project, seen: Seen | No
             raise FolderGone(
                 f"the folder {folder} has been renamed, moved or deleted; save the project where it is now"
             )
-        document = moved_along(document, old, folder)
+        document = moved_along(document, old, folder).with_panes_following(document)
     psi = document.saved_wavelet
     relative = _relative_to(folder)
 
@@ -142,9 +151,14 @@ def save_project(path: str | os.PathLike[str], project: Project, seen: Seen | No
         "selected": document.selected,
         "images": [_stored(entry, k not in document.unticked, relative) for k, entry in enumerate(document.entries)],
         "pins": [
-            {"settings": settings_of(pin.settings), "images": [_stored(entry, True, relative) for entry in pin.entries]}
+            {
+                "number": pin.number,
+                "settings": settings_of(pin.settings),
+                "images": [_stored(entry, True, relative) for entry in pin.entries],
+            }
             for pin in document.pins
         ],
+        "figures": [asdict(one.with_paths(relative)) for one in document.compositions],
         "layout": project.layout,
         "wavelet": psi and base64.b64encode(psi.values.astype("<f8").tobytes()).decode(),
     }
@@ -189,10 +203,14 @@ def load_project(
         return Entry(sample, Labels(one.group, one.subject, one.region, one.others))
 
     entries = tuple(map(entry, stored.images))
-    pins = tuple(Pin(tuple(map(entry, pin.images)), pin.settings) for pin in stored.pins[:MOST_PINS])
+    pins = tuple(
+        Pin(tuple(map(entry, pin.images)), pin.settings, pin.number or place)
+        for place, pin in enumerate(stored.pins[:MOST_PINS], 1)
+    )
+    figures = tuple(one.with_paths(absolute) for one in stored.figures)
     selected = stored.selected if stored.selected in range(len(entries)) else None
     unticked = frozenset(place for place, one in enumerate(stored.images) if not one.ticked)
-    return Project(Document(entries, unticked, stored.settings, controls, selected, psi, pins), stored.layout)
+    return Project(Document(entries, unticked, stored.settings, controls, selected, psi, pins, figures), stored.layout)
 
 
 def _relative_to(base: Path) -> Callable[[str], str]:

@@ -43,8 +43,8 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
 
 
 COLUMNS = [
-    Column("anisotropy", "anisotropy"),
-    Column("axis_degrees", "axis (°)"),
+    Column("anisotropy", "anisotropy", decimals=2),
+    Column("axis_degrees", "axis (°)", decimals=0),
     Column("isotropy_probability", "p, isotropy"),
 ]
 FEATURE = Feature(

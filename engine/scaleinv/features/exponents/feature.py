@@ -92,8 +92,8 @@ COLUMNS = [
     Column("hurst", "H", tested=True, interval=True),
     Column("tau_1", "τ₁", tested=True, interval=True),
     Column("tau_2", "τ₂", tested=True, degree=2, interval=True),
-    Column("finest_scale_px", "from (px)"),
-    Column("coarsest_scale_px", "to (px)"),
+    Column("finest_scale_px", "from (px)", decimals=1),
+    Column("coarsest_scale_px", "to (px)", decimals=1),
     Column("left_out_share", "left out"),
 ]
 

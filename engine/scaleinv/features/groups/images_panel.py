@@ -31,11 +31,12 @@ def draw(study: Study, shown: Controls) -> Figure:
     ]
     if outliers.any():
         sets.append((np.flatnonzero(outliers), "outlier", None, "ringed"))
+    printed = len(sets)
     if selected is not None:
         sets.append((np.array([selected]), "selected", 3, "ringed"))
     curves = [
-        Curve(c1[at], c2[at], label, series, style, names=[table.entries[k].name for k in at])
-        for at, label, series, style in sets
+        Curve(c1[at], c2[at], label, series, style, names=[table.entries[k].name for k in at], printed=place < printed)
+        for place, (at, label, series, style) in enumerate(sets)
     ]
     panes.append(Plot("", Axis("c₁"), Axis("c₂"), curves, on_pick=lambda at, k: selecting(samples[sets[at][0][k]])))
     measured, units = np.isfinite(table.values["hurst"]), table.units
@@ -56,7 +57,9 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
     texts = [entry.labels.as_dict() for entry in entries]
     cells += [(name if name in own else name.capitalize(), [one.get(name, "") for one in texts]) for name in labels]
     shown = [column for column in table.columns if np.isfinite(table.values[column.key]).any()]
+    decimals = {}
     for column in sorted(shown, key=lambda one: (one.key not in WITH_MARGINS, not one.tested)):
+        decimals[len(cells)] = column.decimals
         cells.append((column.heading, table.values[column.key].tolist()))
         if column.key in WITH_MARGINS:
             cells.append(("±", (table.values[f"{column.key}_high"] - table.values[column.key]).tolist()))
@@ -74,6 +77,7 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
         "",
         header,
         list(zip(*by_column, strict=True)),
+        decimals,
         on_click=lambda row: selecting(entries[row].sample),
         selected=selected,
         numbers=Table("", list(rows[0]), [list(row.values()) for row in rows]),

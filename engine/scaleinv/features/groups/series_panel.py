@@ -84,7 +84,7 @@ def draw(study: Study, shown: Series) -> Figure:
     varying = [len(set(words)) > 1 for words in zip(*lines, strict=False)]
     curves = [
         _curve(table, column.key, x, np.array(rows), ", ".join(compress(words, chain(varying, repeat(True)))), series)
-        for series, (words, rows) in enumerate(lines.items())
+        for series, (words, rows) in enumerate(sorted(lines.items(), key=lambda line: line[0][0]))
     ]
     units = counted(len({table.units[row] for rows in lines.values() for row in rows}), "independent unit")
     note = f"The mean of the units at each {against}, of {units} in all. Bands are 95%; a lone sample has its own."

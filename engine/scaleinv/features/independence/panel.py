@@ -52,9 +52,10 @@ def draw(study: Study, shown: Controls) -> Figure:
         for code, label in COMPARED_CODES.items()
         for partner, words in PARTNERS.items()
     ]
+    header = ["Code", "parent", "neighbour", "other"]
     unrounded = Table("", ["level", "code", "partner", "bits", "low", "high"], numbers)
     panes.append(
-        Table(f"Bits at j = {levels[-1]}", ["Code", "parent", "neighbour", "other"], rows, 4, numbers=unrounded)
+        Table(f"Bits at j = {levels[-1]}", header, rows, dict.fromkeys(range(len(header)), 4), numbers=unrounded)
     )
     together: list[list[str | float]] = [[j, interval(one)] for j, one in reversed(joint.items())]
     numbers_together = Table(

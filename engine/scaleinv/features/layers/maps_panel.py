@@ -36,7 +36,7 @@ def draw(study: Study, shown: Unit) -> Figure:
             level_axis(levels),
             Axis("magnitude", log=True),
             curves,
-            [Span(pick.level - 0.5, pick.level + 0.5)],
+            [Span(pick.level - 0.5, pick.level + 0.5, printed=False)],
             lambda curve, point: moving(Unit, level=point),
         ),
     ]

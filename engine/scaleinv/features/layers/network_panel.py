@@ -18,7 +18,8 @@ def draw(study: Study, shown: Unit) -> Figure:
     side = pick.side
     alpha = pick.alphas[side]
     logs = responses(alpha, pick.alphas[2 * side], "log")
-    marks: dict[str, Any] = {"outlines": [pick.outline(2 * side, 4), pick.outline(side, 2)], "on_click": pick.on_click}
+    outlines = [pick.outline(2 * side, 4, printed=False), pick.outline(side, 2, printed=False)]
+    marks: dict[str, Any] = {"outlines": outlines, "on_click": pick.on_click}
     top, left = (pick.y // side % 2) * side, (pick.x // side % 2) * side
     receptive = np.zeros((2 * side, 2 * side))
     receptive[top : top + side, left : left + side] = pick.patterns[side]
@@ -31,7 +32,7 @@ def draw(study: Study, shown: Unit) -> Figure:
         signed_picture("Unit", receptive, "weight", reach, outlines=[Outline.square(left, top, side, 2)]),
         signed_picture("Parent", parent, "weight", reach, outlines=[Outline.square(0, 0, 2 * side, 4)]),
     ]
-    answer = f"The marked cell sees {side}×{side} pixels, and its parent inhibits it ({block_label(study)})."
+    answer = f"The chosen cell sees {side}×{side} pixels, and its parent inhibits it ({block_label(study)})."
     note = (
         f"The unit sees {side}×{side} pixels and responds with α = {tick_text(pick.alpha(side))}. Its parent's "
         f"{tick_text(pick.alpha(2 * side))} inhibits it, leaving {tick_text(logs[pick.y // side, pick.x // side])}."

@@ -33,7 +33,7 @@ def draw(study: Study, shown: Sliding) -> Figure:
     side, orientation = min(shown.scale, study.size), min(shown.orientation, family.orientations - 1)
     projection = project_everywhere(field, family.patterns()[study.size][orientation], side)
     panes = [
-        contrast_picture("Image", field, outlines=[Outline.square(0, 0, side)]),
+        contrast_picture("Image", field, outlines=[Outline.square(0, 0, side, printed=False)]),
         signed_picture(f"Projection at {side} pixels", projection, "T", link="image"),
     ]
     answer = f"A detector of {side} pixels answers mostly on edges ({block_label(study)})."

@@ -13,6 +13,7 @@ from scaleinv.features.contract import Action, InReport, Panel
 from scaleinv.features.maps.analysis import MAP_MEASURES, PATCH_LIMITS, Map, exponent_map
 from scaleinv.features.region.editing import adding, shown_sample
 from scaleinv.features.region.panel import whole_contrast
+from scaleinv.features.rulers import ruler_of
 from scaleinv.figures.description import Axis, Curve, Figure, Outline, Picture, Plot, Response, display_limits, number
 from scaleinv.figures.parts import interval
 from scaleinv.maths.exponents.patches import Patches
@@ -66,7 +67,8 @@ def draw(study: Study, shown: Mapped) -> Figure:
         base,
         display_limits(base),
         "contrast",
-        outlines=[Outline(lens_at(*place).corners, LENS_SERIES)],
+        outlines=[Outline(lens_at(*place).corners, LENS_SERIES, printed=False)],
+        ruler=ruler_of(study, sample, stored=True),
         on_hover=on_hover,
         on_click=lambda x, y: adding(lens_at(x, y), sample.image),
         over=Picture("", values, display_limits(values), quantity, "amount", opacity=shown.opacity),
@@ -81,7 +83,9 @@ def draw(study: Study, shown: Mapped) -> Figure:
         f"{answer} Patches of {found.estimator.patch} pixels in {sample.image.name}, allowing for {blur} and "
         f"{'its' if cells.noise else 'no'} noise. The arrays have one value for each {cells.side}×{cells.side} pixels."
     )
-    return Figure([picture, plot], note, ["aaabb"], {"map": found.values, "margin": found.margins}, answer)
+    return Figure(
+        [picture, plot], note, ["aaabb"], {"map": found.values, "margin": found.margins}, answer, screen_only=[1]
+    )
 
 
 def _probe_plot(study: Study, probe: Patches, title: str) -> Plot:

@@ -53,6 +53,6 @@ COLUMNS = [
     Column("d1", "D₁", tested=True, interval=True),
     Column("d2", "D₂", tested=True, interval=True),
     Column("lacunarity", "lacunarity", tested=True, interval=True),
-    Column("white_counted", "white counted"),
+    Column("white_counted", "white counted", decimals=0),
 ]
 FEATURE = Feature([panel.PANEL], {"mass_dimensions": _mass_dimensions}, Values(COLUMNS, _values, is_counted))

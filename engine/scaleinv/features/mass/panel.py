@@ -79,7 +79,7 @@ def _picture(sample: Sample, field: Field, how: Weighing) -> Picture:
         "Counted" if kind != "black" else "Counted, in negative",
         values,
         display_limits(values) if kind == DENSITY else (0, 1),
-        "mass",
+        "mass" if kind == DENSITY else "",
     )
 
 

@@ -49,6 +49,8 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
             f"{how}.",
             grid_layout(12, 4),
             answer="More levels add detail across; more orientations, down.",
+            columns=4,
+            lettered=False,
         )
 
     level = min(shown.level, study.finest_level)

@@ -10,6 +10,7 @@ from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.features.contract import Panel
 from scaleinv.features.exponents.instrument import left_out_text
 from scaleinv.features.region.editing import ACTIONS, Outlining, adding, shifting, shown_sample
+from scaleinv.features.rulers import ruler_of
 from scaleinv.figures.description import Figure, Outline, Picture, Response, display_limits
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import take_contrast
@@ -78,6 +79,7 @@ def draw(study: Study, shown: Outlining) -> Figure:
         (low, high),
         "contrast",
         outlines=list(outlines.values()),
+        ruler=ruler_of(study, sample, stored=True),
         on_click=on_click,
         on_box=None if shown.tool == "polygon" else on_box,
         oval=shown.tool == "ellipse",

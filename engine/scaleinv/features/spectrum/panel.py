@@ -90,10 +90,12 @@ def wavelet_spectrum(study: Study) -> Plot:
     cycles = result.frequencies * study.size
     k = np.exp(np.nanmean(np.log(amplitude * cycles)[result.fitted]))
     curves = [
-        Curve(cycles, amplitude, "|Ψ̂|", 0, "points"),
+        Curve(cycles, amplitude, "measured", 0, "points"),
         Curve(cycles, k / cycles, f"k/f, k = {k:.2g}", None, "dashed"),
     ]
-    return Plot("Wavelet spectrum", Axis("f (cycles/window)", log=True), Axis("|Ψ̂|", log=True), curves)
+    return Plot(
+        "Wavelet spectrum", Axis("f (cycles/window)", log=True), Axis("Fourier amplitude of Ψ", log=True), curves
+    )
 
 
 PANEL = Panel(

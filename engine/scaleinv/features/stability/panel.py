@@ -46,12 +46,12 @@ def draw(study: Study, shown: Disturbance) -> Figure:
             for series, (code, words) in enumerate(COMPARED_CODES.items())
             if code in moves[0]
         ]
-        here = Span(now - x[-1] / 50, now + x[-1] / 50)
+        here = Span(now - x[-1] / 50, now + x[-1] / 50, printed=False)
         panes.append(Plot("", Axis(label), Axis("1 − rank correlation"), curves, [here]))
     image = tried.disturbed(shown.noise, shown.shift)
     rebuilt = tried.rebuilt(image, shown.overcomplete)
     title = "Overcomplete" if shown.overcomplete else "Rebuilt on one grid"
-    panes.append(Picture(title, rebuilt, display_limits(tried.window), "contrast"))
+    panes.append(Picture(title, rebuilt, display_limits(tried.window), "contrast", link="image"))
     movement = tried.movement(shown.noise, shown.shift)
     moved = ", ".join(f"{COMPARED_CODES[code]} {_text(far, 2)}" for code, far in movement.items())
     changed = tried.picture_movement(shown.noise, shown.shift, shown.overcomplete)

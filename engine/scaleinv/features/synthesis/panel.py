@@ -1,5 +1,7 @@
 """Images drawn from the fitted cascade, with their exponents and spectrum beside the real ones."""
 
+import numpy as np
+
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.plots import fit_text, tau_plot
@@ -16,9 +18,8 @@ def draw(study: Study, shown: Controls) -> Figure:
     studies = {"real": study, "drawn": made.study(study)}
     taus = compared_exponents(study)
     spectra = {name: window_spectrum(one) for name, one in studies.items()}
-    panes: list[Pane] = [
-        Picture(f"Draw {k + 1}", image, display_limits(image), "contrast") for k, image in enumerate(made.images[:2])
-    ]
+    limits = display_limits(np.hstack(made.images[:2]))
+    panes: list[Pane] = [Picture(f"Draw {k + 1}", image, limits, "contrast") for k, image in enumerate(made.images[:2])]
     panes += [
         tau_plot(taus["real"], [banded(one.orders, one.tau, name, k) for k, (name, one) in enumerate(taus.items())]),
         power_plot(

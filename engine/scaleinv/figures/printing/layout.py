@@ -1,86 +1,102 @@
-"""Flowing panes into rows that fit the page's width. Every label is measured, so nothing overlaps."""
+"""Setting rows of panes on a page. Every label is measured, so nothing overlaps. Lengths are in inches."""
 
+from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from scaleinv.figures.description import Figure, Pane, Picture, Plot, Table
+from scaleinv.figures.description import Figure, Pane, Plot, Table, letter
 from scaleinv.figures.page import Page
-from scaleinv.figures.printing.lettering import em, line_height, wrapped
-from scaleinv.figures.printing.plots_and_pictures import DrawnPane
+from scaleinv.figures.printing import sharing
+from scaleinv.figures.printing.flow import gap, rows_of, widths_of
+from scaleinv.figures.printing.lettering import em, height_of, wrapped
+from scaleinv.figures.printing.pane import DrawnPane
+from scaleinv.figures.printing.pictures import DrawnPicture
+from scaleinv.figures.printing.plots import DrawnPlot
 from scaleinv.figures.printing.tables import PrintedTable
 
-# The narrowest that each kind of pane may be, in units of the font size.
-PLOT_EMS, PICTURE_EMS = 18, 13
+# The tallest that a plot may be when it is not alone.
+TALLEST_EMS = 19
 
 
 def lay_out(canvas: Canvas, figure: Figure, page: Page) -> None:
-    margin, gap = 0.3 * em(), 1.2 * em()
+    margin, panes = 0.3 * em(), figure.printed
     width = canvas.get_figwidth() - 2 * margin
-    lettered = figure.lettered and len(figure.panes) > 1
-    titles = {
-        pane: f"({chr(ord('a') + place)}) {pane.title}".strip() if lettered else pane.title
-        for place, pane in enumerate(figure.panes)
-    }
+    row_titles = [wrapped(title, max(width / (figure.columns or 4) * 0.7, 6 * em())) for title in figure.row_titles]
+    indent = max(map(height_of, row_titles), default=0)
+    marks = (f"({letter(place)}) " if figure.lettered and len(panes) > 1 else "" for place in range(len(panes)))
     rows: list[list[DrawnPane] | list[PrintedTable]] = []
     drawn_rows: list[list[DrawnPane]] = []
-    for panes, across in _rows(figure, width):
-        if isinstance(panes[0], Table):
-            rows.append([PrintedTable(canvas, panes[0], titles[panes[0]], width)])
-            continue
-        cell = (width - gap * (across - 1)) / across
-        drawn = [DrawnPane(canvas, pane, titles[pane], cell, page.dpi) for pane in panes]  # type: ignore[arg-type]
-        rows.append(drawn)
-        drawn_rows.append(drawn)
-    _align(drawn_rows)
+
+    def title(pane: Pane) -> str:
+        return f"{next(marks)}{pane.title}".strip()
+
+    for _, run in groupby(panes, lambda pane: isinstance(pane, Table)):
+        alike = list(run)
+        rows += [[PrintedTable(canvas, one.filled, title(one), width)] for one in alike if isinstance(one, Table)]
+        for members in rows_of([one for one in alike if not isinstance(one, Table)], width - indent, figure.columns):
+            cells = zip(members, widths_of(members, width - indent, figure.columns, len(panes) == 1), strict=True)
+            drawn: list[DrawnPane] = [
+                DrawnPlot(canvas, one, title(one), cell)
+                if isinstance(one, Plot)
+                else DrawnPicture(canvas, one, title(one), cell, page.dpi)
+                for one, cell in cells
+            ]
+            rows.append(drawn)
+            drawn_rows.append(drawn)
+    sharing.add_bars(drawn_rows, figure.share_bars)
+    sharing.add_legends(drawn_rows)
+    if figure.share_axes:
+        sharing.share_axes(drawn_rows)
+    _align(drawn_rows, np.inf if len(panes) == 1 else TALLEST_EMS * em(), figure.share_axes)
+    first = drawn_rows[0] if drawn_rows else []
+    headings = [wrapped(text, pane.inner_width) for text, pane in zip(figure.column_titles, first, strict=False)]
+    above = max(map(height_of, headings), default=0)
     caption = wrapped(figure.note, width) if page.caption else ""
-    heights = [max(part.height for part in row) for row in rows]
-    below = (caption.count("\n") + 1) * line_height() + gap if caption else 0
-    top = sum(heights) + gap * (len(rows) - 1) + below + margin
+    heights = [max(part.height for part in row) + above * (row is first) for row in rows]
+    top = sum(heights) + gap() * (len(rows) - 1) + (height_of(caption) + gap() if caption else 0) + margin
     canvas.set_figheight(top + margin)
+    inches = canvas.dpi_scale_trans
     for row, height in zip(rows, heights, strict=True):
-        left = margin + (width - sum(part.width + gap for part in row) + gap) / 2
+        left = margin + indent * isinstance(row[0], DrawnPane)
+        if not figure.columns:
+            left += (margin + width - left - sum(part.width + gap() for part in row) + gap()) / 2
         for part in row:
-            part.place(left, top)
-            left += part.width + gap
-        top -= height + gap
+            part.place(left, top - above * (row is first))
+            left += part.width + gap()
+        if row is first:
+            for text, pane in zip(headings, first, strict=False):
+                canvas.text(pane.middle[0], top, text, ha="center", va="top", transform=inches)
+        top -= height + gap()
+    for text, drawn in zip(row_titles, drawn_rows, strict=False):
+        canvas.text(margin, drawn[0].middle[1], text, rotation=90, va="center", ma="center", transform=inches)
     if caption:
-        canvas.text(margin, top, caption, va="top", transform=canvas.dpi_scale_trans, linespacing=1.25)
+        canvas.text(margin, top, caption, va="top", transform=inches, linespacing=1.25)
 
 
-def _rows(figure: Figure, width: float) -> list[tuple[list[Pane], int]]:
-    """Each row's panes, and how many cells the width is cut into."""
-    rows: list[tuple[list[Pane], int]] = []
-    for tables, run in groupby(figure.panes, lambda pane: isinstance(pane, Table)):
-        panes = list(run)
-        needs_axes = any(isinstance(pane, Plot) or (isinstance(pane, Picture) and pane.axes) for pane in panes)
-        most = 1 if tables else max(int(width / em() / (PLOT_EMS if needs_axes else PICTURE_EMS)), 1)
-        across = -(-len(panes) // -(-len(panes) // min(most, 4)))
-        # A lone plot under a table would be needlessly large.
-        cells = 2 if across == 1 and most > 2 and len(figure.panes) > 1 else across
-        if figure.columns and not tables:
-            across = cells = figure.columns
-        rows += [(panes[start : start + across], cells) for start in range(0, len(panes), across)]
-    return rows
-
-
-def _align(rows: list[list[DrawnPane]]) -> None:
+def _align(rows: Sequence[list[DrawnPane]], tallest: float, equal_widths: bool) -> None:
     """Ticks depend on an axis's length and the length on the ticks, so measure a few times."""
-    panes = [pane for row in rows for pane in row]
-    pictures = [pane for pane in panes if not pane.has_axes]
-    for _ in range(3):
-        for pane in panes:
-            pane.measure()
-        # Pictures get one size, and plots that are stacked get one left edge.
-        for pane in pictures:
-            pane.margins.right = max(other.margins.right for other in pictures)
-        for column in zip_longest(*rows):
-            stacked = [pane for pane in column if pane and pane.has_axes]
-            for pane in stacked:
-                pane.margins.left = max(other.margins.left for other in stacked)
+    for turn in range(3):
         for row in rows:
-            top, plotted = max(pane.margins.top for pane in row), [pane for pane in row if pane.has_axes]
-            height = float(np.mean([pane.natural_height for pane in plotted])) if plotted else None
             for pane in row:
-                pane.settle(top, height)
+                pane.measure()
+        # Plots that are stacked get the same edges.
+        for _, alike in groupby(rows, lambda row: [pane.has_axes for pane in row]):
+            for column in zip_longest(*alike):
+                for pane in column:
+                    pane.margins.left = max(other.margins.left for other in column)
+                    pane.margins.right = max(other.margins.right for other in column)
+        for row in rows:
+            if equal_widths and turn == 1 and all(isinstance(pane, DrawnPlot) for pane in row):
+                room = float(np.mean([pane.room for pane in row]))
+                for pane in row:
+                    pane.width += room - pane.room
+        # A row of few plots is wider than the others, but no taller.
+        plotted = [[pane.natural_height for pane in row if pane.has_axes] for row in rows]
+        usual = min([tallest, *(float(np.mean(heights)) for heights in plotted if heights)])
+        for row in rows:
+            top = max(pane.margins.top for pane in row)
+            pictures = [pane.natural_height for pane in row if not pane.has_axes]
+            for pane in row:
+                pane.settle(top, max(*pictures, 9 * em()) if pictures else usual)

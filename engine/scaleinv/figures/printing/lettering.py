@@ -21,12 +21,18 @@ def clean(text: str) -> str:
 
 
 def width_of(text: str) -> float:
-    return max(_ems(line) for line in text.split("\n")) * em()
+    return max(_ems(line, *rcParams["font.family"]) for line in text.split("\n")) * em()
+
+
+def height_of(text: str) -> float:
+    """With a little room below."""
+    return (text.count("\n") + 1) * line_height() + 0.1 * em() if text else 0.0
 
 
 @lru_cache(maxsize=4096)
-def _ems(text: str) -> float:
-    return text_to_path.get_text_width_height_descent(text, FontProperties(size=10), False)[0] / 10 if text else 0.0
+def _ems(text: str, *families: str) -> float:
+    font = FontProperties(family=list(families), size=10)
+    return text_to_path.get_text_width_height_descent(text, font, False)[0] / 10 if text else 0.0
 
 
 def wrapped(text: str, width: float) -> str:

@@ -9,6 +9,7 @@ from scaleinv.figures.printing.lettering import em, line_height, width_of, wrapp
 MOST_ROWS = 60
 # Cells wrap at the first of these widths that lets the table fit.
 WIDEST_EMS = (30, 13, 9.5, 8.5)
+WIDEST_GAP_EMS = 6
 
 
 class PrintedTable:
@@ -17,18 +18,16 @@ class PrintedTable:
         self._texts: list[tuple[float, float, str, str]] = []  # (x, depth, text, alignment)
         self._rules: list[float] = []
         gap = 0.9 * em()
-        rows = [table.columns, *([table.text(cell) for cell in row] for row in table.rows[:MOST_ROWS])]
+        rows = [table.columns, *map(table.texts, table.rows[:MOST_ROWS])]
         for ems in (*WIDEST_EMS, WIDEST_EMS[2]):
             cells = [[wrapped(text, min(ems * em(), (width - gap) / 2)) for text in row] for row in rows]
             widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
             if sum(widths) + gap * (len(widths) - 1) <= width:
                 break
-        keys = list(range(table.key_columns))
-        blocks = [list(keys)]
-        for column in range(len(keys), len(widths)):
-            if blocks[-1] != keys and sum(widths[c] + gap for c in blocks[-1]) + widths[column] > width:
-                blocks.append(list(keys))
-            blocks[-1].append(column)
+        blocks = _blocks(table, [one + gap for one in widths], width + gap)
+        # Columns that are far apart are hard to read across.
+        spread = max(sum(widths[c] + WIDEST_GAP_EMS * em() for c in block) for block in blocks)
+        self._span = min(width, spread)
         self._line(title)
         for place, block in enumerate(blocks):
             self.height += em() * bool(place)
@@ -42,7 +41,7 @@ class PrintedTable:
             self.height += (text.count("\n") + 1) * line_height()
 
     def _block(self, columns: list[int], cells: list[list[str]], widths: list[float]) -> None:
-        gap = (self.width - sum(widths[c] for c in columns)) / max(len(columns) - 1, 1)
+        gap = (self._span - sum(widths[c] for c in columns)) / max(len(columns) - 1, 1)
         for number, row in enumerate(cells):
             if number < 2:
                 self._rule()
@@ -68,5 +67,25 @@ class PrintedTable:
                     left + x, top - depth - em() - number * line_height(), line, ha=alignment, transform=inches
                 )
         for depth in self._rules:
-            rule = Line2D([left, left + self.width], [top - depth] * 2, transform=inches, color="black", linewidth=0.5)
+            rule = Line2D([left, left + self._span], [top - depth] * 2, transform=inches, color="black", linewidth=0.5)
             self._canvas.add_artist(rule)
+
+
+def _blocks(table: Table, widths: list[float], room: float) -> list[list[int]]:
+    """As few as will do, and as even as may be. A margin stays beside its value."""
+    keys, runs = list(range(table.key_columns)), list[list[int]]()
+    for column in range(len(keys), len(widths)):
+        if runs and table.columns[column] == "±" and sum(widths[c] for c in (*keys, *runs[-1], column)) <= room:
+            runs[-1].append(column)
+        else:
+            runs.append([column])
+
+    def packed(limit: float) -> list[list[int]]:
+        blocks = [list(keys)]
+        for run in runs:
+            if blocks[-1] != keys and sum(widths[c] for c in (*blocks[-1], *run)) > limit:
+                blocks.append(list(keys))
+            blocks[-1] += run
+        return blocks
+
+    return min((packed(room * share / 20) for share in range(10, 21)), key=len)

@@ -1,0 +1,37 @@
+"""Panes of the paper's figures that no panel of the window shows by themselves."""
+
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import Panel
+from scaleinv.features.spectrum.panel import wavelet_spectrum
+from scaleinv.features.wavelet.learning import block_family, block_label
+from scaleinv.figures.description import Figure, Picture, Table
+from scaleinv.maths.images.synthetic import KINDS, Recipe
+from scaleinv.maths.wavelets.overlaps import orthogonality_errors
+from scaleinv.model.document import Controls
+
+GASKET_SIDE = 256
+PLACE = ("The paper", 0, 0)
+
+
+def _gaskets(study: Study, shown: Controls) -> Figure:
+    kinds = ("gasket", "random-gasket")
+    return Figure([Picture(KINDS[one], 1 - Recipe(one, GASKET_SIDE).luminance(), (0, 1), "") for one in kinds])
+
+
+def _wavelet_spectrum(study: Study, shown: Controls) -> Figure:
+    return Figure([wavelet_spectrum(study)])
+
+
+def _overlaps(study: Study, shown: Controls) -> Figure:
+    """The signed sums, which are of the size that the paper prints."""
+    psi = block_family(study).mother.values
+    rows = [[n, *map(float, orthogonality_errors(psi, n)[0])] for n in (1, 2, 3)]
+    columns = ["n", *(f"j = {level}" for level in range(len(rows[0]) - 1))]
+    return Figure([Table(f"Orthogonality error ε: {block_label(study)}, signed sums", columns, rows)])
+
+
+PAPER_PANELS: tuple[Panel[Controls], ...] = (
+    Panel("gaskets", "Gaskets", "Two single fractals.", _gaskets, PLACE),
+    Panel("wavelet_spectrum", "Wavelet spectrum", "|Ψ̂| beside k/f.", _wavelet_spectrum, PLACE),
+    Panel("overlaps", "Table of overlaps", "Eq. 14 for one to three orientations.", _overlaps, PLACE),
+)

@@ -1,0 +1,86 @@
+"""The dialog that saves a batch of stimuli."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QMessageBox,
+    QSpinBox,
+    QWidget,
+)
+
+from scaleinv.errors import ScaleinvError
+from scaleinv.export.stimuli import Row, notes_of, write_stimuli
+from scaleinv.features.stimuli.making import Photograph
+from scaleinv.features.stimuli.stimulus import COMMON, MOST_FILES, Stimulus, batch, numbers
+from scaleinv.figures.parts import counted
+from scaleinv.model.image import printable
+from scaleinv.model.options import options_of, value_type
+from scaleinv_gui.dialogs.messages import ask, sentence
+from scaleinv_gui.state.jobs import Job
+from scaleinv_gui.state.session import Session
+from scaleinv_gui.widgets import plain_label
+
+
+class BatchDialog(QDialog):
+    def __init__(self, session: Session, stimulus: Stimulus, photograph: Photograph | None, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Save a batch of stimuli")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(440)
+        self._session, self._kind, self._photograph, self._window = session, stimulus.kind, photograph, parent
+        self._fixed = {name: getattr(stimulus, name) for name in (*stimulus.parameters, *COMMON)}
+        self._stimuli: list[Stimulus] = []
+        self.lines = {
+            name: QLineEdit(f"{value:g}") for name, value in self._fixed.items() if value_type(Stimulus, name) is float
+        }
+        self.count = QSpinBox(minimum=1, maximum=MOST_FILES, value=10 if stimulus.is_random else 1)
+        self.count.setEnabled(stimulus.is_random)
+        self.status = plain_label()
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._save = buttons.addButton("Choose a folder…", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self._write)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow(plain_label("List values as 0.2, 0.5, 0.8 to make every combination."))
+        for name, line in self.lines.items():
+            form.addRow(options_of(Stimulus)[name].label, line)
+            line.setToolTip(f"<p>{options_of(Stimulus)[name].help}</p>")
+            line.textChanged.connect(self._check)
+        self.count.valueChanged.connect(self._check)
+        form.addRow("Seeds", self.count)
+        form.addRow(self.status)
+        form.addRow(buttons)
+        self._check()
+
+    def _check(self) -> None:
+        try:
+            lists = {name: numbers(line.text()) for name, line in self.lines.items()}
+            self._stimuli = batch(self._kind, self.count.value(), self._fixed | lists)
+            self.status.setText(f"{counted(len(self._stimuli), 'PNG file')}, and a table of what each measures.")
+        except ScaleinvError as error:
+            self._stimuli = []
+            self.status.setText(sentence(str(error)))
+        self._save.setEnabled(bool(self._stimuli))
+
+    def _write(self) -> None:
+        if not (folder := QFileDialog.getExistingDirectory(self, "A folder for the stimuli")):
+            return
+        session, window, stimuli, photograph = self._session, self._window, self._stimuli, self._photograph
+
+        def work(job: Job) -> list[Row]:
+            with session.runner(job).running():
+                return write_stimuli(Path(folder), stimuli, photograph)
+
+        def written(rows: list[Row]) -> None:
+            text = "\n\n".join([f"Wrote {counted(len(rows))} and their table to {printable(folder)}", *notes_of(rows)])
+            ask(window, text, {"Close": None}, icon=QMessageBox.Icon.Information)
+
+        job = Job(work, written, session.failed.emit, writes=True, saving="the stimuli")
+        session.jobs.submit(f"stimuli {id(job)}", job)
+        self.accept()

@@ -1,0 +1,167 @@
+"""The Make workspace: an image with chosen statistics, which follows its sliders."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSpinBox, QStackedWidget, QVBoxLayout, QWidget
+
+from scaleinv.features.stimuli.making import Photograph, make
+from scaleinv.features.stimuli.measuring import matching, measured
+from scaleinv.features.stimuli.stimulus import FROM_A_PHOTOGRAPH, Stimulus
+from scaleinv.features.stimuli.view import ABOUT, stimulus_numbers, stimulus_picture
+from scaleinv.figures.description import Figure
+from scaleinv.maths.images.display import Shown
+from scaleinv.model.opening import synthetic_entries
+from scaleinv.model.sample import Entry
+from scaleinv_gui.canvas.figure import FigureWidget
+from scaleinv_gui.canvas.raster import Drawing, prepare
+from scaleinv_gui.dialogs.messages import sentence
+from scaleinv_gui.docks.stimulus_form import StimulusForm
+from scaleinv_gui.docks.workspace import Workspace
+from scaleinv_gui.state.jobs import Job
+from scaleinv_gui.state.session import FOLLOW_SECONDS, Session
+from scaleinv_gui.widgets import emphasised, plain_label, push, row
+
+MAKE = "Make"
+SIDE_EMS = 20
+
+
+class Making(Workspace):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, MAKE)
+        self.shown: Shown | None = None  # set only while it matches the controls
+        self._asked: tuple[Any, ...] = ()
+        self._in_set: list[Entry] = []
+
+    def build(self) -> None:
+        if self.centralWidget():
+            return
+        self.form, self.picture, self.numbers = StimulusForm(), FigureWidget(), FigureWidget()
+        self.heading, self.message, self.note = plain_label(), plain_label(), plain_label()
+        self.count = QSpinBox(minimum=1, maximum=1000, value=16, suffix=" seeds")
+        self.match = push("Match the set", self._match, "Take H and c₂ from the ticked images")
+        self.explore = push("Analyse them", self._explore, "Tick these in place of your images, which stay in the list")
+        self.save = push("Save a batch…", self._save, "Write PNG files over a grid of values and seeds, with a table")
+        self._lay_out()
+        self.form.changed.connect(self._follow)
+        self.picture.pointed.connect(self._session.said)
+        self._session.changed.connect(self._follow)
+        self._session.resumed.connect(self._follow)
+
+    def _lay_out(self) -> None:
+        line = self.fontMetrics().height()
+        self.heading.setFont(emphasised(self.font(), 1.05))
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.numbers.setFixedHeight(11 * line)
+        self._middle = QStackedWidget()
+        self._middle.addWidget(self.picture)
+        self._middle.addWidget(self.message)
+        controls = QVBoxLayout(side := QWidget())
+        controls.setContentsMargins(0, 0, 6, 0)
+        for part in (self.form, row(self.match, self.save), row(self.count, self.explore), self.numbers):
+            controls.addWidget(part)
+        controls.addWidget(self.note, 1)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroll.setWidget(side)
+        scroll.setFixedWidth(SIDE_EMS * line)
+        stage = QVBoxLayout()
+        stage.addWidget(self.heading)
+        stage.addWidget(self._middle, 1)
+        self.setCentralWidget(centre := QWidget())
+        layout = QHBoxLayout(centre)
+        layout.addWidget(scroll)
+        layout.addLayout(stage, 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.build()
+        self._follow()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self._asked = ()
+            for channel in ("stimulus", "stimulus numbers"):
+                self._session.jobs.drop(channel)
+
+    @property
+    def photograph(self) -> Photograph | None:
+        session, settings = self._session, self._session.document.settings
+        sample = session.document.selected_sample or next(iter(session.study.samples), None)
+        wanted = self.form.stimulus.kind in FROM_A_PHOTOGRAPH
+        return Photograph(sample.image, settings.channel, settings.srgb) if sample and wanted else None
+
+    def _follow(self) -> None:
+        stimulus, photograph, session = self.form.stimulus, self.photograph, self._session
+        self.match.setEnabled(bool(session.study.samples))
+        if not self.isVisible() or (stimulus, photograph) == self._asked:
+            return
+        self._asked, self.shown = (stimulus, photograph), None
+        for widget in (self.count, self.explore):
+            widget.setEnabled(stimulus.kind not in FROM_A_PHOTOGRAPH)
+        self.heading.setText(ABOUT[stimulus.kind])
+
+        def work(job: Job) -> tuple[Stimulus, Shown, Drawing]:
+            with session.runner(job).running():
+                shown = make(stimulus, photograph, live=True)
+            return stimulus, shown, prepare(stimulus_picture(shown))
+
+        def made(outcome: tuple[Stimulus, Shown, Drawing]) -> None:
+            self._display(outcome)
+            self.shown = outcome[1]
+            self._measure(stimulus, outcome[1])
+
+        session.jobs.drop("stimulus numbers")
+        session.jobs.submit("stimulus", Job(work, made, self._refuse, self._display, quiet=True))
+
+    def _display(self, outcome: tuple[Stimulus, Shown, Drawing]) -> None:
+        stimulus, shown, drawing = outcome
+        self.picture.display(drawing)
+        self._middle.setCurrentWidget(self.picture)
+        self._show_numbers(stimulus_numbers(stimulus, shown))
+
+    def _measure(self, stimulus: Stimulus, shown: Shown) -> None:
+        def work(job: Job) -> Figure:
+            job.pause(FOLLOW_SECONDS)
+            with self._session.runner(job).running():
+                return stimulus_numbers(stimulus, shown, measured(stimulus, shown))
+
+        self._session.jobs.submit("stimulus numbers", Job(work, self._show_numbers, self._refuse, quiet=True))
+
+    def _show_numbers(self, figure: Figure) -> None:
+        self.numbers.display(Drawing(figure, {}))
+        self.numbers.show()
+        self.note.setText(figure.note)
+
+    def _refuse(self, reason: str) -> None:
+        self.message.setText(sentence(reason))
+        self._middle.setCurrentWidget(self.message)
+        self.numbers.hide()
+        self.note.clear()
+
+    def _match(self) -> None:
+        session, study = self._session, self._session.study
+        kind = "sloped" if self.form.stimulus.kind == "sloped" else "multifractal"
+
+        def work(job: Job) -> tuple[dict[str, float], str]:
+            with session.runner(job).running():
+                return matching(study, Stimulus(kind=kind).parameters)
+
+        def found(outcome: tuple[dict[str, float], str]) -> None:
+            self.form.change(kind=kind, **outcome[0])
+            session.said.emit(f"Matched to the ticked images. {outcome[1]}")
+
+        session.jobs.submit("stimulus match", Job(work, found, session.failed.emit))
+
+    def _explore(self) -> None:
+        stimulus = self.form.stimulus
+        made = synthetic_entries(stimulus.recipe, self.count.value() if stimulus.is_random else 1)
+        self._session.use_synthetic(made, self._in_set, "haar" if stimulus.recipe.on_blocks else None)
+        self._in_set = made
+        self._session.revealed.emit("tau")
+
+    def _save(self) -> None:
+        from scaleinv_gui.dialogs.batch import BatchDialog
+
+        BatchDialog(self._session, self.form.stimulus, self.photograph, self.window()).open()

@@ -1,0 +1,62 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
+
+from scaleinv.cli import main
+from scaleinv_gui.dialogs.composer import Composer
+
+
+def add(app, key, part):
+    app.figure(key)
+    app.click(app.window.panel(key).add)
+    menu = next(one for one in app.window.panel(key).findChildren(QMenu) if one.isVisible())
+    next(action for action in menu.actions() if action.text().startswith(part)).trigger()
+    menu.close()
+    app.settle()
+
+
+@pytest.fixture
+def composer(opened):
+    for key, part in (("reconstruction", "Original"), ("reconstruction", "Rebuilt"), ("tau", "τ"), ("hurst", "Local")):
+        add(opened, key, part)
+    opened.menu("Compose a figure…")
+    opened.settle()
+    return opened.window.findChild(Composer)
+
+
+def typed(app, composer, name, text):
+    line = composer.findChild(QWidget, name)
+    line.selectAll()
+    QTest.keyClicks(line, text)
+    QTest.keyClick(line, Qt.Key.Key_Return)
+    app.settle()
+
+
+def test_four_panes_from_three_panels_are_redrawn_identically(opened, composer, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _, title, name, kinds: (str(tmp_path / name), kinds))
+    composer.panes.setCurrentRow(2)
+    typed(opened, composer, "title", "<b>$x$")
+    typed(opened, composer, "y_limits_to", "7")
+    opened.click(composer.findChild(QWidget, "earlier"))
+    opened.settle()
+    moved = composer.draft.figure.panes[1]
+    assert (moved.title, moved.y.limits[1]) == ("<b>$x$", 7)
+    opened.click(next(one for one in composer.findChildren(QPushButton) if one.text() == "Save figure…"))
+    opened.menu("Save project")
+    opened.settle()
+    [project] = tmp_path.rglob("*.scaleinv")
+    assert main(["figure", "Figure", str(project), "--out", str(tmp_path / "again.pdf")]) == 0
+    assert (tmp_path / "again.pdf").read_bytes() == (tmp_path / "Figure.pdf").read_bytes()
+
+
+def test_the_preview_follows_the_settings_and_undo(opened, composer):
+    def tau():
+        opened.settle()
+        return composer.draft.figure.panes[2].curves[0].y.tolist()
+
+    before = tau()
+    opened.click("scramble")
+    assert tau() == opened.figure("tau").panes[0].curves[0].y.tolist() != before
+    opened.menu("Undo")
+    assert tau() == before
