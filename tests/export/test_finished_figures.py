@@ -1,3 +1,5 @@
+import base64
+import io
 import re
 import warnings
 
@@ -5,6 +7,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_hex
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
+from PIL import Image
 
 import plain
 import scaleinv
@@ -140,3 +143,10 @@ def test_a_report_on_groups_opens_with_their_difference_and_leaves_out_the_paper
     assert written("images,tau")[1] == ["images", "tau", "methods"]
     with pytest.raises(ScaleinvError, match="unknown section"):
         written(["nothing"])
+
+
+def test_a_map_is_as_opaque_in_a_vector_file_as_was_asked(analysis, tmp_path):
+    analysis.export("map", tmp_path / "map.svg", opacity=0.6)
+    layers = re.findall(r'image/png;base64,([^"]*)"', (tmp_path / "map.svg").read_text("utf-8"))
+    alphas = [np.asarray(Image.open(io.BytesIO(base64.b64decode(one))))[..., 3].max() for one in layers]
+    assert alphas[:2] == pytest.approx([255, 0.6 * 255], abs=1)

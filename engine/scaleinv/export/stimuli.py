@@ -107,7 +107,7 @@ def _row(name: str, stimulus: Stimulus, photograph: Photograph | None, shown: Sh
             row[key + end] = float(value) if math.isfinite(value) else None
     return row | {
         "clipped_share": shown.clipped,
-        "cautions": " | ".join(cautions(stimulus, shown)),
+        "cautions": " | ".join(cautions(stimulus, shown, found)),
         "note": found.reason,
     }
 

@@ -21,6 +21,7 @@ from scaleinv.model.settings import Settings
 
 # Past these shares, of the pixels and of the finest detail's power, the exponents begin to move.
 NOTABLE_CLIPPING, NOTABLE_ROUNDING = 0.002, 0.05
+NOTABLE_ERROR = 0.02  # of H
 LEAF_SCALES = 8  # in radii of the smallest leaf: under this scale the picture has only edges
 
 
@@ -60,17 +61,20 @@ def measured(stimulus: Stimulus, shown: Shown) -> Measured:
         pixels.take_back()
 
 
-def cautions(stimulus: Stimulus, shown: Shown) -> list[str]:
+def cautions(stimulus: Stimulus, shown: Shown, found: Measured) -> list[str]:
     """Why its exponents may not be those that were asked for."""
     if stimulus.kind.endswith("gasket"):
         return []
-    found = {
+    hurst, c2 = stimulus.exponents
+    as_asked = c2 == 0 and found.hurst and abs(found.hurst.value - hurst) < NOTABLE_ERROR
+    rounded = shown.rounding_share > NOTABLE_ROUNDING and not as_asked
+    causes = {
         "Clipping changes the exponents: lower the contrast.": shown.clipped > NOTABLE_CLIPPING,
         f"Rounding to {stimulus.bits} bits roughens the finest detail, which lowers H and weakens c₂: "
-        f"{'use 16 bits' if stimulus.bits == 8 else 'raise the contrast'}.": shown.rounding_share > NOTABLE_ROUNDING,
+        f"{'use 16 bits' if stimulus.bits == 8 else 'raise the contrast'}.": rounded,
         "A cascade's exponents are exact only in the wavelet that built it.": "basis" in stimulus.parameters,
     }
-    return [words for words, so in found.items() if so]
+    return [words for words, so in causes.items() if so]
 
 
 def matching(study: Study, names: Sequence[str]) -> tuple[dict[str, float], str]:

@@ -48,5 +48,5 @@ def stimulus_numbers(stimulus: Stimulus, shown: Shown, found: Measured | None = 
         ["Contrast", asked(stimulus.rms), number(shown.rms)],
         ["Clipped", "–", f"{shown.clipped:.2%}"],
     ]
-    note = " ".join(filter(None, [*cautions(stimulus, shown), found.reason])) if found else ""
+    note = " ".join(filter(None, [*cautions(stimulus, shown, found), found.reason])) if found else ""
     return Figure([Table("", ["", "Asked", "Measured"], rows)], note)

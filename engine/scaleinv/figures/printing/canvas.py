@@ -38,6 +38,7 @@ class StyledCanvas(Canvas):
             "axes.spines.right": False,
             "text.parse_math": False,
             "text.hinting": "no_hinting",  # so that text is as wide at any resolution as when it was measured
+            "image.composite_image": False,  # merging pictures would apply a map's opacity twice
             "savefig.dpi": self.page.dpi,
             "pdf.fonttype": 42,
             "svg.fonttype": "none",
