@@ -128,7 +128,9 @@ def generate(
     if match is not None:
         names = [name for name in ("hurst", "c2") if name in Stimulus(kind=kind).parameters]
         require("hurst" in names, "only multifractal, brownian and sloped can match a set")
-        require(not {*names, "exponent"} & set(parameters), f"the set to match gives {' and '.join(names)}")
+        require(
+            not {*names, "exponent"} & set(parameters), f"{' and '.join(names)} cannot be given when a set is matched"
+        )
         values, caution = measuring(lambda set_: matching(set_.study, names))(match)
         parameters |= values
         if caution:
@@ -553,7 +555,9 @@ def _designed(document: Document, path: Path) -> Document:
     """The file of labels may lie among the images."""
     kept = [k for k, one in enumerate(document.entries) if Path(one.image.path).resolve() != path.resolve()]
     unticked = frozenset(place for place, old in enumerate(kept) if old in document.unticked)
-    return replace(document, entries=with_design([document.entries[k] for k in kept], path), unticked=unticked)
+    selected = next((place for place, old in enumerate(kept) if old == document.selected), None)
+    entries = with_design([document.entries[k] for k in kept], path, unticked)
+    return replace(document, entries=entries, unticked=unticked, selected=selected)
 
 
 def _numbered(entries: list[Entry]) -> tuple[Entry, ...]:

@@ -231,7 +231,7 @@ def _add_settings(command: argparse.ArgumentParser, only: Sequence[str] = ()) ->
             how = {"type": _pair(ends[0]), "metavar": "A:B"}
         else:
             how = {"type": kind, "metavar": declared.placeholder}
-        usual = "" if default in (None, False) else f" Default: {option_text(default)}."
+        usual = "" if default is None or kind is bool else f" Default: {option_text(default)}."
         command.add_argument(option_flag(name), help=declared.help + usual, **how)
 
 
@@ -353,9 +353,9 @@ def _export(options: argparse.Namespace) -> None:
 
 def _figure(options: argparse.Namespace) -> None:
     check_export_path(options.out)
-    page = {name: getattr(options, name) for name in ("width_mm", "dpi", "font", "font_size")}
+    page = _given(options, ("width_mm", "dpi", "font", "font_size"))
     with _running(options) as analysis:
-        analysis.export_composition(options.name, options.out, **{k: one for k, one in page.items() if one is not None})
+        analysis.export_composition(options.name, options.out, **page)
 
 
 def _generate(options: argparse.Namespace) -> None:

@@ -36,7 +36,7 @@ TOUR_STEPS = (
         "Pictures are redundant: most of a pixel can be guessed from those around it.",
         "Drag Level j down to 3.",
         "With so few numbers left, you can still tell what it is. What is lost is mostly edges.",
-        4,
+        3,
     ),
     Step(
         "projection", "scale",
@@ -107,7 +107,7 @@ class Tour(Strip):
             self.row.addWidget(widget)
         session.changed.connect(self._follow)
 
-    def go_to(self, step: int = 0) -> None:
+    def go_to(self, step: int) -> None:
         self.step, now = step, TOUR_STEPS[step]
         self._point_at(None)
         self._session.edit(setting(**now.first))

@@ -9,7 +9,7 @@ from scaleinv_gui.widgets import plain_label
 
 
 class PaneWidget(QWidget):
-    requested = Signal(object)  # changes of setting
+    requested = Signal(object)  # a Response: an edit, or a panel to reveal
     pointed = Signal(str)  # the value under the cursor
 
     def __init__(self) -> None:

@@ -78,7 +78,7 @@ class BatchDialog(QDialog):
                 return write_stimuli(Path(folder), stimuli, photograph)
 
         def written(rows: list[Row]) -> None:
-            text = "\n\n".join([f"Wrote {counted(len(rows))} and their table to {printable(folder)}", *notes_of(rows)])
+            text = "\n\n".join([f"Wrote {counted(len(rows))} and a table to {printable(folder)}", *notes_of(rows)])
             ask(window, text, {"Close": None}, icon=QMessageBox.Icon.Information)
 
         job = Job(work, written, session.failed.emit, writes=True, saving="the stimuli")

@@ -21,7 +21,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from scaleinv.errors import ScaleinvError
 from scaleinv.export.composing import Draft, draft, export_composition, page_of, pane_label
 from scaleinv.export.presets import PRESETS, preset
 from scaleinv.export.sources import panels
@@ -29,13 +28,12 @@ from scaleinv.export.tables import has_numbers
 from scaleinv.features.contract import CHAPTERS, WORKSPACES
 from scaleinv.figures.description import Pane
 from scaleinv.figures.fonts import font_warning, installed_fonts, words_of
-from scaleinv.model.changes import find_changes
 from scaleinv.model.composition import MOST_PANES, ComposedPane, Composition, Source, unused_name
 from scaleinv.model.image import printable
 from scaleinv_gui.dialogs.composer_adding import FIRST_NAME, add_panes, menu_text
 from scaleinv_gui.dialogs.composer_page import PageForm
 from scaleinv_gui.dialogs.composer_pane import PaneForm
-from scaleinv_gui.dialogs.exporting import FIGURE_FORMATS, PREVIEW_PIXELS, Preview
+from scaleinv_gui.dialogs.exporting import FIGURE_FORMATS, PREVIEW_PIXELS, Preview, refuse_changed
 from scaleinv_gui.dialogs.fields import Choice, Line
 from scaleinv_gui.dialogs.messages import choose_save_path, sentence, show_failure
 from scaleinv_gui.state.jobs import Job
@@ -343,8 +341,7 @@ class Composer(QDialog):
 
         def work(job: Job) -> None:
             def check() -> None:
-                if (changes := find_changes(document, wavelets)).paths:
-                    raise ScaleinvError(f"nothing was saved, since {changes.described}; save again once it is redrawn")
+                refuse_changed(document, wavelets)
                 job.progress()
 
             with session.runner(job).running():

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QWidget
 
 from scaleinv.model.composition import AUTOMATIC, Limits
+
+HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 class Choice(QComboBox):
@@ -44,6 +48,13 @@ class Line(QLineEdit):
         self.setObjectName(name)
         self._entered = entered
         self.editingFinished.connect(self.commit)
+
+    def event(self, event: QEvent) -> bool:
+        # Once its text is entered, undoing is the document's business.
+        entered = event.type() == QEvent.Type.ShortcutOverride and not self.isModified()
+        if entered and isinstance(event, QKeyEvent) and any(map(event.matches, HISTORY_KEYS)):
+            return False
+        return super().event(event)
 
     def commit(self) -> None:
         if self.isModified():

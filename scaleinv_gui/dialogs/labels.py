@@ -49,10 +49,10 @@ class LabelDialog(QDialog):
 
 
 def load_design(session: Session, path: Path) -> None:
-    before = session.document.entries
+    before, unticked = session.document.entries, session.document.unticked
 
     def loaded(after: tuple[Entry, ...]) -> None:
         changes = dict(zip(before, after, strict=True))
         session.edit(lambda now: replace(now, entries=tuple(changes.get(entry, entry) for entry in now.entries)))
 
-    session.jobs.submit("design", Job(lambda job: with_design(before, path), loaded, session.failed.emit))
+    session.jobs.submit("design", Job(lambda job: with_design(before, path, unticked), loaded, session.failed.emit))

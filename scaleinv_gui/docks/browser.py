@@ -1,4 +1,4 @@
-"""The Dataset dock: which images are in the set, their groups, and which one is being looked at."""
+"""The Images dock: which images are in the set, their groups, and which one is being looked at."""
 
 from dataclasses import replace
 from functools import partial

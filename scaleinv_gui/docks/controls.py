@@ -216,7 +216,7 @@ def _whole(bound: Binding) -> tuple[QWidget, Update]:
     box = QSpinBox(maximum=2**31 - 1)
     box.setKeyboardTracking(False)
     box.valueChanged.connect(bound.change)
-    return box, box.setValue
+    return box, lambda value: box.setValue(min(value, box.maximum()))
 
 
 def _number(line: QLineEdit) -> float | None:

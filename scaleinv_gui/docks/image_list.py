@@ -1,4 +1,4 @@
-"""The list model behind the dataset browser. Thumbnails are made only for the rows on screen."""
+"""The list model behind the Images dock. Thumbnails are made only for the rows on screen."""
 
 import html
 from dataclasses import replace
@@ -55,7 +55,7 @@ class ImageList(QAbstractListModel):
         self.opening = False
         self._filter = ""
         self._grouped = False
-        self.places: list[int] = []  # in the document's samples, for each row
+        self.places: list[int] = []  # in the document's entries, for each row
         self._blank = QPixmap(THUMBNAIL, THUMBNAIL)
         self._blank.fill(QColor(128, 128, 128, 40))
         session.changed.connect(self._follow)

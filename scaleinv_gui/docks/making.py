@@ -24,7 +24,11 @@ from scaleinv_gui.state.session import FOLLOW_SECONDS, Session
 from scaleinv_gui.widgets import emphasised, plain_label, push, row
 
 MAKE = "Make"
-SIDE_EMS = 20
+SIDE_EMS = 21
+UNROUNDED = (
+    "<p>Tick this many exact images, with no clipping, gamma or rounding, in place of those in the list. "
+    "To analyse what a display would get, save a batch and open it.</p>"
+)
 
 
 class Making(Workspace):
@@ -33,6 +37,7 @@ class Making(Workspace):
         self.shown: Shown | None = None  # set only while it matches the controls
         self._asked: tuple[Any, ...] = ()
         self._in_set: list[Entry] = []
+        self._chose_haar = False
 
     def build(self) -> None:
         if self.centralWidget():
@@ -41,7 +46,7 @@ class Making(Workspace):
         self.heading, self.message, self.note = plain_label(), plain_label(), plain_label()
         self.count = QSpinBox(minimum=1, maximum=1000, value=16, suffix=" seeds")
         self.match = push("Match the set", self._match, "Take H and c₂ from the ticked images")
-        self.explore = push("Analyse them", self._explore, "Tick these in place of your images, which stay in the list")
+        self.explore = push("Analyse unrounded", self._explore, UNROUNDED)
         self.save = push("Save a batch…", self._save, "Write PNG files over a grid of values and seeds, with a table")
         self._lay_out()
         self.form.changed.connect(self._follow)
@@ -157,8 +162,10 @@ class Making(Workspace):
     def _explore(self) -> None:
         stimulus = self.form.stimulus
         made = synthetic_entries(stimulus.recipe, self.count.value() if stimulus.is_random else 1)
-        self._session.use_synthetic(made, self._in_set, "haar" if stimulus.recipe.on_blocks else None)
-        self._in_set = made
+        # Haar is chosen for a tree of blocks, and given up again with it.
+        wavelet = None if self._chose_haar else self._session.document.settings.wavelet
+        self._session.use_synthetic(made, self._in_set, "haar" if stimulus.recipe.on_blocks else wavelet)
+        self._in_set, self._chose_haar = made, stimulus.recipe.on_blocks
         self._session.revealed.emit("tau")
 
     def _save(self) -> None:

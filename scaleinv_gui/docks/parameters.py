@@ -1,4 +1,4 @@
-"""The Parameters dock: the settings that every panel shares."""
+"""The Settings dock: the settings that every panel shares."""
 
 from collections.abc import Sequence
 from typing import Any

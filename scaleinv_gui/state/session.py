@@ -82,8 +82,12 @@ class Session(QObject):
 
     @property
     def unsaved(self) -> bool:
-        """Playing with the examples is not work to be kept, unless it was saved or recovered."""
-        return not self.showing_examples and not self.document.same_work(self._saved)
+        return not self._playing and not self.document.same_work(self._saved)
+
+    @property
+    def _playing(self) -> bool:
+        """Playing with the examples is not work to be kept, unless it was saved, or has made a figure."""
+        return self.showing_examples and not self.document.compositions
 
     def mark_saved(self, document: Document) -> None:
         self._saved, self.showing_examples = document, False
@@ -150,7 +154,8 @@ class Session(QObject):
         """A user's own images start from the default settings, and replace the examples."""
 
         def opened(entries: list[Entry]) -> None:
-            if add and self.document.entries and not self.showing_examples:
+            if add and self.document.entries and not self._playing:
+                self.showing_examples = False
                 self.show(self.document.with_added(entries))
             else:
                 self.start_afresh(Document(tuple(entries)))
@@ -175,14 +180,12 @@ class Session(QObject):
         self._open([str(path) for path in example_paths()], opened)
 
     def use_synthetic(self, made: Sequence[Entry], replaced: Sequence[Entry], wavelet: str | None) -> None:
-        """Tick only `made`, which take the place of `replaced` and of the examples."""
-        if self.showing_examples:
-            self.start_afresh(Document())
+        """Tick only `made`, which take the place of `replaced`."""
         gone = {*made, *replaced}
         kept = [entry for entry in self.document.entries if entry not in gone]
         unticked = frozenset(range(len(made), len(made) + len(kept)))
         document = replace(self.document, entries=(*made, *kept), unticked=unticked, selected=None)
-        self.show(document.with_settings(wavelet=wavelet, align=False))
+        self.show(document.with_settings(wavelet=wavelet))
 
     def _open(self, paths: Sequence[str], opened: Any) -> None:
         def work(job: Job) -> list[Entry]:

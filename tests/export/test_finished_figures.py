@@ -13,7 +13,8 @@ import plain
 import scaleinv
 from scaleinv import ScaleinvError
 from scaleinv.export.latex import latex
-from scaleinv.export.presets import PRESETS, figure_5_levels
+from scaleinv.export.presets import PRESETS
+from scaleinv.features.reconstruction.panel import grid_levels
 from scaleinv.figures import fonts
 from scaleinv.figures.description import Axis, Figure, Picture, Plot, Ruler, tick_texts
 from scaleinv.figures.page import Page
@@ -52,7 +53,7 @@ def test_every_preset_fits_its_page(analysis, name, width):
 
 
 def test_figure_5_has_the_papers_levels_the_original_and_one_bar(analysis):
-    assert figure_5_levels(8) == [0, 2, 6, 8]
+    assert grid_levels(8) == [0, 2, 6, 8]
     canvas = analysis.draw_composition("fig5")
     shown = [axes.images[0].get_array() for axes in pictures(canvas)]
     assert len(shown) == 15 and len(colour_bars(canvas)) == 1
@@ -61,7 +62,7 @@ def test_figure_5_has_the_papers_levels_the_original_and_one_bar(analysis):
     assert np.corrcoef(shown[6].ravel(), second.ravel())[0, 1] > 0.9999
 
 
-@pytest.mark.parametrize("key", ["wavelet", "map", "projection"])
+@pytest.mark.parametrize("key", ["wavelet", "map", "projection", "coefficients"])
 def test_no_cursor_is_printed(analysis, key):
     assert not any(axes.lines for axes in pictures(analysis.matplotlib(key)))
 
@@ -150,3 +151,16 @@ def test_a_map_is_as_opaque_in_a_vector_file_as_was_asked(analysis, tmp_path):
     layers = re.findall(r'image/png;base64,([^"]*)"', (tmp_path / "map.svg").read_text("utf-8"))
     alphas = [np.asarray(Image.open(io.BytesIO(base64.b64decode(one))))[..., 3].max() for one in layers]
     assert alphas[:2] == pytest.approx([255, 0.6 * 255], abs=1)
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_no_preset_is_drawn_from_no_images(tmp_path, name):
+    (tmp_path / "broken.png").write_bytes(b"no picture")
+    with pytest.raises(ScaleinvError, match=r"broken\.png"):
+        scaleinv.Analysis(tmp_path / "broken.png").draw_composition(name)
+
+
+def test_typed_limits_hold_among_shared_axes(analysis):
+    analysis.compose("Mine", [analysis.pane("tau"), analysis.pane("tau", y_limits=(0, 0.5))], share_axes=True)
+    first, second = analysis.draw_composition("Mine").axes
+    assert second.get_ylim() == (0, 0.5) != first.get_ylim() and second.get_ylabel()

@@ -1,9 +1,12 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
 from scaleinv.cli import main
+from scaleinv.model.document import Document
+from scaleinv.model.opening import open_paths
 from scaleinv_gui.dialogs.composer import Composer
 
 
@@ -60,3 +63,24 @@ def test_the_preview_follows_the_settings_and_undo(opened, composer):
     assert tau() == opened.figure("tau").panes[0].curves[0].y.tolist() != before
     opened.menu("Undo")
     assert tau() == before
+
+
+def test_undo_in_a_field_takes_back_the_figures_edit(opened, composer):
+    composer.activateWindow()
+    (line := composer.findChild(QWidget, "title")).setFocus()
+    typed(opened, composer, "title", "Mine")
+    QTest.keySequence(line, QKeySequence.StandardKey.Undo)
+    opened.settle()
+    assert line.text() == composer.draft.figure.panes[0].title == "Original"
+
+
+def test_a_figure_composed_on_the_examples_is_work_to_keep(app, photos):
+    app.session.start_afresh(Document(tuple(open_paths([photos / "scene0.npy"]))), examples=True)
+    add(app, "tau", "τ")
+    assert app.session.unsaved
+    app.window.go_to("Make")
+    app.window.making.count.setValue(1)
+    app.click(app.window.making.explore)
+    app.session.open([str(photos)], add=True)
+    app.settle()
+    assert app.session.document.composition("Figure")

@@ -97,7 +97,7 @@ def test_sliders_rebuild_the_whole_image(opened):
     assert np.allclose(rebuilt.values, original.values, atol=1e-5)
     assert "SNR over 100 dB, SSIM 1.000" in opened.figure("reconstruction").note
     opened.click("grid")
-    assert len(opened.figure("reconstruction").panes) == 12
+    assert len(opened.figure("reconstruction").panes) == 15
 
 
 def test_zoom_is_linked(opened):

@@ -72,7 +72,7 @@ def test_a_pin_gives_the_paired_difference_and_can_be_removed(app, tmp_path):
 def test_each_step_of_the_tour_points_at_a_control_and_waits_for_it(opened):
     tour, session = opened.window.tour, opened.session
     opened.menu("Take the tour")
-    changes = {"level": 4, "scale": 16, "place": (0.1, 0.2), "code": "divisive", "contrast": "log"}
+    changes = {"level": 3, "scale": 16, "place": (0.1, 0.2), "code": "divisive", "contrast": "log"}
     for step in TOUR_STEPS:
         opened.settle()
         assert step.action in tour.text.text() and tour.ring.parentWidget().isVisible()

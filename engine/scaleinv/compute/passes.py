@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -136,3 +137,8 @@ def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tupl
         for *_, future in queue:
             if future:
                 future.cancel()
+
+
+def require_an_image(study: Study) -> None:
+    """For a result that the ideal edge would give even if nothing could be read."""
+    shown_field(replace(study, selected=None), windowed=False)

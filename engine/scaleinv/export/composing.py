@@ -10,7 +10,7 @@ from scaleinv.compute.runner import report
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.panel_files import check_export_path, export_figure
-from scaleinv.export.record import record
+from scaleinv.export.record import record_of_set
 from scaleinv.export.restyling import restyled
 from scaleinv.export.results import plain
 from scaleinv.export.sources import panels, panes_of, part_named, pin_of
@@ -18,7 +18,7 @@ from scaleinv.export.tables import has_numbers
 from scaleinv.figures.description import Axis, Figure, Pane, Plot
 from scaleinv.figures.page import Page
 from scaleinv.model.composition import ComposedPane, Composition, Source
-from scaleinv.model.document import Controls, Document
+from scaleinv.model.document import Document
 from scaleinv.model.options import require, validated
 
 
@@ -98,8 +98,7 @@ def export_composition(
 
 def _record(document: Document, composition: Composition) -> str:
     study = Study.from_document(document)
-    content = json.loads(record(study, "claims", Controls()))
-    content = {key: value for key, value in content.items() if key not in ("panel", "shown", "note")}
+    content = record_of_set(study)
     # As a project would give it back, with 180.0 for 180, or the file would differ after reopening.
     stored = validated(Composition, asdict(composition.with_paths(lambda path: Path(path).name)))
     content["figure"] = asdict(stored)

@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import chain, groupby
 
 from scaleinv.errors import ScaleinvError
+from scaleinv.figures.blocks import column_blocks
 from scaleinv.figures.description import Figure, Table
 
 # More rows than this do not fit a page, and a column with longer text than this is wrapped.
 MOST_ROWS, LONGEST_TEXT = 40, 22
+# In letters: the line of a plain article, a wrapped column, and the space between columns.
+LINE, WRAPPED, BETWEEN = 68, 19, 2.5
 ESCAPED = {
     **{one: f"\\{one}" for one in "&%$#_{}"},
     **{one: f"{{{one}}}" for one in "[]*"},  # after the end of a row, these would be its options
@@ -45,7 +49,7 @@ def figure_latex(figure: Figure, record: str, caption: bool = False) -> bytes:
     if not has_tables(figure):
         raise ScaleinvError("this panel has no table; its numbers can be saved as .csv")
     tables = [pane.filled for pane in figure.panes if isinstance(pane, Table)]
-    body = "\n\n\\medskip\n".join([*map(_tabular, tables), *([latex(figure.note)] if caption else [])])
+    body = "\n\n\\medskip\n".join([*chain(*map(_tabulars, tables)), *([latex(figure.note)] if caption else [])])
     packages = "booktabs" + ",longtable" * any(len(table.rows) > MOST_ROWS for table in tables)
     notes = [f"Needs \\usepackage{{{packages}}}", f"Made with {record}"]
     if max(map(ord, body)) > 0x17F:
@@ -81,18 +85,20 @@ def _maths(script: str, letters: list[str]) -> str:
     return f"{{}}{script}{{{written}}}" if script else written
 
 
-def _tabular(table: Table) -> str:
-    cells = [table.texts(row) for row in table.rows]
-    kinds = ["r" if table.is_numeric(column) else "l" for column in range(len(table.columns))]
-    wordy = [k for k, column in enumerate(zip(*cells, strict=True)) if max(map(len, column)) > LONGEST_TEXT]
-    for column in wordy:
-        kinds[column] = rf"p{{{min(0.45 / len(wordy), 0.3):.2f}\linewidth}}"
-    heading, *rows = (" & ".join(map(latex, row)) + r" \\" for row in (table.columns, *cells))
-    kind = "longtable" if len(rows) > MOST_ROWS else "tabular"
-    lines = [
-        rf"\noindent {latex(table.title)}\par" if table.title else "",
-        rf"\begin{{{kind}}}{{{''.join(kinds)}}}",
-        *(r"\toprule", heading, r"\midrule", r"\endhead" if kind == "longtable" else ""),
-        *(*rows, r"\bottomrule", rf"\end{{{kind}}}"),
-    ]
-    return "\n".join(filter(None, lines))
+def _tabulars(table: Table) -> Iterator[str]:
+    """One that is too wide goes on below."""
+    cells = [table.columns, *map(table.texts, table.rows)]
+    lengths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    wrapped = rf"p{{{WRAPPED / LINE:.2f}\linewidth}}"
+    kinds = [wrapped if n > LONGEST_TEXT else "r" if table.is_numeric(k) else "l" for k, n in enumerate(lengths)]
+    widths = [BETWEEN + (WRAPPED if length > LONGEST_TEXT else length) for length in lengths]
+    kind = "longtable" if len(table.rows) > MOST_ROWS else "tabular"
+    for place, block in enumerate(column_blocks(table, widths, LINE)):
+        heading, *rows = (" & ".join(latex(row[k]) for k in block) + r" \\" for row in cells)
+        lines = [
+            rf"\noindent {latex(table.title)}\par\nopagebreak" if table.title and not place else "",
+            rf"\noindent\begin{{{kind}}}{{{''.join(kinds[k] for k in block)}}}",
+            *(r"\toprule", heading, r"\midrule", r"\endhead" if kind == "longtable" else ""),
+            *(*rows, r"\bottomrule", rf"\end{{{kind}}}"),
+        ]
+        yield "\n".join(filter(None, lines))

@@ -14,6 +14,7 @@ from scaleinv.export.tables import figure_csv, grid_csv, has_numbers
 from scaleinv.figures.description import Figure, Picture, letter
 from scaleinv.figures.page import Page
 from scaleinv.io.atomic import atomic_file, check_writable
+from scaleinv.io.own_exports import RECORD_NAME
 from scaleinv.maths.arrays import Array
 
 FIGURE_SUFFIXES = (".pdf", ".svg", ".png", ".tif", ".tiff")
@@ -71,9 +72,9 @@ def export_figure(
 def _archive(arrays: dict[str, Array], suffix: str, record: str) -> bytes:
     stream = io.BytesIO()
     if suffix == ".npz":
-        np.savez(stream, made_with=record, **arrays)  # type: ignore[arg-type]
+        np.savez(stream, **{RECORD_NAME: record}, **arrays)  # type: ignore[arg-type]
     else:
         from scipy.io import savemat
 
-        savemat(stream, {**arrays, "made_with": record})
+        savemat(stream, {**arrays, RECORD_NAME: record})
     return stream.getvalue()

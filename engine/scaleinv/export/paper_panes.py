@@ -1,29 +1,30 @@
 """Panes of the paper's figures that no panel of the window shows by themselves."""
 
+from scaleinv.compute.passes import require_an_image
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import Panel
+from scaleinv.features.exponents.tau_panel import gaskets
 from scaleinv.features.spectrum.panel import wavelet_spectrum
 from scaleinv.features.wavelet.learning import block_family, block_label
-from scaleinv.figures.description import Figure, Picture, Table
-from scaleinv.maths.images.synthetic import KINDS, Recipe
+from scaleinv.figures.description import Figure, Table
 from scaleinv.maths.wavelets.overlaps import orthogonality_errors
 from scaleinv.model.document import Controls
 
-GASKET_SIDE = 256
 PLACE = ("The paper", 0, 0)
 
 
 def _gaskets(study: Study, shown: Controls) -> Figure:
-    kinds = ("gasket", "random-gasket")
-    return Figure([Picture(KINDS[one], 1 - Recipe(one, GASKET_SIDE).luminance(), (0, 1), "") for one in kinds])
+    return Figure(gaskets())
 
 
 def _wavelet_spectrum(study: Study, shown: Controls) -> Figure:
+    require_an_image(study)
     return Figure([wavelet_spectrum(study)])
 
 
 def _overlaps(study: Study, shown: Controls) -> Figure:
     """The signed sums, which are of the size that the paper prints."""
+    require_an_image(study)
     psi = block_family(study).mother.values
     rows = [[n, *map(float, orthogonality_errors(psi, n)[0])] for n in (1, 2, 3)]
     columns = ["n", *(f"j = {level}" for level in range(len(rows[0]) - 1))]

@@ -6,13 +6,11 @@ from typing import Any
 
 from scaleinv.compute.study import Study
 from scaleinv.export.sources import panes_of, source_as_shown
+from scaleinv.features.reconstruction.panel import GRID_ORIENTATIONS, grid_levels
 from scaleinv.figures.page import SINGLE_COLUMN_MM
 from scaleinv.model.composition import ComposedPane, Composition, Source
 from scaleinv.model.document import Document
 from scaleinv.model.options import refuse_unknown
-
-PAPER_LEVELS = (0, 2, 6, 8)  # of Fig. 5, whose N is 512
-ORIENTATIONS = (1, 2, 3)
 
 
 @dataclass(frozen=True)
@@ -20,14 +18,6 @@ class Preset:
     name: str
     subject: str
     make: Callable[[Document, str], Composition]
-
-
-def figure_5_levels(finest: int) -> list[int]:
-    """The paper's two coarse levels count from the window, and its two fine ones from the pixel."""
-    if finest < len(PAPER_LEVELS):
-        return list(range(finest + 1))
-    step = 2 if finest >= 6 else 1
-    return [0, step, finest - step, finest]
 
 
 def _source(document: Document, key: str, **controls: Any) -> Source:
@@ -62,10 +52,10 @@ def _figure_4(document: Document, name: str) -> Composition:
 
 
 def _figure_5(document: Document, name: str) -> Composition:
-    """The original ends each row, which leaves no corner empty."""
-    levels, panes = figure_5_levels(Study.from_document(document).finest_level), list[ComposedPane]()
+    """As the panel's grid, but with its titles at the sides."""
+    levels, panes = grid_levels(Study.from_document(document).finest_level), list[ComposedPane]()
     sources = [_source(document, "reconstruction", level=level, method="projection") for level in levels]
-    for n in ORIENTATIONS:
+    for n in GRID_ORIENTATIONS:
         panes += [ComposedPane(replace(source, orientations=n), "Rebuilt", title="") for source in sources]
         panes.append(replace(panes[-1], part="Original"))
     return Composition(
@@ -73,7 +63,7 @@ def _figure_5(document: Document, name: str) -> Composition:
         tuple(panes),
         columns=len(levels) + 1,
         lettered=False,
-        row_titles=tuple(f"n = {n}" for n in ORIENTATIONS),
+        row_titles=tuple(f"n = {n}" for n in GRID_ORIENTATIONS),
         column_titles=(*(f"j ≤ {level}" for level in levels), "Original"),
     )
 

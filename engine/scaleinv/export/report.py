@@ -16,7 +16,7 @@ from scaleinv.compute.runner import report
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.methods import methods
-from scaleinv.export.record import record
+from scaleinv.export.record import record_of_set
 from scaleinv.export.sections import chosen_sections, named_sections, section_title, sections
 from scaleinv.features.mass.analysis import require_exponents
 from scaleinv.figures.description import Figure, Table
@@ -25,7 +25,7 @@ from scaleinv.figures.page import DOUBLE_COLUMN_MM, Page
 from scaleinv.figures.parts import counted
 from scaleinv.figures.printing.render import render
 from scaleinv.io.atomic import atomic_file, check_writable
-from scaleinv.model.document import Controls, Document
+from scaleinv.model.document import Document
 
 LEADING = ("group_tests", "hurst", "multifractal", "mass", "wavelet", "claims")
 FEW_SECTIONS = 4
@@ -69,17 +69,12 @@ def write_report(
         methods=paragraph,
         references=references,
         skipped=[(entry.name, unusable[entry.sample]) for entry in study.entries if entry.sample in unusable],
-        record=json.dumps(_record(study) | {"sections": keys}),
+        record=json.dumps(record_of_set(study) | {"sections": keys}),
     )
     check()
     with atomic_file(path, inputs) as stream:
         stream.write(html.encode(errors="replace"))
     return font_warning(html)
-
-
-def _record(study: Study) -> dict[str, Any]:
-    made_with = json.loads(record(study, "claims", Controls()))
-    return {key: value for key, value in made_with.items() if key not in ("panel", "shown", "note")}
 
 
 def _leading(keys: Sequence[str]) -> Sequence[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from scaleinv.export.restyling import named_curves, restyled
 from scaleinv.export.sources import panel_of, panes_of, showing, source_as_shown, study_of
 from scaleinv.figures.description import Plot
-from scaleinv.model.composition import ComposedPane, Source
+from scaleinv.model.composition import ComposedPane, CurveStyle, Source
 from scaleinv.model.document import Document
 from scaleinv.model.options import checked, refuse_unknown, require, validated
 
@@ -31,7 +31,7 @@ def scripted_pane(
     refuse_unknown("pane", [part], panes)
     shown, names = panes[part], dict.fromkeys([*legends, *colours])
     refuse_unknown("curve", names, named_curves(shown) if isinstance(shown, Plot) else ())
-    curves = [{"curve": name, "label": legends.get(name), "colour": colours.get(name)} for name in names]
+    curves = [asdict(CurveStyle(name, legends.get(name), colours.get(name))) for name in names]
     looks = {name: value for name, value in given.items() if name in LOOKS}
     pane = validated(ComposedPane, {"source": asdict(source), "part": part, "curves": curves, **looks})
     restyled(shown, pane)

@@ -64,6 +64,8 @@ def _recipe(document: Document, panel: str) -> tuple[list[str], dict[str, Any], 
     if paths is None:
         return [_saved(document)], {}, {}
     settings = {name: value for name, value in vars(document.settings).items() if value != getattr(Settings, name)}
+    if "threshold" in settings:  # given alone, it would be put to use
+        settings["count"] = document.settings.count
     return paths, settings, shown | ({"image": samples.index(selected)} if declared.selects and selected else {})
 
 

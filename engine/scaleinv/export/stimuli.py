@@ -13,10 +13,10 @@ from typing import IO, Any
 
 from scaleinv.compute.runner import report, tick
 from scaleinv.errors import ScaleinvError
-from scaleinv.export.tables import FORMULA_STARTS
+from scaleinv.export.tables import csv_cell
 from scaleinv.features.stimuli.making import Photograph, make, shape_of
 from scaleinv.features.stimuli.measuring import cautions, measured
-from scaleinv.features.stimuli.stimulus import COMMON, MOST_PIXELS, Stimulus
+from scaleinv.features.stimuli.stimulus import COMMON, MOST_PIXELS, Stimulus, exponent_for
 from scaleinv.io.atomic import Writer, check_writable, write_together
 from scaleinv.maths.images.display import Shown
 from scaleinv.model.options import require
@@ -85,9 +85,9 @@ def _names(stimuli: Sequence[Stimulus], photograph: Photograph | None) -> list[s
     start = "".join(letter if letter.isalnum() else "-" for letter in stem)[:40].strip("-")
 
     def name_of(one: Stimulus) -> str:
-        values = (f"{name}{str(getattr(one, name)).removesuffix('.0')}" for name in named)
+        values = (f"{name}={str(getattr(one, name)).removesuffix('.0')}" for name in named)
         return (
-            "_".join(filter(None, [start, one.kind, *values, f"seed{one.seed:04}" if one.is_random else ""])) + ".png"
+            "_".join(filter(None, [start, one.kind, *values, f"seed={one.seed:04}" if one.is_random else ""])) + ".png"
         )
 
     return list(map(name_of, stimuli))
@@ -100,6 +100,8 @@ def _row(name: str, stimulus: Stimulus, photograph: Photograph | None, shown: Sh
         row |= {"photograph": photograph.image.name, "channel": photograph.channel, "srgb": photograph.srgb}
     row |= {"width": shown.levels.shape[1], "height": shown.levels.shape[0]}
     row |= {key: getattr(stimulus, key) for key in (*stimulus.parameters, *COMMON) if key != "side"}
+    if "hurst" in stimulus.parameters:
+        row["exponent"] = round(exponent_for(stimulus.hurst), 12)
     row |= {"measured_mean": shown.mean, "measured_rms": shown.rms}
     for key, estimate in (("measured_hurst", found.hurst), ("measured_c2", found.c2)):
         values = (estimate.value, estimate.low, estimate.high) if estimate else (math.nan,) * 3
@@ -117,8 +119,5 @@ def _csv(rows: Sequence[Row]) -> bytes:
     # That last heading is how a search of the folder knows that this is no image.
     writer.writerow([*rows[0], "made with"])
     for row in rows:
-        cells = (
-            f"'{v}" if isinstance(v, str) and v.lstrip(" ").startswith(FORMULA_STARTS) else v for v in row.values()
-        )
-        writer.writerow([*cells, f"scaleinv {VERSION}"])
+        writer.writerow([*map(csv_cell, row.values()), f"scaleinv {VERSION}"])
     return text.getvalue().encode("utf-8-sig", "replace")

@@ -26,14 +26,14 @@ def figure_csv(figure: Figure, record: str) -> bytes:
         for place, pane in enumerate(panes)
         for row in _rows(pane)
     ]
-    filled = (name for row in rows for name, value in row.items() if _cell(value) != "")
+    filled = (name for row in rows for name, value in row.items() if csv_cell(value) != "")
     wanted = set(figure.numbers.columns if figure.numbers else filled)
     columns = [name for name in dict.fromkeys(name for row in rows for name in row) if name in wanted]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*map(_cell, columns), "made with"])
+    writer.writerow([*map(csv_cell, columns), "made with"])
     for number, row in enumerate(rows):
-        writer.writerow([*(_cell(row.get(name)) for name in columns), "" if number else record])
+        writer.writerow([*(csv_cell(row.get(name)) for name in columns), "" if number else record])
     # The mark tells spreadsheets that τ and file names are UTF-8.
     return text.getvalue().encode("utf-8-sig", "replace")
 
@@ -66,7 +66,7 @@ def _rows(pane: Pane) -> Iterator[dict[str, Any]]:
             yield {"series": pane.quantity, **point, "value": value}
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         # A spreadsheet would run such text as a formula; the apostrophe keeps it text.
         return f"'{value}" if value.lstrip(" ").startswith(FORMULA_STARTS) else value

@@ -1,14 +1,12 @@
 """Finds image files and reads them as luminance. Decoders are imported on first use."""
 
-from scaleinv.io.discovery import MAX_FILES, find_images
+from scaleinv.io.discovery import find_images
 from scaleinv.io.formats import SUFFIXES
-from scaleinv.io.raster import FIGURE_MARK, MAX_PIXELS, Header
+from scaleinv.io.raster import FIGURE_MARK, Header
 from scaleinv.io.reading import probe, read_image, read_samples, read_values, stamp
 
 __all__ = [
     "FIGURE_MARK",
-    "MAX_FILES",
-    "MAX_PIXELS",
     "SUFFIXES",
     "Header",
     "find_images",

@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from scaleinv.errors import ImageError
+from scaleinv.io.formats import JPEG_SUFFIXES
 from scaleinv.io.raster import Colour, Palette
 from scaleinv.io.reading import read_raster
 
 
 def read_labels(path: str, page: int) -> tuple[np.ndarray, bool]:
     """Each pixel's label, with 0 for none, and whether they are colours, as 0xRRGGBB."""
-    if Path(path).suffix.lower() in (".jpg", ".jpeg"):
+    if Path(path).suffix.lower() in JPEG_SUFFIXES:
         raise ImageError("JPEG does not keep labels exact; save them as TIFF or PNG")
     raster = read_raster(path, page)
     first, *others = raster.channels

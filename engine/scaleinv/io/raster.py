@@ -10,6 +10,7 @@ import numpy as np
 from scaleinv.errors import ImageError
 
 MAX_PIXELS = 250_000_000
+ONE_DIMENSIONAL = "the data are 1-D or a single number; an image needs rows and columns"
 TRUNCATED = "the file is truncated: it ends before its image data does"
 
 T = TypeVar("T")
@@ -130,6 +131,6 @@ def describe(format_name: str, dtype: np.dtype, content: str, bits: int | None =
     return f"{format_name}, {bits}-bit{number} {content}"
 
 
-def describe_channels(colour: Colour, count: int = 1, has_alpha: bool = False) -> str:
+def describe_channels(colour: Colour, count: int, has_alpha: bool) -> str:
     name = f"{count}-channel" if colour is Colour.GREY and count > 1 else colour.value
     return f"{name} with alpha" if has_alpha else name

@@ -57,9 +57,7 @@ def read_image(
     `channel` is "luminance", "red", "green", "blue" or a number from 1; a grey image ignores it.
     `srgb` undoes the sRGB curve before the channels are mixed, and keeps the full scale.
     """
-    path = Path(path)
-    with _reader_for(path) as reader:
-        return luminance(reader.read(path, page), channel, srgb).astype(np.float64, copy=False)
+    return read_samples(path, page, channel=channel, srgb=srgb).astype(np.float64, copy=False)
 
 
 def read_raster(path: str | os.PathLike[str], page: int = 0) -> Raster:

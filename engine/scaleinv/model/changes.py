@@ -1,7 +1,7 @@
 """Noticing that a document's files have been replaced or deleted, and taking them as they are now."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -35,9 +35,9 @@ class Changes:
 
     def applied(self, document: Document) -> Document:
         """Rows keep their places, and so their ticks. The new pages of a stack come last."""
-        if not any(sample in self.samples for sample in (_all_samples(document) if self.samples else ())):
+        if not any(sample in self.samples for sample in (document.all_samples if self.samples else ())):
             return document
-        document = _with_all_samples(document, lambda sample: self.samples.get(sample, sample))
+        document = document.with_samples(lambda sample: self.samples.get(sample, sample))
         rows: dict[str, list[int]] = {}
         for place, entry in enumerate(document.entries):
             if entry.image.path in self.pages:
@@ -61,7 +61,7 @@ def find_changes(document: Document, wavelets: Mapping[str, Stamp], tick: Callab
     pages: dict[str, list[Image]] = {}
     image_now = cache(lambda image: reopened(image, image.path, pages))  # so that its regions share one reading
     samples, changed = {}, {}
-    for sample in _all_samples(document):
+    for sample in document.all_samples:
         tick()
         image, region, now = sample.image, sample.region, sample
         expected = (0, 0) if image.problem == MISSING_FILE else image.stamp
@@ -101,7 +101,7 @@ def moved_along(document: Document, old: Path, new: Path) -> Document:
     def settings_now(settings: Settings) -> Settings:
         return replace(settings, wavelet=moved(settings.wavelet_file)) if settings.wavelet_file else settings
 
-    document = _with_all_samples(document, sample_now)
+    document = document.with_samples(sample_now)
     pins = tuple(replace(pin, settings=settings_now(pin.settings)) for pin in document.pins)
     return replace(document, settings=settings_now(document.settings), pins=pins)
 
@@ -111,18 +111,6 @@ def _still_unusable(old: Image, new: Image) -> bool:
     if MISSING_FILE in (old.problem, new.problem):
         return old.problem == new.problem
     return all(one.problem or (min(one.shape) < SIZES[0] and not one.page_name) for one in (old, new))
-
-
-def _all_samples(document: Document) -> Iterator[Sample]:
-    return (entry.sample for rows in (document.entries, *(pin.entries for pin in document.pins)) for entry in rows)
-
-
-def _with_all_samples(document: Document, change: Callable[[Sample], Sample]) -> Document:
-    def rows(entries: Sequence[Entry]) -> tuple[Entry, ...]:
-        return tuple(one if (now := change(one.sample)) is one.sample else Entry(now, one.labels) for one in entries)
-
-    pins = tuple(replace(pin, entries=rows(pin.entries)) for pin in document.pins)
-    return replace(document, entries=rows(document.entries), pins=pins)
 
 
 def _named(paths: Sequence[str]) -> str:

@@ -61,7 +61,7 @@ class CurveStyle:
     colour: str | None = None
 
     def __post_init__(self) -> None:
-        known = self.colour is None or re.fullmatch("#[0-9a-fA-F]{6}", self.colour)
+        known = self.colour is None or re.fullmatch("#[0-9a-fA-F]{6}", str(self.colour))
         require(bool(known), f"a colour is written as #rrggbb, not {self.colour!r}")
 
 

@@ -3,7 +3,7 @@
 import csv
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -38,8 +38,8 @@ class _Row:
         return shared if whole or shared == len(self.parts) else 0
 
 
-def with_design(entries: Sequence[Entry], path: Path) -> tuple[Entry, ...]:
-    """Every image needs a row, so that a misspelt name cannot leave one in the wrong group."""
+def with_design(entries: Sequence[Entry], path: Path, unticked: Collection[int] = ()) -> tuple[Entry, ...]:
+    """Every ticked image needs a row, so that a misspelt name cannot leave one in the wrong group."""
     by_name, every_row = defaultdict(list), _rows(path)
     _refuse_near_twins(every_row, path.name)
     grouped, pages = (
@@ -50,12 +50,12 @@ def with_design(entries: Sequence[Entry], path: Path) -> tuple[Entry, ...]:
         by_name[row.parts[-1]].append(row)
     files: dict[_Row, str] = {}
     labelled = []
-    for entry in entries:
+    for place, entry in enumerate(entries):
         name = _parts(entry.image.path)[-1]
         scores = {row: row.agreement(entry) for row in by_name[name] or by_name[name.rpartition(".")[0]]}
         best = max(scores.values(), default=0)
         rows = [row for row, score in scores.items() if score and score == best]
-        if not rows and not entry.image.problem:
+        if not rows and not entry.image.problem and place not in unticked:
             hint = "; pages count from 0" if any(row.page for row in scores) else ""
             raise ScaleinvError(f"{path.name} has no row for {entry.name}{hint}")
         if grouped and rows and not any("group" in row.labels for row in rows):

@@ -1,6 +1,6 @@
 """Everything that a user has chosen, as one immutable value."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
@@ -69,12 +69,16 @@ class Document:
     def inputs(self) -> list[str]:
         """Every file that an analysis reads, which no export may overwrite. An earlier export is never read."""
         paths = [one.settings.wavelet_file for one in self.pins] + [self.settings.wavelet_file]
-        for sample in (entry.sample for rows in (self.entries, *(pin.entries for pin in self.pins)) for entry in rows):
+        for sample in self.all_samples:
             paths += [
                 "" if sample.image.made_from or sample.image.is_export else sample.image.path,
                 sample.region.mask_path if sample.region else "",
             ]
         return [path for path in dict.fromkeys(paths) if path]
+
+    @property
+    def all_samples(self) -> Iterator[Sample]:
+        return (entry.sample for rows in (self.entries, *(pin.entries for pin in self.pins)) for entry in rows)
 
     @property
     def ticked(self) -> tuple[Entry, ...]:
@@ -135,8 +139,11 @@ class Document:
         return self if sample == self.selected_sample else replace(self, selected=next(places, self.selected))
 
     def with_samples(self, change: Callable[[Sample], Sample]) -> "Document":
-        entries = tuple(replace(entry, sample=change(entry.sample)) for entry in self.entries)
-        return replace(self, entries=entries).with_panes_following(self)
+        def rows(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+            return tuple(e if (now := change(e.sample)) is e.sample else Entry(now, e.labels) for e in entries)
+
+        pins = tuple(replace(pin, entries=rows(pin.entries)) for pin in self.pins)
+        return replace(self, entries=rows(self.entries), pins=pins).with_panes_following(self)
 
     def with_added(self, entries: Sequence[Entry]) -> "Document":
         """A file that is in the set already keeps its place, labels and regions, and is read anew."""

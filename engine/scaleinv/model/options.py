@@ -27,7 +27,7 @@ class Option:
     text: str = "{:g}"  # how a step is written
     empty: str = ""  # what no value means
     placeholder: str = "X"  # for the value, in the command line's help
-    tab: str = ""  # of the Parameters dock
+    tab: str = ""  # of the Settings dock
     only_fits: bool = False  # whether it concerns nothing but the exponents
     only_learns: bool = False  # or nothing but the learnt wavelet
     when: Callable[[Any], bool] = lambda settings: True  # whether the other settings leave it any effect

@@ -135,7 +135,7 @@ def save_project(path: str | os.PathLike[str], project: Project, seen: Seen | No
             raise FolderGone(
                 f"the folder {folder} has been renamed, moved or deleted; save the project where it is now"
             )
-        document = moved_along(document, old, folder).with_panes_following(document)
+        document = moved_along(document, old, folder)
     psi = document.saved_wavelet
     relative = _relative_to(folder)
 

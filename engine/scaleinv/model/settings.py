@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scaleinv.maths.exponents.ladder import LEADER_ORDERS
+from scaleinv.maths.wavelets.family import MAX_ORIENTATIONS
 from scaleinv.model.options import Options, option, options_of, require
 
 SIZES = (16, 32, 64, 128, 256, 512, 1024, 2048)
@@ -63,7 +64,7 @@ class Settings(Options):
         suggestions=_wavelets, placeholder="NAME", tab="Basics", one_image=True)
     orientations: int = option(
         2, "Orientations n", "How many rotated copies of the wavelet are used, in every panel.",
-        limits=(1, 8), steps=range(1, 9), placeholder="n", one_image=True)
+        limits=(1, MAX_ORIENTATIONS), steps=range(1, MAX_ORIENTATIONS + 1), placeholder="n", one_image=True)
     scales: tuple[float, float] | None = option(
         None, "Fit", "The scales to fit, in your unit if there is a pixel size. "
         "By default, all those that each image can support.",

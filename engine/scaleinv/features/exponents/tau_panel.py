@@ -67,11 +67,13 @@ def _previewing_if_slow(unfinished: Callable[[], Figure]) -> AbstractContextMana
     return replace(runner, progress=progress).running()
 
 
+def gaskets() -> list[Picture]:
+    return [Picture(KINDS[kind], 1 - Recipe(kind, 256).luminance(), (0, 1), "") for kind in KINDS if "gasket" in kind]
+
+
 def _with_gaskets(figure: Figure) -> Figure:
-    kinds = (kind for kind in KINDS if "gasket" in kind)
-    gaskets = [Picture(KINDS[kind], 1 - Recipe(kind, 256).luminance(), (0, 1), "luminance") for kind in kinds]
     note = f"The gaskets are single fractals, each with a straight τₚ. For these images: {figure.note}"
-    return Figure([*gaskets, *figure.panes], note)
+    return Figure([*gaskets(), *figure.panes], note, answer=figure.answer)
 
 
 def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) -> Figure:

@@ -58,7 +58,7 @@ def _answer(found: Comparison, tests: dict[str, Test]) -> str:
         return reason
     apart = [heading for heading, test in tests.items() if test.probability < LEVEL]
     if not apart:
-        return f"No measure is shown to differ. {lacking(found)}".strip()
+        return f"The groups are not shown to differ in any measure. {lacking(found)}".strip()
     test, answer = tests[apart[0]], f"The groups differ in {listed(apart)}"
     if change := test.difference:
         size, higher = Estimate(abs(change.value), change.error, change.units), test.groups[change.value > 0]

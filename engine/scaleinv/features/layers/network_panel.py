@@ -18,7 +18,7 @@ def draw(study: Study, shown: Unit) -> Figure:
     side = pick.side
     alpha = pick.alphas[side]
     logs = responses(alpha, pick.alphas[2 * side], "log")
-    outlines = [pick.outline(2 * side, 4, printed=False), pick.outline(side, 2, printed=False)]
+    outlines = [pick.outline(2 * side, 4), pick.outline(side, 2)]
     marks: dict[str, Any] = {"outlines": outlines, "on_click": pick.on_click}
     top, left = (pick.y // side % 2) * side, (pick.x // side % 2) * side
     receptive = np.zeros((2 * side, 2 * side))

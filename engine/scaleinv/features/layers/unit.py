@@ -46,8 +46,8 @@ class Pick:
         part = self.alphas[side][self.y // side :, self.x // side :]
         return float(part[0, 0]) if part.size else float("nan")
 
-    def outline(self, side: int, series: int, printed: bool = True) -> Outline:
-        return Outline.square(self.x // side * side, self.y // side * side, side, series, printed)
+    def outline(self, side: int, series: int) -> Outline:
+        return Outline.square(self.x // side * side, self.y // side * side, side, series, printed=False)
 
     def on_click(self, x: float, y: float) -> Response:
         return moving(Unit, place=(x / self.field.values.shape[1], y / self.field.values.shape[0]))

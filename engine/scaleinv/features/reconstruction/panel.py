@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-import numpy as np
-
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.runner import preview, tick
 from scaleinv.compute.study import Study
@@ -19,6 +17,8 @@ from scaleinv.maths.wavelets.rebuild import ssim
 from scaleinv.model.document import Controls
 from scaleinv.model.options import option
 
+GRID_ORIENTATIONS = (1, 2, 3)
+
 
 @dataclass(frozen=True)
 class Rebuilding(Controls):
@@ -32,7 +32,7 @@ class Rebuilding(Controls):
         choices=METHODS,
     )
     corner: bool = option(False, "Corner wavelet", "Add the diagonal detail that edges alone cannot carry.")
-    grid: bool = option(False, "4×3 grid", "Four depths for one, two and three orientations, as in Fig. 5.")
+    grid: bool = option(False, "Grid", "Four depths for one, two and three orientations: the paper's Fig. 5.")
 
 
 def draw(study: Study, shown: Rebuilding) -> Figure:
@@ -44,14 +44,13 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     if shown.corner:
         how += ", with the corner wavelet"
     if shown.grid:
-        return Figure(
+        pictures, answer = (
             _grid(study, shown, field, original),
-            f"{how}.",
-            grid_layout(12, 4),
-            answer="More levels add detail across; more orientations, down.",
-            columns=4,
-            lettered=False,
+            "More levels add detail across; more orientations, down.",
         )
+        across = len(pictures) // len(GRID_ORIENTATIONS)
+        layout = grid_layout(len(pictures), across)
+        return Figure(pictures, f"{how}.", layout, answer=answer, columns=across, lettered=False)
 
     level = min(shown.level, study.finest_level)
     result = reconstruct(study, field, level, shown.method, shown.corner)
@@ -71,17 +70,24 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     return Figure(panes, note, arrays={"reconstruction": result.luminance}, answer=answer)
 
 
+def grid_levels(finest: int) -> list[int]:
+    """The paper's 0, 2, 6 and 8 at N = 512. The two coarse ones count from the window, and the fine from the pixel."""
+    if finest < 4:
+        return list(range(finest + 1))
+    step = 2 if finest >= 6 else 1
+    return [0, step, finest - step, finest]
+
+
 def _grid(study: Study, shown: Rebuilding, field: Field, original: Picture) -> list[Picture]:
-    """Four depths across, for one, two and three orientations down."""
-    step = 2 if study.finest_level >= 7 else 1
+    """Depths across and orientations down. The original ends each row, which leaves no corner empty."""
     pictures = []
-    for orientations in (1, 2, 3):
-        for level in study.finest_level - step * np.arange(3, -1, -1):
+    for orientations in GRID_ORIENTATIONS:
+        for level in grid_levels(study.finest_level):
             tick()
-            varied = study.varied(orientations=orientations)
-            result = reconstruct(varied, field, int(level), shown.method, shown.corner)
+            result = reconstruct(study.varied(orientations=orientations), field, level, shown.method, shown.corner)
             title = f"j ≤ {level}, n = {orientations}: {snr_text(result.snr)}"
             pictures.append(replace(original, title=title, values=field.with_nan(result.rebuilt)))
+        pictures.append(original)
     return pictures
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scaleinv.compute.passes import require_an_image
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.wavelet.learning import block_family, block_label
@@ -18,6 +19,7 @@ TABLE_1 = {
 
 
 def draw(study: Study, shown: Controls) -> Figure:
+    require_an_image(study)
     psi = block_family(study).mother.values
     rows: list[list[str | float | None]] = []
     for n, paper in TABLE_1.items():

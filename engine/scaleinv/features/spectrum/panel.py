@@ -90,7 +90,7 @@ def wavelet_spectrum(study: Study) -> Plot:
     cycles = result.frequencies * study.size
     k = np.exp(np.nanmean(np.log(amplitude * cycles)[result.fitted]))
     curves = [
-        Curve(cycles, amplitude, "measured", 0, "points"),
+        Curve(cycles, amplitude, block_label(study), 0, "points"),
         Curve(cycles, k / cycles, f"k/f, k = {k:.2g}", None, "dashed"),
     ]
     return Plot(

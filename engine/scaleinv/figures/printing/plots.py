@@ -40,7 +40,7 @@ class DrawnPlot(DrawnPane):
     def axis_key(self, name: str) -> Hashable:
         """The same for axes that can be shared."""
         axis = self._rulers[name]
-        return (axis.label, axis.log, *axis.names) if axis.label and not self._square else self
+        return (axis.label, axis.log, axis.limits, *axis.names) if axis.label and not self._square else self
 
     def limits(self, name: str) -> tuple[float, float]:
         return self._axes.get_xlim() if name == "x" else self._axes.get_ylim()

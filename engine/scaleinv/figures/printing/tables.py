@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
 
+from scaleinv.figures.blocks import column_blocks
 from scaleinv.figures.description import Table
 from scaleinv.figures.printing.lettering import em, line_height, width_of, wrapped
 
@@ -24,7 +25,7 @@ class PrintedTable:
             widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
             if sum(widths) + gap * (len(widths) - 1) <= width:
                 break
-        blocks = _blocks(table, [one + gap for one in widths], width + gap)
+        blocks = column_blocks(table, [one + gap for one in widths], width + gap)
         # Columns that are far apart are hard to read across.
         spread = max(sum(widths[c] + WIDEST_GAP_EMS * em() for c in block) for block in blocks)
         self._span = min(width, spread)
@@ -69,23 +70,3 @@ class PrintedTable:
         for depth in self._rules:
             rule = Line2D([left, left + self._span], [top - depth] * 2, transform=inches, color="black", linewidth=0.5)
             self._canvas.add_artist(rule)
-
-
-def _blocks(table: Table, widths: list[float], room: float) -> list[list[int]]:
-    """As few as will do, and as even as may be. A margin stays beside its value."""
-    keys, runs = list(range(table.key_columns)), list[list[int]]()
-    for column in range(len(keys), len(widths)):
-        if runs and table.columns[column] == "±" and sum(widths[c] for c in (*keys, *runs[-1], column)) <= room:
-            runs[-1].append(column)
-        else:
-            runs.append([column])
-
-    def packed(limit: float) -> list[list[int]]:
-        blocks = [list(keys)]
-        for run in runs:
-            if blocks[-1] != keys and sum(widths[c] for c in (*blocks[-1], *run)) > limit:
-                blocks.append(list(keys))
-            blocks[-1] += run
-        return blocks
-
-    return min((packed(room * share / 20) for share in range(10, 21)), key=len)

@@ -21,6 +21,7 @@ class Format(NamedTuple):
         return import_module(f"{__name__}.{self.module}")
 
 
+JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif")
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".asc", ".dat")
 
 SURFACE_SUFFIXES = (
@@ -37,7 +38,7 @@ FORMATS = {
     for module, description, suffixes in [
         ("van_hateren", "a van Hateren image", (".iml", ".imc")),
         ("picture", "a PNG image", (".png",)),
-        ("picture", "an 8-bit JPEG image", (".jpg", ".jpeg", ".jpe", ".jfif")),
+        ("picture", "an 8-bit JPEG image", JPEG_SUFFIXES),
         ("picture", "a BMP image", (".bmp",)),
         ("picture", "a WebP image", (".webp",)),
         ("picture", "a GIF image", (".gif",)),

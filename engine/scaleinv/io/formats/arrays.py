@@ -8,6 +8,7 @@ import numpy as np
 
 from scaleinv.errors import ImageError
 from scaleinv.io.raster import (
+    ONE_DIMENSIONAL,
     Colour,
     Header,
     Raster,
@@ -60,7 +61,7 @@ def image_array(name: str, dtype: np.dtype, shape: tuple[int, ...], *, channels_
     if 0 in shape:
         raise NotAnImage("the array is empty")
     if len(axes) < 2 or 1 in axes[-2:]:
-        raise NotAnImage("the data are 1-D or a single number; an image needs rows and columns")
+        raise NotAnImage(ONE_DIMENSIONAL)
     if math.prod(axes[:-2]) > MAX_IMAGES_PER_ARRAY:
         raise ImageError(f"the array holds more than {MAX_IMAGES_PER_ARRAY:,} images")
     return ImageArray(name, dtype, axes[:-2], checked_shape(*axes[-2:]), channels)

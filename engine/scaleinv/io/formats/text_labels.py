@@ -4,6 +4,7 @@ import numpy as np
 
 from scaleinv.errors import ImageError
 from scaleinv.io.formats.text_table import Table
+from scaleinv.io.raster import ONE_DIMENSIONAL
 
 # Fewer cells than these can be evenly spaced, or in order, by chance.
 FEWEST_EVEN, FEWEST_ORDERED = 5, 12
@@ -30,7 +31,7 @@ def pixels_of(table: Table) -> np.ndarray:
     if not has_index and _is_numbering(grid.T):
         grid = grid[:, 1:]
     if min(grid.shape) < 2:
-        raise ImageError("the data are 1-D or a single number; an image needs rows and columns")
+        raise ImageError(ONE_DIMENSIONAL)
     edges = {"first row": grid, "first column": grid.T, "last row": grid[::-1], "last column": grid.T[::-1]}
     for name, inwards in edges.items():
         # The corner may belong to the other axis.

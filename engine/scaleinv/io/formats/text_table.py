@@ -9,6 +9,7 @@ import numpy as np
 
 from scaleinv.errors import ImageError
 from scaleinv.io.formats.text_cells import FAILED, Line, decimal_mark, delimiter_of, is_word, number, split
+from scaleinv.io.raster import ONE_DIMENSIONAL
 
 COMMENT = re.compile(r'\s*"?[#%]')
 SAMPLED_LINES = 50
@@ -82,7 +83,7 @@ def _check_shape(rows: int, columns: int) -> None:
     if 1 < short < FEWEST_COLUMNS and long > FEWEST_COLUMNS * short:
         raise ImageError(f"it is a table of {rows:,} rows and {columns:,} columns, such as x, y, z, and not an image")
     if short < 2:
-        raise ImageError("the data are 1-D or a single number; an image needs rows and columns")
+        raise ImageError(ONE_DIMENSIONAL)
 
 
 def _check_unbroken(body: list[Line], delimiter: str, width: int) -> None:
