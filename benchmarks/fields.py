@@ -7,15 +7,13 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import fft, ndimage, signal
 
-from scaleinv.maths.images.synthetic import brownian
-
 
 def standard(image):
     return (image - image.mean()) / image.std()
 
 
 def surface(rng, side=512, hurst=0.5):
-    return standard(brownian(side, hurst, rng))
+    return integrated(np.ones((2 * side, 2 * side)), hurst, rng)
 
 
 def frequencies(side):

@@ -118,8 +118,8 @@ def test_the_statistics_of_a_log_normal_cascade():
         assert_allclose(np.cumsum(shares), law.cdf(ratios.LOG_RATIOS + ratios.STEP / 2), atol=0.02)
     assert result.eta_correlation().value == pytest.approx(0, abs=0.01)
     finest = information(study)[7]
-    assert finest.eta_excess.value == pytest.approx(0, abs=0.002)
-    assert finest_excess(study).value == finest.eta_excess.value
+    assert finest_excess(study).value == pytest.approx(0, abs=0.002)
+    assert finest_excess(study).value == pytest.approx(finest.bits["ratio"] - finest.shuffled)
     assert finest.bits["alpha"] > 0.5
 
 

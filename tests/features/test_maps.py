@@ -63,3 +63,12 @@ def test_the_command_writes_the_map_and_refuses_what_has_none(tmp_path, capsys):
         Analysis(path).map(patch=4)
     with pytest.raises(ScaleinvError, match="two-valued"):
         Analysis(halves() > 0).map()
+
+
+def test_a_given_noise_means_the_same_under_a_mask_with_log_contrast():
+    rng = np.random.default_rng(0)
+    surface = plain.brownian((256, 256), 0.5, rng)
+    logs = surface / surface.std() + 0.1 * rng.standard_normal(surface.shape)
+    image = np.where(np.arange(256) < 96, np.exp(0.3 * logs), np.nan)
+    known = {"contrast": "log", "blur": 0, "sensor_noise": 0.1 / logs[:, :96].std()}
+    assert np.nanmean(Analysis(image, **known).map()) == pytest.approx(0.5, abs=0.05)

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 import plain
 import scaleinv
 from plain import ORDERS
+from scaleinv.api import Analysis
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.claims.analysis import CLAIMS
@@ -151,3 +152,11 @@ def test_a_mixture_of_single_fractals_is_not_called_multifractal():
     images = [scaleinv.synthetic("brownian", 8, hurst=h, side=256, seed=int(100 * h)) for h in (0.3, 0.7)]
     curvature = next(claim for claim in CLAIMS if claim.key == "multifractal").estimate(scaleinv.Analysis(images).study)
     assert curvature.value == pytest.approx(0, abs=0.02)
+
+
+def test_scan_lines_are_removed_from_an_instrument_known_to_be_sharp_and_clean():
+    rng = np.random.default_rng(0)
+    surface = plain.brownian((256, 256), 0.5, rng)
+    scanned = surface / surface.std() + 0.3 * rng.standard_normal((256, 1))
+    assert Analysis(scanned, blur=0, sensor_noise=0).hurst().value == pytest.approx(0.5, abs=0.04)
+    assert Analysis(scanned, as_recorded=True).hurst().value < 0.3

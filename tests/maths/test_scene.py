@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from scaleinv.maths.images import synthetic
+from scaleinv.maths.images import surfaces, synthetic
 from scaleinv.maths.scene import CLUTTER, find_clutter
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -24,7 +24,7 @@ FIELDS = {
 
 
 def surface(seed=0, hurst=0.5, side=SIDE):
-    heights = synthetic.brownian(side, hurst, np.random.default_rng(seed))
+    heights = surfaces.surface(side, seed, hurst, 0, 1, 0, surfaces.afresh)
     return (heights - heights.mean()) / heights.std()
 
 

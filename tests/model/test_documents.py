@@ -49,3 +49,10 @@ def test_the_selection_stays_when_a_design_leaves_the_list(folder, tmp_path):
 def test_a_copied_command_does_not_put_an_idle_threshold_to_use(folder):
     document = Document(tuple(open_paths([folder]))).with_settings(threshold=0.3, count="automatic")
     assert "--count=automatic" in as_command(document, "mass")
+
+
+@pytest.mark.parametrize("label", ["slice", "frame"])
+def test_a_label_may_be_named_as_a_stacks_axis(folder, tmp_path, label):
+    (tmp_path / "design.csv").write_text(f"file,{label}\na.png,3\nb.png,5\n")
+    [curve] = Analysis(folder, design=tmp_path / "design.csv").figure("series").panes[0].curves
+    assert curve.x.tolist() == [3, 5]

@@ -42,6 +42,9 @@ def with_pins(
             for k, one in enumerate(panes)
         ]
         words = " and ".join(f"{heading} differs by {interval(change)}" for heading, change, _ in changes)
+        # The slope of pooled moments is not the mean of the images' slopes.
+        if any(one.average == "pooled" or (one.wavelet and not one.average) for one in (study.settings, pin.settings)):
+            words = f"each image's own {words}"
         sentences.append(f"From {name} ({what}), {words}, {changes[0][2]}.")
     added = "".join(f" {sentence}" for sentence in sentences)
     return replace(figure, panes=panes, note=figure.note + added, answer=figure.answer + added)

@@ -124,7 +124,7 @@ def mean_over_units(estimates: Sequence[Estimate], units: Array) -> Estimate:
 
 
 def percentiles(replicates: Array, units: float) -> Estimate:
-    """The same for a bounded or skewed statistic: quantiles of the replicates, widened as Student's factor is."""
+    """As `bootstrapped`, for a bounded or skewed statistic: quantiles, widened as Student's factor is."""
     from scipy.special import ndtr, stdtrit
 
     estimate = bootstrapped(replicates, units)
@@ -134,7 +134,11 @@ def percentiles(replicates: Array, units: float) -> Estimate:
     return replace(estimate, ends=tuple(np.nanquantile(replicates, [tail, 1 - tail], axis=0)))
 
 
+def jackknife_error(left_out: Array) -> Array:
+    return np.sqrt((len(left_out) - 1) * left_out.var(axis=0))
+
+
 def jackknifed(value: float, left_out: list[float]) -> Estimate:
     """From a statistic's values with each fold left out in turn."""
     folds = len(left_out)
-    return Estimate(value, float(np.std(left_out) * np.sqrt(folds - 1)) if folds > 1 else np.nan, folds)
+    return Estimate(value, float(jackknife_error(np.array(left_out))) if folds > 1 else np.nan, folds)

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from scaleinv.compute.ensemble import Ensemble, ensemble
-from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.wavelet.learning import block_family
 from scaleinv.maths.arrays import Array, octave_of
 from scaleinv.maths.coding import ratios
 from scaleinv.maths.resampling import Estimate
-from scaleinv.maths.wavelets.family import Family
 
 SHORT_DISTANCE = 4
 # Two distributions this near are alike, and a correlation this small is none.
 CLOSE = 0.05
 SPARSE_KURTOSIS = 4
+NO_RATIOS = "the fine levels have no coefficients but zeros and masked ones, so there are no ratios"
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +98,9 @@ def _product(shares: Array, row: int) -> Array:
 
 
 def cascade(study: Study) -> Cascade:
-    return cascade_of(study.windowed, block_family(study), study.settings.seed)
-
-
-def cascade_of(batch: Batch, family: Family, seed: int) -> Cascade:
+    batch, family, seed = study.windowed, block_family(study), study.settings.seed
     result = Cascade(ensemble(batch, seed, "Ratios", ratios.ratio_statistics, family), octave_of(batch.size))
     sizes = result.merged.mean("mean_size")[: result.central.stop + 1].mean(axis=1)
     if not (sizes > 1e-6).all():
-        raise ScaleinvError("the fine levels have no coefficients but zeros and masked ones, so there are no ratios")
+        raise ScaleinvError(NO_RATIOS)
     return result

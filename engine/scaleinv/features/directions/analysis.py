@@ -15,7 +15,7 @@ from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.oriented import ORIENTATIONS, ORIENTED_ORDERS, oriented_sums
 from scaleinv.maths.exponents.power_law import power_law
 from scaleinv.maths.exponents.sectors import ANGLES, Isotropy, by_angle
-from scaleinv.maths.resampling import Estimate, mean_over_units
+from scaleinv.maths.resampling import Estimate, jackknife_error, mean_over_units
 from scaleinv.model.sample import Sample
 
 C2_DRIFT = 0.004  # the stencil alone moves c2 by about this much
@@ -118,7 +118,7 @@ def _oriented(own: _Own, sums: Array) -> tuple[Estimate, Estimate] | None:
     c2 = slope(x, (means[:, :, 1] - means[:, :, 0] ** 2) * values / (values - 1), weights)
     slopes = slope(x, np.log(means[:, :, 2:]), weights)
     bends, hurst = slopes - ORIENTED_ORDERS * slopes[..., 1:2] / 2, own.hurst[np.searchsorted(ANGLES, ORIENTATIONS)]
-    errors = [np.sqrt((len(cells) - 1) * one[1:].var(axis=0)) for one in (bends, c2)]
+    errors = [jackknife_error(one[1:]) for one in (bends, c2)]
     error = np.hypot(errors[0], np.outer(hurst.error, ORIENTED_ORDERS))
     tau = Estimate(bends[0] + np.outer(hurst.value, ORIENTED_ORDERS), error, np.inf)
     return tau, Estimate(c2[0], np.hypot(errors[1], C2_DRIFT), len(cells))

@@ -33,7 +33,8 @@ class Estimator:
 
 def known_instrument(settings: Settings) -> Known:
     absent = 0.0 if settings.as_recorded else None
-    return Known(*(absent if given is None else given for given in (settings.blur, settings.sensor_noise)))
+    blur, noise = (absent if given is None else given for given in (settings.blur, settings.sensor_noise))
+    return Known(blur, noise, settings.as_recorded)
 
 
 def grid_free_estimator(settings: Settings, statistic: Statistic = COEFFICIENTS) -> Estimator:

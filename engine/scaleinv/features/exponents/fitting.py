@@ -13,7 +13,7 @@ from scaleinv.features.exponents.estimators import Estimator, cells_for
 from scaleinv.features.exponents.scales import ChosenRange, Scales, chosen_range, scales_text
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.ladder import CELLS, EXPONENTS, LEADERS, Ladder, Measurement, Statistic
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws, normal_draws, unit_draws
+from scaleinv.maths.resampling import Estimate, bootstrapped, draws, jackknife_error, normal_draws, unit_draws
 from scaleinv.maths.scene.gaps import MOST_FILLED
 from scaleinv.model.sample import Sample, Samples
 from scaleinv.model.scene import GAPS
@@ -105,7 +105,7 @@ def _jackknifed(image: ImageFit, slopes: Array, statistic: Statistic) -> Estimat
     ladder, rungs = image.ladder, np.flatnonzero(image.weights)
     assert ladder.without_cells is not None
     shapes = slope(np.log(ladder.scales[rungs]), ladder.without_cells[..., rungs], image.weights[rungs])
-    spread = Estimate(0, np.sqrt((len(shapes) - 1) * shapes.var(axis=0)), max(ladder.blocks[rungs[-1]], 2))
+    spread = Estimate(0, jackknife_error(shapes), max(ladder.blocks[rungs[-1]], 2))
     of_hurst = Estimate(0, statistic.degrees[statistic.quoted] * image.error, np.inf)
     error = np.hypot(spread.margin, of_hurst.margin) / Estimate(0, 1, np.inf).margin
     return Estimate(slopes[statistic.quoted], error, np.inf)

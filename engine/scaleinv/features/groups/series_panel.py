@@ -51,7 +51,7 @@ def _axes(entries: Sequence[Entry]) -> list[str]:
         for name, value in _numbers(dict(image_places), labels.as_dict()).items():
             values.setdefault(name, set()).add(value)
     varying = [name for name, found in values.items() if len(found) > 1]
-    if set(varying) & set(STACK_AXES):
+    if "page" in varying and set(varying) & set(STACK_AXES):
         varying.remove("page")
     last = ("page", "group", "subject", "region")
     return sorted(varying, key=lambda name: (name not in STACK_AXES, name in last, name))

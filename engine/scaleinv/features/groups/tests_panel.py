@@ -23,7 +23,7 @@ def draw(study: Study, shown: Measure) -> Figure:
     names, tests = list(found.parts), {headings[key]: test for key, test in found.tests.items()}
     header = ["Measure", *names, *(["Difference", "g"] if len(names) == 2 else []), *(["p"] if names[1:] else [])]
     rows = [[heading, *_cells(test)] for heading, test in tests.items()]
-    numbers = _numbers(found, tests)
+    numbers = _numbers(tests)
     plot = _units_plot(found, found.tests[drawn], headings[drawn])
     sides = f" The difference is {names[1]} less {names[0]}, and g is Hedges' effect size." if len(names) == 2 else ""
     note = f"{design(found)}{sides} Intervals are 95%."
@@ -39,7 +39,7 @@ def _cells(test: Test) -> list[str]:
     return cells + ([f"{test.probability:.2g}" if isfinite(test.probability) else "–"] if test.groups[1:] else [])
 
 
-def _numbers(found: Comparison, tests: dict[str, Test]) -> Table:
+def _numbers(tests: dict[str, Test]) -> Table:
     header = ["measure", "group", "mean", "low", "high", "probability", "uncorrected", "units"]
     header += ["difference", "difference_low", "difference_high", "effect_size"]
     rows = [

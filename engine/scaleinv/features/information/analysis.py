@@ -1,9 +1,7 @@
 """The information that a coefficient, or its code, shares with its parent (§5)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +13,8 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.features.wavelet.learning import block_family
 from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of
 from scaleinv.maths.coding import by_parent
-from scaleinv.maths.coding.information import FEWEST_PAIRS, equal_width_bits, excess_bits, rank_bins, shared_bits
+from scaleinv.maths.coding.excess import excess_replicates, from_replicates
+from scaleinv.maths.coding.information import FEWEST_PAIRS, equal_width_bits, rank_bins, shared_bits
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.images.surrogates import image_rng
 from scaleinv.maths.resampling import JACKKNIFE_FOLDS, Estimate
@@ -49,7 +48,6 @@ class Dependence:
     bits: dict[str, float]
     shuffled: float
     equal_width_bits: dict[str, float]
-    eta_excess: Estimate
     conditionals: dict[str, Conditional]
 
 
@@ -62,9 +60,9 @@ def information(study: Study) -> dict[int, Dependence]:
 
 
 def finest_excess(study: Study) -> Estimate:
-    """The finest level's `eta_excess`, without the cost of the rest."""
+    """The bits that η shares with its parent at the finest level, above a shuffled copy."""
     family, seed = block_family(study, orientations=1), study.settings.seed
-    for child, parent, _, folds in pooled_rows(study.windowed, seed, WHAT, _pairs, family):
+    for child, parent, _, folds in _pooled_rows(study.windowed, family, seed):
         if np.count_nonzero(live := np.abs(parent) >= ROUNDING) >= FEWEST_PAIRS:
             return _ratio_ranks(child[live], parent[live], folds[live], np.random.default_rng(seed))[1]
     raise ScaleinvError(TOO_FEW)
@@ -72,27 +70,25 @@ def finest_excess(study: Study) -> Estimate:
 
 def pairs_task(study: Study) -> Task:
     """What these two need of each image, for a pass that reads it anyway."""
-    return _sampled, _pairs, _quota(study.windowed), study.settings.seed, block_family(study, orientations=1)
+    return _sampled, block_family(study, orientations=1), _quota(study.windowed), study.settings.seed
 
 
 @remembered
 def _by_level(batch: Batch, family: Family, seed: int) -> dict[int, Dependence]:
     by_level = {}
-    for row, pairs in enumerate(pooled_rows(batch, seed, WHAT, _pairs, family), 1):
+    for row, pairs in enumerate(_pooled_rows(batch, family, seed), 1):
         tick()
         if np.count_nonzero(np.abs(pairs[1]) >= ROUNDING) >= FEWEST_PAIRS:
             by_level[octave_of(batch.size) - row] = _dependence(pairs, np.random.default_rng(seed))
     return by_level
 
 
-def pooled_rows(
-    batch: Batch, seed: int, what: str, rows_of: Callable[..., list[Array]], *arguments: Any
-) -> list[Array]:
+def _pooled_rows(batch: Batch, family: Family, seed: int) -> list[Array]:
     """For each level, [variable, coefficient] from all images, with each image's fold as a last variable.
 
     Each image gives an equal, seeded share of at most `MOST_PAIRS` coefficients, so memory does not grow.
     """
-    stream = by_unit(batch, what, _sampled, rows_of, _quota(batch), seed, *arguments, bulky=True)
+    stream = by_unit(batch, WHAT, _sampled, family, _quota(batch), seed, bulky=True)
     parts = [
         [np.vstack([rows, np.full(rows.shape[1], unit % JACKKNIFE_FOLDS, rows.dtype)]) for rows in levels]
         for _, unit, levels in stream
@@ -104,9 +100,9 @@ def _quota(batch: Batch) -> int:
     return max(MOST_PAIRS // floor_power_of_two(2 * len(batch.samples) - 1), 1)
 
 
-def _sampled(field: Field, rows_of: Callable[..., list[Array]], quota: int, seed: int, *arguments: Any) -> list[Array]:
+def _sampled(field: Field, family: Family, quota: int, seed: int) -> list[Array]:
     rng, samples = image_rng(field, seed), []
-    for rows in rows_of(field, *arguments):
+    for rows in _pairs(field, family):
         rows = rows.reshape(len(rows), -1)
         if np.isnan(rows.min(initial=0)):
             rows = rows.compress(~np.isnan(rows).any(axis=0), axis=1)
@@ -132,7 +128,9 @@ def _pairs(field: Field, family: Family) -> list[Array]:
 def _ratio_ranks(child: Array, parent: Array, folds: Array, rng: np.random.Generator) -> tuple[list[Array], Estimate]:
     """The bins of η and of its parent, and the bits that they share above a shuffled copy."""
     ranks = [rank_bins(values, rng) for values in (np.where(np.abs(child) < ROUNDING, 0, child) / parent, parent)]
-    return ranks, excess_bits(ranks[0], ranks[1], folds.astype(np.intp), rng)
+    present, places = np.unique(folds, return_inverse=True)
+    replicates = excess_replicates(ranks[0], ranks[1], rng.permutation(ranks[1]), places, len(present))
+    return ranks, from_replicates(replicates)
 
 
 def _dependence(rows: Array, rng: np.random.Generator) -> Dependence:
@@ -155,7 +153,7 @@ def _dependence(rows: Array, rng: np.random.Generator) -> Dependence:
     pairs["log"] = (np.log(np.maximum(np.abs(eta), ROUNDING)), parent[live])
     equal_width = {name: equal_width_bits(*pair) for name, pair in pairs.items()}
     shuffled = bits["ratio"] - excess.value
-    return Dependence(len(child), int(np.sum(~live)), bits, shuffled, equal_width, excess, conditionals)
+    return Dependence(len(child), int(np.sum(~live)), bits, shuffled, equal_width, conditionals)
 
 
 def _conditional(values: Array, parents: Array) -> Conditional:

@@ -14,8 +14,9 @@ def draw(study: Study, shown: Scope) -> Figure:
     study, _ = analysed(study, shown)
     result = multifractal(study)
     scaling = result.scaling
-    named = {"H": exponents(study.varied(orders=(1, 2))).fit.hurst}
-    if dimension := fractal_dimension(named["H"]):
+    main = exponents(study.varied(orders=(1, 2)))
+    named = {"H": main.fit.hurst}
+    if not main.fault and (dimension := fractal_dimension(named["H"])):
         named["fractal dimension"] = dimension
     named |= {name: result.cumulants[k] for k, name in enumerate(("c₁", "c₂", "c₃"))}
     named |= {f"log-normal {name}": result.log_normal[k] for k, name in enumerate(("c₁", "c₂"))}

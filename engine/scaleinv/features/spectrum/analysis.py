@@ -24,7 +24,7 @@ from scaleinv.model.sample import Sample
 def spectrum(study: Study) -> Spectrum:
     """The one that gives H; with a named wavelet, which corrects nothing, the paper's plain one."""
     if study.settings.wavelet:
-        return replace(window_spectrum(study), ruler=scale_unit(study))
+        return window_spectrum(study)
     return replace(
         mean_spectrum(fit(study, coefficient_estimator(study)), study.settings.seed), ruler=scale_unit(study)
     )
@@ -42,7 +42,8 @@ def window_spectrum(study: Study) -> Spectrum:
         return np.column_stack([-slope(x, y), 10 * np.std(y - np.outer(slope(x, y), x), axis=1)])
 
     line, logs = (merged.estimate(statistic, "rings", at_once=True) for statistic in (fit, np.log10))
-    return Spectrum(rings.frequencies, rings.fitted, logs, None, line[0], line[1], merged.images, merged.units)
+    counts = merged.images, merged.units
+    return Spectrum(rings.frequencies, rings.fitted, logs, None, line[0], line[1], *counts, scale_unit(study))
 
 
 def spectrum_plane(study: Study) -> Array:

@@ -9,6 +9,7 @@ from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.features.cascade.analysis import NO_RATIOS
 from scaleinv.features.exponents.estimators import cells_for
 from scaleinv.features.exponents.scaling import Scaling, coefficient_estimator, scaling
 from scaleinv.features.wavelet.learning import block_family
@@ -55,7 +56,7 @@ def _drawn(batch: Batch, family: Family, seed: int) -> Drawn:
     moments = merged.mean("moments")
     by_level = moments.mean(axis=-1)
     if not (by_level[:, 0] > 1e-6).all():
-        raise ScaleinvError("the fine levels have no coefficients but zeros and masked ones, so there are no ratios")
+        raise ScaleinvError(NO_RATIOS)
     first, second = np.log(by_level[0] / by_level[-1]) / (len(by_level) - 1)
     energies = moments[:-1, 1].sum(axis=0)
     sigma = np.sqrt(max(second - 2 * first, 0))

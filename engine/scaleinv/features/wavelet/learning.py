@@ -1,18 +1,16 @@
 """Learning Ψ from a set, and choosing the wavelet that an analysis uses."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 
 from scaleinv import features, io
-from scaleinv.compute.runner import preview, remembered, tick
+from scaleinv.compute.runner import preview, remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import by_unit
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.figures.parts import counted_units, wavelet_label
-from scaleinv.maths.arrays import Array, shrink, unit
-from scaleinv.maths.resampling import Estimate, jackknifed
+from scaleinv.maths.arrays import Array, shrink
 from scaleinv.maths.wavelets import dwt, learning
 from scaleinv.maths.wavelets.family import Family, Mother, haar
 from scaleinv.memory import only_while
@@ -84,16 +82,6 @@ def _learning(batch: Batch, align: bool, seed: int, eta: float) -> Learning | No
 def alignment_control(study: Study) -> Learning:
     """What the same learning makes of phase-scrambled copies, which have no edges."""
     return learn(study.varied(scramble=True))
-
-
-def wavelet_estimate(study: Study, statistic: Callable[[Array], float]) -> Estimate:
-    """A statistic of the learnt Ψ, with an interval from relearning it without each fold of the units."""
-    learnt = learn(study)
-    total, left_out = learnt.mean.values * learnt.mean.images, []
-    for fold in learnt.mean.folds if learnt.mean.units > 1 else ():
-        tick()
-        left_out.append(statistic(unit(learning.optimal_wavelet(total - fold, study.settings.eta))))
-    return jackknifed(statistic(learnt.psi.values), left_out)
 
 
 @remembered

@@ -1,4 +1,4 @@
-"""The usual estimate of information, with each image left out in turn, so that differences can be paired."""
+"""The usual estimate of information, with each unit left out in turn, so that differences can be paired."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from scaleinv.maths.resampling import Estimate, jackknifed
 
 
 def excess_replicates(first: Array, second: Array, shuffled: Array, images: Array, count: int) -> Array:
-    """The bits of `first` with `second`, less those with its shuffled copy: of all pairs, then without each image."""
+    """The bits of `first` with `second`, less those with its shuffled copy: of all pairs, then without each unit."""
     cells = (images * BINS + first) * BINS
     real, control = (
         _bits(left_out(np.bincount(cells + other, minlength=count * BINS**2).reshape(count, BINS, BINS)))
@@ -24,7 +24,7 @@ def left_out(parts: Array) -> Array:
 
 
 def from_replicates(replicates: Array) -> Estimate:
-    """From a statistic of each row of `left_out`. It has no interval if it rests on one image alone."""
+    """From a statistic of each row of `left_out`. It has no interval if it rests on one unit alone."""
     return jackknifed(float(replicates[0]), replicates[1:].tolist())
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import ROUNDING
-from scaleinv.maths.resampling import Estimate, jackknifed
 
 BINS = 32
 EQUAL_WIDTH_BINS = 2048
@@ -35,19 +34,6 @@ def bits(counts: Array) -> float:
 def shared_bits(first: Array, second: Array) -> float:
     """Between two arrays of `rank_bins`."""
     return bits(np.bincount(first * BINS + second, minlength=BINS * BINS).reshape(BINS, BINS))
-
-
-def excess_bits(first: Array, second: Array, folds: Array, rng: np.random.Generator) -> Estimate:
-    """`shared_bits` less that of a shuffled copy, with an interval from leaving out each fold of the pairs."""
-    count = int(folds.max()) + 1
-    real, shuffled = (
-        np.bincount((folds * BINS + first) * BINS + other, minlength=count * BINS**2).reshape(count, BINS, BINS)
-        for other in (second, rng.permutation(second))
-    )
-    whole, whole_shuffled = real.sum(axis=0), shuffled.sum(axis=0)
-    used = np.flatnonzero(real.any(axis=(1, 2)))
-    left_out = [bits(whole - real[k]) - bits(whole_shuffled - shuffled[k]) for k in used] if len(used) > 1 else []
-    return jackknifed(bits(whole) - bits(whole_shuffled), left_out)
 
 
 def equal_width_bits(first: Array, second: Array) -> float:

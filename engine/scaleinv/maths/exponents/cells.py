@@ -50,7 +50,8 @@ def cell_sums(field: Field, known: Known, progress: Callable[[int, int], None]) 
 
 def _instrument(field: Field, known: Known) -> tuple[float, float]:
     """Not from the whole, since a patchwork's spectrum bends as if it had noise. Noise shows where it is quiet."""
-    variance = 1.0 if field.log_floor is None else field.energy / field.values.size
+    area = field.values.size if field.mask is None else np.count_nonzero(~field.mask)
+    variance = 1.0 if field.log_floor is None else field.energy / area
     found, local = [], Known(known.blur, None if known.noise else known.noise)
     for values, mask in _test_squares(field) if None in (known.blur, known.noise) else ():
         rings = ring_spectrum(without_bow(values, mask), mask)

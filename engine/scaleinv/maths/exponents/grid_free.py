@@ -27,7 +27,7 @@ from scaleinv.maths.exponents.power_law import PowerLaw, power_law
 from scaleinv.maths.exponents.pyramid import NUMBERS, SAMPLE_STEPS
 from scaleinv.maths.exponents.rings import before_filling, merged, ring_spectrum
 from scaleinv.maths.exponents.sectors import by_angle
-from scaleinv.maths.images.contrast import ROUNDING, Field, grey_step
+from scaleinv.maths.images.contrast import ROUNDING, Field, rounding_step
 from scaleinv.maths.images.squaring import squared
 from scaleinv.maths.images.two_valued import TWO_VALUED, is_two_valued
 
@@ -42,6 +42,7 @@ LEAST_SIGNAL = 0.9
 WANDER_SHARE = 0.1
 # On a Gaussian surface: the variance of ln L, and the error of c2 times the root of the number of values.
 GAUSSIAN_VARIANCE, C2_ERROR = 0.06, 0.18
+FEW_VALUES_BIAS = 0.11  # that variance reads low by this, over the number of values
 # What each of the leaders' curves gains with the variance of ln L.
 BY_VARIANCE = np.r_[LEADER_ORDERS**2 / 2, LEADER_ORDERS, 0, 1, 0, 1]
 
@@ -50,7 +51,7 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
     if is_two_valued(field.values, field.mask):
         return Measurement({}, field.origin, problem=TWO_VALUED)
     field = squared(field)
-    tiles = Tiles(field, offsets=not known.perfect)
+    tiles = Tiles(field, offsets=not known.as_recorded)
     spectra, areas, roughness, offsets = [], [], [], False
     for tile in tiles:
         spectra.append(ring_spectrum(tile.levelled, tile.mask, tile.offsets))
@@ -78,7 +79,7 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
     trusted = distinct & (signal >= LEAST_SIGNAL) & (scales >= law.instrument.spoilt_below)
     allowed = ["scan-line offsets"] if offsets else []
 
-    step = grey_step(field.values if field.mask is None else field.values[::3][~field.mask[::3]], fewest_levels=8)
+    step = rounding_step(field)
 
     def summed(tiles: Tiles) -> tuple[LocalSums, Ladder, Ladder]:
         sums = LocalSums(tiles.shape, max(cells, CELLS), blur, norm, step)
@@ -88,7 +89,7 @@ def measure(field: Field, known: Known, norm: float, cells: int = 1) -> Measurem
 
     sums, coefficients, leaders = summed(tiles)
     flat_share = sums.flat_area / sum(areas)
-    if not known.perfect and _only_tone(leaders):
+    if not known.as_recorded and _only_tone(leaders):
         sums, coefficients, leaders = summed(Tiles(replace(field, values=sums.tone.undone(field.values)), True))
         allowed.append("a tone curve")
     if cells == 1:
@@ -172,7 +173,9 @@ def _gaussian_drift(sums: LocalSums, scales: Array) -> Array:
     widths = scales / pyramid.SCALE_PER_SIGMA
     rounded_spacing = -0.0075 * (sums.spacings / widths - pyramid.SPACING_PER_SIGMA)
     coarse_stencil = 0.0008 / widths**6
-    few_values = -0.11 * np.cumsum(np.diff(sums.spacings**2, prepend=0) * (sums.areas > 0) / np.maximum(sums.areas, 1))
+    few_values = -FEW_VALUES_BIAS * np.cumsum(
+        np.diff(sums.spacings**2, prepend=0) * (sums.areas > 0) / np.maximum(sums.areas, 1)
+    )
     return rounded_spacing + coarse_stencil + few_values
 
 

@@ -49,6 +49,7 @@ class Known:
 
     blur: float | None = None  # the standard deviation of the spot, in pixels
     noise: float | None = None  # its standard deviation, as a share of the image's
+    as_recorded: bool = False  # whether scan-line offsets and a tone curve are left in
 
     @property
     def perfect(self) -> bool:

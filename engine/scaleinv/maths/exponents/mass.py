@@ -9,6 +9,7 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array, floor_power_of_two
 from scaleinv.maths.images.contrast import unmarked_extent
+from scaleinv.maths.resampling import jackknife_error
 
 SET_ORDERS = np.array([0, 0.5, 1, 2, 3, 4])
 DENSITY_ORDERS = np.array([-2, -1, *SET_ORDERS])
@@ -117,7 +118,7 @@ def fitted(boxes: BoxSums, chosen: tuple[float, float] | None) -> MassFit | None
     weights, errors = _solution(terms if bends else terms[:, :2])
     lines = curves @ _solution(terms[:, :2])[0].T
     slopes, model, excess = lines[0, ..., 1], lines[0] @ terms[:, :2].T, np.zeros(len(orders))
-    doubt = _jackknifed(lines[..., 1])
+    doubt = jackknife_error(lines[1:, ..., 1])
     if bends:
         bent, model[0] = _with_bends(curves[0, 0], terms, weights)
         change = np.clip(bent - slopes[0], -GREATEST_CHANGE, GREATEST_CHANGE)
@@ -135,7 +136,7 @@ def fitted(boxes: BoxSums, chosen: tuple[float, float] | None) -> MassFit | None
         found[0],
         found[1],
         found[2],
-        np.stack([gaps[0], _jackknifed(gaps)]),
+        np.stack([gaps[0], jackknife_error(gaps[1:])]),
         counts[0].T,
         drawn,
         lines[0, 0, :, 1],
@@ -161,10 +162,6 @@ def _solution(terms: Array) -> tuple[Array, Array]:
     priors = np.array([np.inf, np.inf, PIXEL_BEND, OUTLINE_BEND])[: terms.shape[1]]
     covariance = np.linalg.inv(terms.T @ terms / SCATTER**2 + np.diag(priors**-2.0))
     return covariance @ terms.T / SCATTER**2, np.sqrt(np.diag(covariance))
-
-
-def _jackknifed(replicates: Array) -> Array:
-    return np.sqrt((len(replicates) - 2) * replicates[1:].var(axis=0))
 
 
 def _running_totals(values: Array, reach: int) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.ladder import ORDERS, RUNGS
-from scaleinv.maths.images.contrast import Field, grey_step
+from scaleinv.maths.images.contrast import Field, rounding_step
 from scaleinv.maths.wavelets.coefficients import with_first_centres
 from scaleinv.maths.wavelets.family import Family
 
@@ -32,8 +32,7 @@ def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> Mom
             values = part.ravel() if field.mask is None else part[~np.isnan(part)]
             sums[cell, row], size = kernels.power_sums(values)
             largest[row] = max(largest[row], size)
-    # With very few levels an image is a drawing, and not a rounded measurement.
-    step = grey_step(field.values if field.mask is None else field.values[::3][~field.mask[::3]], fewest_levels=8)
+    step = rounding_step(field)
     return MomentSums(sums, largest, field.short_side, step)
 
 

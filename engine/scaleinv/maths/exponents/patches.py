@@ -8,7 +8,7 @@ import numpy as np
 from scaleinv.maths.arrays import Array, slope_weights
 from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.cells import AREA, ENERGY, LAYERS, LEADERS, LOGS, SQUARES, Cells
-from scaleinv.maths.exponents.grid_free import C2_ERROR, GAUSSIAN_VARIANCE, LEAST_SIGNAL
+from scaleinv.maths.exponents.grid_free import C2_ERROR, FEW_VALUES_BIAS, GAUSSIAN_VARIANCE, LEAST_SIGNAL
 
 HURSTS = np.linspace(-1.2, 1.9, 32)
 FREQUENCIES = (np.arange(96) + 0.5) / 192
@@ -97,7 +97,10 @@ class PatchEstimator:
         variances = sums[SQUARES] / areas - (sums[LOGS] / areas) ** 2
         # A variance about its own mean reads low, by the factor that the whole image's estimate also uses.
         line = slope_weights(np.log(self._scales[self._for_c2]), 1 / spacings**2)
-        c2, excess = np.tensordot(line, variances + 0.11 / values, 1), np.maximum(variances[0] - GAUSSIAN_VARIANCE, 0)
+        c2, excess = (
+            np.tensordot(line, variances + FEW_VALUES_BIAS / values, 1),
+            np.maximum(variances[0] - GAUSSIAN_VARIANCE, 0),
+        )
         error = (C2_ERROR + 2 * excess) / np.sqrt(values[0])
         return np.stack([c2, error]), np.exp(4 * np.minimum(np.nan_to_num(excess), 0.6))
 

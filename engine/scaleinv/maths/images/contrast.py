@@ -132,3 +132,8 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
 
 def _used(luminance: Array, mask: Array | None) -> int:
     return luminance.size - (0 if mask is None else int(np.count_nonzero(mask)))
+
+
+def rounding_step(field: Field) -> float:
+    """With very few levels an image is a drawing, and not a rounded measurement."""
+    return grey_step(field.values if field.mask is None else field.values[::3][~field.mask[::3]], fewest_levels=8)

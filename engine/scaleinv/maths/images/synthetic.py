@@ -9,7 +9,7 @@ import numpy as np
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array, octave_of
-from scaleinv.maths.images.surfaces import Keep, afresh, frequencies, integrated, surface
+from scaleinv.maths.images.surfaces import Keep, afresh, surface
 
 KINDS = {
     "brownian": "Brownian surface",
@@ -117,13 +117,6 @@ class Recipe:
         if self.kind == "log-normal":
             return rng.lognormal(-self.c1 * ln2, np.sqrt(abs(self.c2) * ln2), shape)
         return 2.0**-self.gamma * self.beta ** rng.poisson((2 - self.dimension) * ln2, shape)
-
-
-def brownian(side: int, hurst: float, rng: np.random.Generator) -> Array:
-    """The spectrum f^−(2+2H), cropped from a periodic surface twice as wide so that it does not wrap."""
-    from scipy import fft
-
-    return integrated(fft.rfft2(rng.standard_normal((2 * side, 2 * side))), frequencies(2 * side), hurst)
 
 
 def gasket(side: int, rng: np.random.Generator | None) -> Array:
