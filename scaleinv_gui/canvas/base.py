@@ -66,9 +66,10 @@ class ColourBar(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(self.WIDTH, 100)
 
-    def describe(self, picture: Picture) -> None:
+    def describe(self, picture: Picture | None) -> None:
+        """With none it is blank, and keeps its room so that like pictures stay the same size."""
         before, self._picture = self._picture, picture
-        if not before or any(getattr(before, n) != getattr(picture, n) for n in ("limits", "palette", "quantity")):
+        if (before and before.colouring) != (picture and picture.colouring):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, QRectF, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from scaleinv.figures.description import Pane, Picture, Plot
+from scaleinv.figures.description import Figure, Pane, Picture, Plot
 from scaleinv_gui.canvas.base import PaneWidget
 from scaleinv_gui.canvas.picture import PictureWidget
 from scaleinv_gui.canvas.plot import PlotWidget
@@ -72,7 +72,7 @@ class FigureWidget(QWidget):
         self.panes[place : place + 1] = [widget]
         self._put_in_place(place, widget)
         if isinstance(widget, PictureWidget) and isinstance(pane, Picture):
-            widget.display(pane, self.drawing.pyramids[id(pane.values)])
+            widget.display(pane, self.drawing.pyramids[id(pane.values)], _borrows_bar(self.drawing.figure, place))
         elif isinstance(widget, PlotWidget) and isinstance(pane, Picture):
             widget.display_picture(pane)
         else:
@@ -106,6 +106,16 @@ class FigureWidget(QWidget):
         for widget, other in pictures:
             if link and other == link:
                 widget.zoom_to(rectangle)
+
+
+def _borrows_bar(figure: Figure, place: int) -> bool:
+    """Whether the next pane in its row has the same colour bar."""
+    pair = figure.panes[place : place + 2]
+    colourings = [pane.colouring for pane in pair if isinstance(pane, Picture)]
+    if len(colourings) < 2 or colourings[0] != colourings[1]:
+        return False
+    first, second = figure.places[place : place + 2]
+    return first[0] == second[0]
 
 
 def words_of(pane: Pane | None) -> str:

@@ -79,7 +79,7 @@ class PictureWidget(PaneWidget):
         self.view.scene().sigMouseClicked.connect(self._on_clicked)
         self.view.scene().sigMouseMoved.connect(self._on_moved)
 
-    def display(self, picture: Picture, pyramid: list[Array]) -> None:
+    def display(self, picture: Picture, pyramid: list[Array], borrows_bar: bool) -> None:
         before = (self._bounds(), self.picture.aspect) if self.picture else None
         if self._corners and not (picture.on_polygon and self.picture and self.picture.values is picture.values):
             self._give_up_polygon()
@@ -87,7 +87,7 @@ class PictureWidget(PaneWidget):
         self.set_title(picture.title)
         draws = picture.on_polygon or (picture.on_box and not picture.grab)
         self.view.viewport().setCursor(Qt.CursorShape.CrossCursor if draws else Qt.CursorShape.ArrowCursor)
-        self._bar.describe(picture.over or picture)
+        self._bar.describe(None if borrows_bar else picture.over or picture)
         if (self._bounds(), picture.aspect) != before:
             self._zoom = None
             self._arrange()

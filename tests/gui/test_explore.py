@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QLabel
 from scaleinv.cli import main
 from scaleinv.figures.description import number
 from scaleinv.model.document import setting
+from scaleinv_gui.canvas.base import ColourBar
 
 
 def analysed(paths, out, *options):
@@ -98,6 +99,14 @@ def test_sliders_rebuild_the_whole_image(opened):
     assert "SNR over 100 dB, SSIM 1.000" in opened.figure("reconstruction").note
     opened.click("grid")
     assert len(opened.figure("reconstruction").panes) == 15
+
+
+def test_a_row_of_like_pictures_has_one_colour_bar(opened):
+    def painted(pane):
+        image = pane.findChild(ColourBar).grab().toImage()
+        return len({image.pixel(7, y) for y in range(image.height())}) > 10
+
+    assert [painted(pane) for pane in opened.window.panel("reconstruction").canvas.panes] == [False, True, True]
 
 
 def test_zoom_is_linked(opened):

@@ -234,6 +234,12 @@ class Picture:
         object.__setattr__(self, "strokes", [Strokes.of(list(outlines)) for _, outlines in alike])
 
     @property
+    def colouring(self) -> tuple[object, ...]:
+        """Equal for pictures that can share a colour bar."""
+        keyed = self.over or self
+        return keyed.quantity, keyed.palette, *keyed.limits, self.axes is None
+
+    @property
     def aspect(self) -> float:
         """Its true height over its width."""
         rows, columns = self.values.shape

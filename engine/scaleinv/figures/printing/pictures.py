@@ -28,7 +28,7 @@ class DrawnPicture(DrawnPane):
         self._bar: Any = None
         self._draw(width * dpi)
         self._outline()
-        self.colouring: Hashable = (self._keyed.quantity, self._keyed.palette, *self._keyed.limits, self.has_axes)
+        self.colouring = picture.colouring
 
     @property
     def magnification(self) -> Hashable:
