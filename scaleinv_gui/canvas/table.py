@@ -131,7 +131,8 @@ class TableWidget(PaneWidget):
         spare = max(self.width() - 24 - sum(widths), 0) // len(widths)
         for column, width in enumerate(widths):
             self.view.setColumnWidth(column, width + spare)
-        room = (self.height() - self.view.horizontalHeader().sizeHint().height() - 2) // len(table.rows)
+        heading = self.view.horizontalHeader().sizeHint().height() + (metrics.lineSpacing() + 2 if table.title else 0)
+        room = (self.height() - heading - 2) // len(table.rows)
         self.view.verticalHeader().setDefaultSectionSize(min(max(room, metrics.height() + 3), 2 * metrics.height() + 6))
 
     def _select(self) -> None:

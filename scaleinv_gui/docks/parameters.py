@@ -18,6 +18,7 @@ class Parameters(QTabWidget):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._session, self._showing = session, list[Panel[Any]]()
         self._only: Sequence[str] = ()
+        self._chosen_tab = 0
         self.rows: dict[str, tuple[QFormLayout, QWidget]] = {}
         forms: dict[str, QFormLayout] = {}
         for name, declared in options_of(Settings).items():
@@ -36,8 +37,13 @@ class Parameters(QTabWidget):
 
     def show_for(self, panels: list[Panel[Any]], only: Sequence[str] = ()) -> None:
         """The settings that affect these panels, or else `only` those named."""
+        was_narrowed = bool(self._only)
+        if not was_narrowed:
+            self._chosen_tab = self.currentIndex()
         self._showing, self._only = panels, only
         self._follow()
+        if was_narrowed and not only:
+            self.setCurrentIndex(self._chosen_tab)
 
     def reveal(self, name: str) -> QWidget:
         form, widget = self.rows[name]

@@ -37,6 +37,14 @@ def test_the_picture_and_its_numbers_follow_a_slider(app, making):
     assert list(map(float, numbers(making)["Exponent"])) == pytest.approx([2, 2], abs=0.08)
 
 
+def test_leaving_it_brings_back_the_tab_of_settings(app, making):
+    tabs = app.window.parameters
+    assert tabs.tabText(tabs.currentIndex()) == "Input"
+    app.window.go_to("Explore")
+    app.settle()
+    assert tabs.tabText(tabs.currentIndex()) == "Basics"
+
+
 def test_a_contrast_that_cannot_be_reached_leaves_no_picture(app, making):
     making.form.fields["rms"].box.setValue(1.5)
     app.settle()

@@ -72,7 +72,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         f"{len(judging.samples)} more, all dithered by one grey level ({block_label(fitting)}). The plots stop at 10⁻⁴."
     )
     answer = _answer(max(one.value for one in finest["normalised"].values()), joint.get(levels[-1]))
-    return Figure(panes, note, ["aaaabbbbccccddddd", "aaaabbbbcccceeeee"], answer=answer)
+    return Figure(panes, note, ["aaaabbbbccccddddd"] * 7 + ["aaaabbbbcccceeeee"] * 6, answer=answer)
 
 
 def _answer(pairwise: float, joint: Estimate | None) -> str:

@@ -92,7 +92,7 @@ def _answer(study: Study, learnt: Learning) -> str:
         return f"The wavelet learnt from {images} matches an ideal edge by {overlap}."
     if study.settings.align:
         return f"Aligning gives a {overlap} match with an edge, but does much the same for scrambled copies."
-    return f"Learning a wavelet takes more than these {images}, so other panels use the {block_label(study)}."
+    return f"Learning a wavelet takes more than {images}, so other panels use the {block_label(study)}."
 
 
 def _detectors(family: Family) -> Array:
