@@ -1,7 +1,9 @@
 import os
 from pathlib import Path
 
+import numpy  # noqa: F401 (its BLAS must be loaded to be limited)
 import pytest
+from threadpoolctl import threadpool_limits
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -13,6 +15,13 @@ def private_folders(tmp_path_factory, monkeypatch):
     for name in ("SCALEINV_CACHE_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(name, str(home / name.lower()))
     monkeypatch.delenv("SCALEINV_CACHE_MB", raising=False)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_blas_thread():
+    """As in the window, the commands and the API, so that results can be compared to the last digit."""
+    with threadpool_limits(1):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -5,11 +5,12 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from scaleinv import features
 from scaleinv.compute.runner import Runner
@@ -65,6 +66,7 @@ Images: TypeAlias = PathLike | Array | Image | Iterable["Images"] | Mapping[str,
 T = TypeVar("T")
 Own = TypeVar("Own", bound="Analysis")
 Arguments = ParamSpec("Arguments")
+_thread_pools = cache(ThreadpoolController)
 MOST_ATTEMPTS = 3
 
 
@@ -170,7 +172,8 @@ def measuring(method: Callable[Concatenate[Own, Arguments], T]) -> Callable[Conc
 
     @wraps(method)
     def run(self: Own, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> T:
-        with self.runner.running():
+        # Split among threads, a matrix product's last digits would depend on the number of cores.
+        with self.runner.running(), _thread_pools().limit(limits=1, user_api="blas"):
             self._follow_files()
             for _ in range(MOST_ATTEMPTS):
                 try:

@@ -2,9 +2,11 @@ import json
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import plain
 import scaleinv
+from scaleinv.memory import MEMORY
 
 
 def rounded(content):
@@ -25,3 +27,14 @@ def test_a_dask_cluster_gives_the_same_results(tmp_path, monkeypatch):
     alone = scaleinv.Analysis(paths).results(*keys)
     assert rounded(spread) == rounded(alone)
     assert spread["tau"]["images"] == 4
+
+
+def test_the_callers_blas_threads_change_no_digit_and_are_given_back():
+    images, found = scaleinv.synthetic("brownian", 1, side=256), []
+    for threads in (1, 3):
+        MEMORY.clear()
+        with threadpool_limits(threads):
+            before = threadpool_info()
+            found.append(scaleinv.Analysis(images).results("log_cumulants")["log_cumulants"])
+            assert threadpool_info()[: len(before)] == before
+    np.testing.assert_equal(*found)
