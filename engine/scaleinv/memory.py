@@ -18,7 +18,7 @@ T = TypeVar("T")
 MISSING: Any = object()
 BUDGET_MEGABYTES = 512
 ENTRY_BYTES = 600  # a key, and its places in the cache's tables
-MOST_MEASURED = 256  # items of one collection; they stand for the rest
+MOST_MEASURED = 32  # items of one collection; they stand for the rest
 # Checks that what a value was made from, beyond its key, still holds; each by a name.
 Conditions: TypeAlias = dict[Hashable, Callable[[], bool]]
 _conditions: ContextVar[Conditions | None] = ContextVar("conditions", default=None)

@@ -93,35 +93,30 @@ def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tupl
     """Each sample with why it cannot be used, or else its fingerprint and summary."""
     executor, tasks = current().executor, [task, (fingerprint,), *batch.also]
     names = [key_of(batch.preparation, one) for one in tasks]
-    queue: deque[tuple[Sample, Any, Future[Any] | None]] = deque()
+    queue: deque[tuple[Sample, list[Any], dict[int, Task], Future[Any] | None]] = deque()
 
     def finish_oldest() -> tuple[Sample, str | int, Any]:
-        sample, outcome, future = queue.popleft()
-        if outcome is MISSING:
+        sample, known, lacking, future = queue.popleft()
+        if lacking:
             while future and not wait([future], 0.02).done:
                 report(what, 0, 0)
-            outcome = future.result() if future else summarise(sample, batch.preparation, tasks)
-            kept = (
-                {names[1]: outcome}
-                if isinstance(outcome, str)
-                else dict(list(zip(names, outcome, strict=True))[bulky:])
-            )
-            for name, value in kept.items():
-                MEMORY.put((sample.identity, name), value)
-        return (sample, outcome, None) if isinstance(outcome, str) else (sample, outcome[1], outcome[0])
+            outcome = future.result() if future else summarise(sample, batch.preparation, [*lacking.values()])
+            for place, value in [(1, outcome)] if isinstance(outcome, str) else zip(lacking, outcome, strict=True):
+                known[place] = value
+                if place or not bulky:
+                    MEMORY.put((sample.identity, names[place]), value)
+        return sample, known[1], known[0]
 
     def in_order() -> Iterator[tuple[Sample, str | int, Any]]:
         for sample in batch.samples:
-            known = [MEMORY.get((sample.identity, name)) for name in names]
-            outcome = MISSING if any(one is MISSING for one in known) else known
-            if isinstance(known[1], str):
-                outcome = known[1]
-            if outcome is MISSING:
+            known, work = [MEMORY.get((sample.identity, name)) for name in names], None
+            unusable = isinstance(known[1], str)
+            if lacking := {place: tasks[place] for place, one in enumerate(known) if one is MISSING and not unusable}:
                 tick()
                 if sample.shape[0] * sample.shape[1] > PIXELS_IN_FLIGHT:  # it needs the room that another like it holds
                     MEMORY.drop_larger_than(4 * PIXELS_IN_FLIGHT)
-            work = executor and outcome is MISSING and executor.submit(summarise, sample, batch.preparation, tasks)
-            queue.append((sample, outcome, work or None))
+                work = executor.submit(summarise, sample, batch.preparation, [*lacking.values()]) if executor else None
+            queue.append((sample, known, lacking, work))
             # Very large images are taken one at a time, so that memory holds only one.
             room = min(IN_FLIGHT, PIXELS_IN_FLIGHT // max(sample.shape[0] * sample.shape[1], 1))
             while len(queue) >= max(room if executor else 1, 1):

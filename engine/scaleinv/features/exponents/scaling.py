@@ -69,7 +69,7 @@ class Scaling:
     def samples(self) -> list[Sample]:
         return [one.sample for one in self.fit.images]
 
-    @property
+    @cached_property
     def images(self) -> int:
         return sum(sample not in self.fit.left_out for sample in self.samples)
 
@@ -109,7 +109,7 @@ class Scaling:
     def power_law(self) -> bool:
         return not (self.bent or self.broken)
 
-    @property
+    @cached_property
     def fault(self) -> str:
         """What puts the exponents themselves in doubt."""
         fit = self.fit
