@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -182,13 +183,16 @@ def sets(folder):
             values -= values.mean()
             values /= values.std()
 
-    def cold(count, threads):
+    def cold(count, threads, **settings):
         disk.clear()
         os.sync()
         with ThreadPoolExecutor(threads) as executor:
-            return seconds(lambda: scaleinv.Analysis(paths[:count], executor=executor).results("wavelet", "tau"))
+            analysis = partial(scaleinv.Analysis, paths[:count], executor=executor, **settings)
+            return seconds(lambda: analysis().results("wavelet", "tau"))
 
     cold(10, 1)
+    cold(10, 1, wavelet="db3", as_recorded=True)
+    dyadic = cold(FILES, 1, wavelet="db3", as_recorded=True)
     floor, few, one, two = seconds(standardise), cold(100, 1), cold(FILES, 1), cold(FILES, 2)
     again = seconds(lambda: scaleinv.Analysis(paths).results("wavelet", "tau"))
     times = f"{one:.1f} s against {floor:.1f} s; {again:.1f} s from the cache"
@@ -200,6 +204,8 @@ def sets(folder):
     )
     row("The same", "1.7× from two cores", f"{one / two:.2f}×", one / two >= 1.7)
     row("The same", "linear: about 10× the time of 100", f"{one / few:.1f}×", one / few < 12)
+    measured = f"{dyadic / floor:.1f}× ({dyadic:.1f} s)"
+    row("With `--wavelet db3 --as-recorded`", "within 4× of the same", measured, dyadic < 4 * floor)
 
 
 def in_window(measurement, *paths):
