@@ -25,6 +25,8 @@ class OutlinesItem(pg.GraphicsObject):
         self._closed = True
 
     def display(self, strokes: Sequence[Strokes], area: QRectF) -> None:
+        if not (strokes or self._strokes) and area == self._area:
+            return  # an update would have the picture under it painted again
         self.prepareGeometryChange()
         self._strokes, self._area, self._paths = strokes, area, (None, [])
         self.update()
