@@ -16,7 +16,7 @@ from scaleinv.export.latex import latex
 from scaleinv.export.presets import PRESETS
 from scaleinv.features.reconstruction.panel import grid_levels
 from scaleinv.figures import fonts
-from scaleinv.figures.description import Axis, Figure, Picture, Plot, Ruler, tick_texts
+from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, Ruler, Table, tick_texts
 from scaleinv.figures.page import Page
 from scaleinv.figures.printing.canvas import canvas_of
 
@@ -84,6 +84,29 @@ def test_edits_reach_the_page_and_come_back_from_the_project(analysis, folder, t
     analysis.save(tmp_path / "study.scaleinv")
     scaleinv.Analysis(tmp_path / "study.scaleinv").export_composition("Mine", tmp_path / "second.svg")
     assert (tmp_path / "first.svg").read_bytes() == (tmp_path / "second.svg").read_bytes()
+
+
+def log_plots(low, high):
+    ends = np.array([low, high])
+    plot = Plot("", Axis("f", log=True, limits=(low, high)), Axis("S", log=True), [Curve(ends, ends**-2.0)])
+    return Figure([plot, plot], "", columns=2)
+
+
+@pytest.mark.parametrize(("low", "high"), [(0.02, 0.55), (0.011, 0.9), (3, 80), (2.2, 9), (0.004, 0.5)])
+def test_a_narrow_logarithmic_axis_has_two_ticks_or_more(low, high):
+    assert min(len(axes.get_xticks()) for axes in canvas_of(log_plots(low, high), Page(85)).axes) >= 2
+
+
+def test_columns_too_narrow_for_their_plots_are_refused():
+    with pytest.raises(ScaleinvError, match="wider figure"):
+        canvas_of(log_plots(1, 100), Page(50, font_size=12))
+
+
+def test_a_wide_table_keeps_long_names_whole():
+    name = "multifractal_hurst=0.3_c2=-0.04_seed=0000.png"
+    table = Table("", ["Image", *(f"measure {k}" for k in range(16))], [[name, *[0.5] * 16]] * 8)
+    canvas = canvas_of(Figure([table], ""), Page(180))
+    assert {text.get_text() for text in canvas.texts if "fractal" in text.get_text()} == {name}
 
 
 def test_a_pane_that_cannot_be_drawn_is_named_and_nothing_is_saved(analysis, tmp_path):

@@ -101,7 +101,7 @@ def _exponents(study: Study) -> tuple[list[str], list[str]]:
             how = "each taken over four curvatures at its own scale"
         scales = fit_text(study, leaders.scaling, rungs=True)
         sentences.append(
-            f"Log-cumulants come from {kind} (Wendt et al. 2009; {scales}), {how}, "
+            f"Log-cumulants, and the τ listed with them, come from {kind} (Wendt et al. 2009; {scales}), {how}, "
             f"leaving out flat areas ({leaders.flat_share:.1%})."
         )
         references.append(WENDT)

@@ -23,7 +23,7 @@ def draw(study: Study, shown: Scope) -> Figure:
     if result.log_poisson:
         named |= {f"log-Poisson {name}": result.log_poisson[k] for k, name in enumerate(("γ", "β", "D∞"))}
     named["bend of the fit"] = scaling.bend
-    named |= {f"τ at p = {order:g}": scaling.tau[k] for k, order in enumerate(scaling.orders)}
+    named |= {f"τ at p = {order:g} (leaders)": scaling.tau[k] for k, order in enumerate(scaling.orders)}
     rows: list[list[str | float]] = [
         [name, float(one.value), float(one.low), float(one.high)] for name, one in named.items()
     ]

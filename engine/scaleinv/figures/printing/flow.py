@@ -5,11 +5,13 @@ from functools import cache
 
 import numpy as np
 
+from scaleinv.errors import ScaleinvError
 from scaleinv.figures.description import Picture, Plot
 from scaleinv.figures.printing.lettering import em
 
 # In units of the font size: the narrowest that a pane may be, and what its axes' labels take of that.
 PLOT_EMS, PICTURE_EMS, LABEL_EMS = 14, 7.2, 4.5
+LEGIBLE_EMS = 8  # a plot in a narrower column is all labels
 TALLEST_PICTURE_EMS = 26
 MOST_ACROSS = 5
 
@@ -20,6 +22,8 @@ def gap() -> float:
 
 def rows_of(panes: Sequence[Plot | Picture], width: float, columns: int) -> list[Sequence[Plot | Picture]]:
     if columns:
+        if columns > 1 and not all(map(_is_bare, panes)) and (width + gap()) / columns - gap() < LEGIBLE_EMS * em():
+            raise ScaleinvError(f"plots in {columns} columns need a wider figure or a smaller font")
         return [panes[start : start + columns] for start in range(0, len(panes), columns)]
 
     def cost(row: Sequence[Plot | Picture]) -> float:

@@ -8,7 +8,7 @@ from scaleinv.figures.description import Table
 from scaleinv.figures.printing.lettering import em, line_height, width_of, wrapped
 
 MOST_ROWS = 60
-# Cells wrap at the first of these widths that lets the table fit.
+# Cells wrap at the first of these widths that lets the table fit, or else at the one that keeps it shortest.
 WIDEST_EMS = (30, 13, 9.5, 8.5)
 WIDEST_GAP_EMS = 6
 
@@ -20,12 +20,17 @@ class PrintedTable:
         self._rules: list[float] = []
         gap = 0.9 * em()
         rows = [table.columns, *map(table.texts, table.rows[:MOST_ROWS])]
-        for ems in (*WIDEST_EMS, WIDEST_EMS[2]):
+        tried = []
+        for ems in WIDEST_EMS:
             cells = [[wrapped(text, min(ems * em(), (width - gap) / 2)) for text in row] for row in rows]
             widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
-            if sum(widths) + gap * (len(widths) - 1) <= width:
+            blocks = column_blocks(table, [one + gap for one in widths], width + gap)
+            if len(blocks) == 1:
                 break
-        blocks = column_blocks(table, [one + gap for one in widths], width + gap)
+            lines = sum(max(row[c].count("\n") + 1 for c in block) for block in blocks for row in cells)
+            tried.append((lines, cells, widths, blocks))
+        else:
+            _, cells, widths, blocks = min(tried, key=lambda one: one[0])
         # Columns that are far apart are hard to read across.
         spread = max(sum(widths[c] + WIDEST_GAP_EMS * em() for c in block) for block in blocks)
         self._span = min(width, spread)

@@ -32,6 +32,8 @@ def set_ticks(ruler: Any, axis: Axis, length: float, most: int = 7) -> None:
 
     def round_values(count: int) -> list[float]:
         found = log_ticks(low, high, count) if axis.log else []
+        if len(found) < 2 and axis.log and len(finer := log_ticks(low, high, 7)) > 1:
+            found = finer[:: -(-len(finer) // count)]
         if len(found) < 2:  # a short log axis may hold no round power
             found = list(MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high))
         return [tick for tick in found if low - 1e-9 * abs(low) <= tick <= high + 1e-9 * abs(high)]

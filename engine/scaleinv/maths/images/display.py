@@ -107,12 +107,12 @@ def _solved(ordered: Array, mean: float, rms: float, bits: int, gamma: float) ->
     from scipy.optimize import brentq
 
     moments = _rounded_moments(ordered, gamma) if bits == 8 else _clipped_moments(ordered)
-    tried: list[tuple[float, float, float]] = []
+    tried: list[tuple[list[float], float, float]] = []
 
     def errors(offset: float, gain: float) -> tuple[float, float]:
         first, second = moments(offset, gain)
         found = first / mean - 1, np.sqrt(max(second - first**2, 0)) / (first or 1) / rms - 1
-        tried.append((max(map(abs, found)), offset, gain))
+        tried.append((sorted(map(abs, found), reverse=True), offset, gain))
         return found
 
     def contrast_error(log_gain: float) -> float:
