@@ -55,3 +55,7 @@ def push(text: str, run: Callable[[], object] = lambda: None, tip: str = "") -> 
     widget.setToolTip(tip)
     widget.clicked.connect(lambda: run())
     return widget
+
+
+def menu_text(text: str) -> str:
+    return text.replace("&", "&&")

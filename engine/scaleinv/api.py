@@ -24,7 +24,7 @@ from scaleinv.export.results import plain, results
 from scaleinv.export.scripted_panes import scripted_pane
 from scaleinv.export.stimuli import write_stimuli
 from scaleinv.features.directions.analysis import Directions, directions
-from scaleinv.features.exponents.scaling import Scaling, exponents
+from scaleinv.features.exponents.scaling import Scaling, exponents, hurst_scaling
 from scaleinv.features.groups.table import image_table
 from scaleinv.features.maps.analysis import exponent_map, full_size
 from scaleinv.features.mass.analysis import MassDimensions, mass_dimensions
@@ -279,7 +279,7 @@ class Analysis:
     @measuring
     def hurst(self) -> Estimate:
         """Measure H = τ₂/2."""
-        return exponents(self.study.varied(orders=(1, 2))).fit.hurst
+        return hurst_scaling(self.study).fit.hurst
 
     @measuring
     def exponents(self) -> Scaling:

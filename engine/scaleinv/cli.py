@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from scaleinv import features, io
@@ -30,6 +29,7 @@ from scaleinv.export.record import record
 from scaleinv.export.results import plain, provenance, result_keys, results
 from scaleinv.export.sections import named_sections, sections
 from scaleinv.export.stimuli import notes_of
+from scaleinv.features.exponents.instrument import ANISOTROPIC
 from scaleinv.features.maps.analysis import MAP_MEASURES, USUAL_PATCHES
 from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
 from scaleinv.features.reconstruction.panel import Rebuilding
@@ -276,7 +276,7 @@ def _progress_bar() -> Iterator[Progress]:
 @contextmanager
 def _running(options: argparse.Namespace, names_skipped: bool = True) -> Iterator[_Analysis]:
     """An analysis that uses every core."""
-    with threadpool_limits(1), ThreadPoolExecutor(min(cpu_count() or 1, 8)) as executor, _progress_bar() as progress:
+    with ThreadPoolExecutor(min(cpu_count() or 1, 8)) as executor, _progress_bar() as progress:
         analysis = _Analysis(
             options.paths,
             mask=options.mask,
@@ -321,7 +321,7 @@ def _analyze(options: argparse.Namespace) -> None:
     if hurst := content.get("hurst"):
         print(f"H = {hurst['value']:.3f}{_interval(hurst)}. {hurst['allowed_for']}")
         if hurst["anisotropic"]:
-            print("It is anisotropic, so one H does not describe every direction.")
+            print(ANISOTROPIC)
     for key in ("tau", "log_cumulants"):
         if warning := content.get(key, {}).get("warning"):
             _tell(f"{key}: {warning}")

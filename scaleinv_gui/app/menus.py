@@ -24,6 +24,7 @@ from scaleinv_gui.dialogs.messages import ask
 from scaleinv_gui.docks.making import MAKE
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.preferences import preferences
+from scaleinv_gui.widgets import menu_text
 
 if TYPE_CHECKING:
     from scaleinv_gui.dialogs.composer import Composer
@@ -161,7 +162,7 @@ class Menus(QObject):
         self._locate.setEnabled(bool(missing(self._window.session.document.entries)))
         self._recent.clear()
         for path in projects.recent:
-            _action(self._recent, printable(path).replace("&", "&&"), partial(projects.open, [path]))
+            _action(self._recent, menu_text(printable(path)), partial(projects.open, [path]))
         self._recent.setEnabled(not self._recent.isEmpty())
 
     def _list_docks(self) -> None:

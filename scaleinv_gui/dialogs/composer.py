@@ -30,7 +30,7 @@ from scaleinv.figures.description import Pane
 from scaleinv.figures.fonts import font_warning, installed_fonts, words_of
 from scaleinv.model.composition import MOST_PANES, ComposedPane, Composition, Source, unused_name
 from scaleinv.model.image import printable
-from scaleinv_gui.dialogs.composer_adding import FIRST_NAME, add_panes, menu_text
+from scaleinv_gui.dialogs.composer_adding import FIRST_NAME, add_panes
 from scaleinv_gui.dialogs.composer_page import PageForm
 from scaleinv_gui.dialogs.composer_pane import PaneForm
 from scaleinv_gui.dialogs.exporting import FIGURE_FORMATS, PREVIEW_PIXELS, Preview, refuse_changed
@@ -38,7 +38,7 @@ from scaleinv_gui.dialogs.fields import Choice, Line
 from scaleinv_gui.dialogs.messages import choose_save_path, sentence, show_failure
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
-from scaleinv_gui.widgets import button, combo_box, plain_label, push, row
+from scaleinv_gui.widgets import button, combo_box, menu_text, plain_label, push, row
 
 CHANNEL = "composer"
 SIDE_WIDTH = 280

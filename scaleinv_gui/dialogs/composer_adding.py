@@ -12,6 +12,7 @@ from scaleinv.figures.description import Figure
 from scaleinv.model.composition import ComposedPane, Composition
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
+from scaleinv_gui.widgets import menu_text
 
 FIRST_NAME = "Figure"
 
@@ -57,7 +58,3 @@ def adding_menu(session: Session, key: str, figure: Figure, parent: QWidget) -> 
         menu.addSeparator()
         menu.addAction("All of them", partial(add_panes, session, name, key, parts))
     return menu
-
-
-def menu_text(text: str) -> str:
-    return text.replace("&", "&&")

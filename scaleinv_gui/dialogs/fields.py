@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QWidget
 
 from scaleinv.model.composition import AUTOMATIC, Limits
+from scaleinv.model.options import typed_number
 
 HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
@@ -85,9 +86,9 @@ class Range(QWidget):
             line.display("" if end is None else f"{end:.12g}")
 
     def _on_entered(self, text: str) -> None:
-        texts = (line.text().strip().replace(",", ".").replace("−", "-") for line in self._lines)
+        texts = (line.text().strip() for line in self._lines)
         try:
-            low, high = (float(one) if one else None for one in texts)
+            low, high = (typed_number(one) if one else None for one in texts)
         except ValueError:
             self._refused("a limit must be a number, or left empty")
         else:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from string import ascii_lowercase
 
 from scaleinv.compute.runner import report
 from scaleinv.compute.study import Study
@@ -15,7 +14,7 @@ from scaleinv.export.restyling import restyled
 from scaleinv.export.results import plain
 from scaleinv.export.sources import panels, panes_of, part_named, pin_of
 from scaleinv.export.tables import has_numbers
-from scaleinv.figures.description import Axis, Figure, Pane, Plot
+from scaleinv.figures.description import Axis, Figure, Pane, Plot, letter
 from scaleinv.figures.page import Page
 from scaleinv.model.composition import ComposedPane, Composition, Source
 from scaleinv.model.document import Document
@@ -60,7 +59,7 @@ def draft(document: Document, composition: Composition, known: Mapping[Source, d
 def pane_label(place: int, pane: ComposedPane) -> str:
     panel = panels().get(pane.source.panel)
     title = panel.title if panel else pane.source.panel
-    return f"({ascii_lowercase[place]}) {title}" + ("" if pane.part == title else f": {pane.part}")
+    return f"({letter(place)}) {title}" + ("" if pane.part == title else f": {pane.part}")
 
 
 def composed(

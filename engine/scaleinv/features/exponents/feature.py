@@ -12,7 +12,7 @@ from scaleinv.features.exponents import hurst_panel, tau_panel
 from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
 from scaleinv.features.exponents.fitting import own_estimates
 from scaleinv.features.exponents.instrument import allowance, allowed_text, anisotropy_text
-from scaleinv.features.exponents.scaling import Scaling, exponents, fractal_dimension
+from scaleinv.features.exponents.scaling import Scaling, exponents, fractal_dimension, hurst_scaling
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample
 
@@ -38,7 +38,7 @@ def tau_keys(result: Scaling) -> dict[str, Any]:
 
 
 def _hurst(study: Study) -> dict[str, Any]:
-    result = exponents(study.varied(orders=(1, 2)))
+    result = hurst_scaling(study)
     hurst, allowed, broken, (pixel, unit) = result.fit.hurst, allowance(result.fit), result.broken, scale_unit(study)
     dimension = fractal_dimension(hurst)
     return {

@@ -9,7 +9,7 @@ from scaleinv.features.exponents.fitting import Fit
 from scaleinv.features.exponents.instrument import allowed_text, anisotropy_text
 from scaleinv.features.exponents.mean_spectrum import mean_spectrum
 from scaleinv.features.exponents.plots import Scope, analysed, fit_text, headline, roughness, scale_axis
-from scaleinv.features.exponents.scaling import exponents
+from scaleinv.features.exponents.scaling import hurst_scaling
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Span
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.rings import PER_OCTAVE
@@ -18,7 +18,7 @@ from scaleinv.maths.resampling import Estimate
 
 def draw(study: Study, shown: Scope) -> Figure:
     study, name = analysed(study, shown)
-    result = exponents(study.varied(orders=(1, 2)))
+    result = hurst_scaling(study)
     fit, pixel = result.fit, scale_unit(study)[0]
     scales, recorded, corrected = _amplitudes(study, fit)
     axis, span, _ = scale_axis(study, fit, scales)
@@ -48,8 +48,9 @@ def draw(study: Study, shown: Scope) -> Figure:
         Plot("Contrast at each scale", axis, Axis("RMS contrast", log=True), points, [span]),
         Plot("Local slope", axis, Axis("H over one octave"), slopes, [Span(span.low, span.high)]),
     ]
-    answer = " ".join(filter(None, [result.warning, roughness(result), anisotropy_text(fit), allowed_text(study, fit)]))
-    return Figure(panes, f"{note} {anisotropy_text(fit)}".strip(), answer=answer)
+    anisotropy = anisotropy_text(fit)
+    answer = " ".join(filter(None, [result.warning, roughness(result), anisotropy, allowed_text(study, fit)]))
+    return Figure(panes, f"{note} {anisotropy}".strip(), answer=answer)
 
 
 def _amplitudes(study: Study, fit: Fit) -> tuple[Array, Estimate, Estimate | None]:

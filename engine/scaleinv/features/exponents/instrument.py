@@ -12,6 +12,8 @@ from scaleinv.figures.parts import listed
 from scaleinv.maths.exponents.power_law import Instrument, Measured
 from scaleinv.maths.resampling import Estimate, mean_of, unit_means
 
+ANISOTROPIC = "It is anisotropic, so one H does not describe every direction."
+
 
 @dataclass(frozen=True)
 class Break:
@@ -84,7 +86,7 @@ def left_out_text(shares: Mapping[str, float]) -> str:
 def anisotropy_text(fit: Fit) -> str:
     """Or nothing, unless most of the images depend on direction."""
     tests = [test.fails for one in fit.images if (test := one.measurement.isotropy)]
-    return "It is anisotropic, so one H does not describe every direction." if 2 * sum(tests) > len(tests) else ""
+    return ANISOTROPIC if 2 * sum(tests) > len(tests) else ""
 
 
 def usual_break(fit: Fit, anywhere: bool) -> Break | None:

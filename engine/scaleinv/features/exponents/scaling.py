@@ -173,6 +173,11 @@ def exponents(study: Study) -> Scaling:
     return scaling_by(study, leader_estimator(study)) if study.settings.estimator == "leaders" else scaling(study)
 
 
+def hurst_scaling(study: Study) -> Scaling:
+    """The orders that H and its checks need, whichever the study asks for."""
+    return exponents(study.varied(orders=(1, 2)))
+
+
 def fractal_dimension(hurst: Estimate) -> Estimate | None:
     """Of the image as a surface."""
     return Estimate(3 - hurst.value, hurst.error, hurst.units) if 0 < hurst.value < 1 else None

@@ -19,7 +19,7 @@ from scaleinv.figures.description import Axis, Curve, Figure, Plot, number, tick
 from scaleinv.figures.parts import counted
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.resampling import mean_of, unit_means
-from scaleinv.model.options import option, refuse_unknown
+from scaleinv.model.options import option, refuse_unknown, typed_number
 from scaleinv.model.sample import Entry
 
 STACK_AXES = ("frame", "slice")
@@ -61,7 +61,7 @@ def _numbers(places: dict[str, int], labels: dict[str, str]) -> dict[str, float]
     found = {}
     for name, text in labels.items():
         with suppress(ValueError):
-            if isfinite(value := float(text.replace(",", ".").replace("−", "-"))):
+            if isfinite(value := typed_number(text)):
                 found[name] = value
     return found | places
 

@@ -20,7 +20,7 @@ from scaleinv.maths.exponents.patches import Patches
 from scaleinv.maths.resampling import Estimate
 from scaleinv.maths.scene.regions import outlined_parts
 from scaleinv.model.document import Controls, Document, Edit, moving
-from scaleinv.model.options import option, require
+from scaleinv.model.options import option, require, typed_number
 from scaleinv.model.preparation import SMALLEST_MEASURED
 from scaleinv.model.region import Region
 from scaleinv.model.region_rows import named, with_regions
@@ -104,10 +104,10 @@ def _probe_plot(study: Study, probe: Patches, title: str) -> Plot:
 
 def _answer(found: Map, symbol: str) -> str:
     step = int(np.sqrt(found.values.size / 5000)) | 1
-    few = (
+    values, margins = (
         one[::step, ::step] if np.isfinite(one[::step, ::step]).any() else one for one in (found.values, found.margins)
     )
-    (low, high), margin = np.nanquantile(next(few), [0.05, 0.95]), float(np.nanmedian(next(few)))
+    (low, high), margin = np.nanquantile(values, [0.05, 0.95]), float(np.nanmedian(margins))
     # Nine tenths of an even image's values lie within 1.7 margins.
     verdict = "varies from place to place" if high - low > 2.4 * margin else "varies little more than chance"
     return f"{symbol} {verdict}: from {number(low, 2)} to {number(high, 2)}, each ± {margin:.2f}."
@@ -115,7 +115,7 @@ def _answer(found: Map, symbol: str) -> str:
 
 def _thresholding(sign: int, document: Document, text: str) -> Edit:
     try:
-        limit = float(text.replace(",", ".").replace("−", "-"))
+        limit = typed_number(text)
     except ValueError:
         raise ScaleinvError(f"{text!r} is not a number") from None
     study, shown = Study.from_document(document), document.controls_of(Mapped)

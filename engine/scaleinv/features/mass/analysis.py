@@ -11,7 +11,7 @@ from scaleinv.compute.units import unit_numbers
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
 from scaleinv.features.exponents.scales import ChosenRange, chosen_range
-from scaleinv.features.exponents.scaling import exponents
+from scaleinv.features.exponents.scaling import hurst_scaling
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.mass import DENSITY, BoxSums, MassFit, fitted
 from scaleinv.maths.exponents.masses import Weighing, counted_boxes
@@ -134,7 +134,7 @@ def _counts(batch: Batch, how: Weighing, chosen: ChosenRange | None) -> dict[Sam
 def require_exponents(study: Study) -> None:
     """Results that have none would say nothing, unless there are sets to count."""
     try:
-        exponents(study.varied(orders=(1, 2)))
+        hurst_scaling(study)
     except ScaleinvError:
         if not has_sets(study):
             raise

@@ -5,7 +5,7 @@ from math import isfinite
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.exponents.plots import Scope, analysed
-from scaleinv.features.exponents.scaling import exponents, fractal_dimension
+from scaleinv.features.exponents.scaling import fractal_dimension, hurst_scaling
 from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.figures.description import Figure, Table, number
 
@@ -14,7 +14,7 @@ def draw(study: Study, shown: Scope) -> Figure:
     study, _ = analysed(study, shown)
     result = multifractal(study)
     scaling = result.scaling
-    main = exponents(study.varied(orders=(1, 2)))
+    main = hurst_scaling(study)
     named = {"H": main.fit.hurst}
     if not main.fault and (dimension := fractal_dimension(named["H"])):
         named["fractal dimension"] = dimension

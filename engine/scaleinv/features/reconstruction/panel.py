@@ -44,10 +44,8 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     if shown.corner:
         how += ", with the corner wavelet"
     if shown.grid:
-        pictures, answer = (
-            _grid(study, shown, field, original),
-            "More levels add detail across; more orientations, down.",
-        )
+        pictures = _grid(study, shown, field, original)
+        answer = "More levels add detail across; more orientations, down."
         across = len(pictures) // len(GRID_ORIENTATIONS)
         layout = grid_layout(len(pictures), across)
         return Figure(pictures, f"{how}.", layout, answer=answer, columns=across, lettered=False)

@@ -8,7 +8,7 @@ import numpy as np
 from scaleinv.compute.runner import current, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.scaling import exponents
+from scaleinv.features.exponents.scaling import exponents, hurst_scaling
 from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.features.stimuli.stimulus import Stimulus
 from scaleinv.io.in_memory import ArrayImage
@@ -79,7 +79,7 @@ def cautions(stimulus: Stimulus, shown: Shown, found: Measured) -> list[str]:
 
 def matching(study: Study, names: Sequence[str]) -> tuple[dict[str, float], str]:
     """The set's `hurst` and, if it is named, its `c2`, as its own settings measure them; and any caution."""
-    scaling = exponents(study.varied(orders=(1, 2)))
+    scaling = hurst_scaling(study)
     found, notes, values = {"hurst": float(scaling.fit.hurst.value)}, [scaling.warning], {}
     if "c2" in names:
         leaders = multifractal(study)

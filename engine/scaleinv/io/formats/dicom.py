@@ -62,9 +62,8 @@ def _fields(path: Path) -> Any:
         raise ImageError("the DICOM file holds no image, or is truncated")
     checked_shape(data.Rows, data.Columns)
     syntax = data.file_meta.TransferSyntaxUID
-    if syntax not in (*uid.UncompressedTransferSyntaxes, *uid.JPEG2000TransferSyntaxes[:2], uid.RLELossless) and (
-        syntax not in (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes)
-    ):
+    jpegs = (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes, *uid.JPEG2000TransferSyntaxes[:2])
+    if syntax not in (*uid.UncompressedTransferSyntaxes, uid.RLELossless, *jpegs):
         raise ImageError("this DICOM compression is not read; save the file uncompressed")
     return data
 
