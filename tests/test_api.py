@@ -16,8 +16,8 @@ from scaleinv.cli import main
 from scaleinv.compute.study import Study
 from scaleinv.export.snippets import as_command, as_python
 from scaleinv.export.tables import figure_csv
-from scaleinv.features.exponents.plots import Scope
 from scaleinv.features.layers.unit import Unit
+from scaleinv.features.shared.scaling_plots import Scope
 from scaleinv.model.document import Document
 from scaleinv.model.opening import entry_of, open_paths
 from scaleinv.model.region import Region

@@ -16,6 +16,11 @@ from scaleinv import features
 from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import Progress, ScaleinvError
+from scaleinv.estimators.boxes import MassDimensions, mass_dimensions
+from scaleinv.estimators.code.reconstruction import reconstruct
+from scaleinv.estimators.learning import block_wavelet_name, learn
+from scaleinv.estimators.multifractal import Multifractal, multifractal
+from scaleinv.estimators.scaling.exponents import Scaling, exponents, hurst_scaling
 from scaleinv.export.composing import composed, export_composition, page_of
 from scaleinv.export.panel_files import check_export_path, export_figure
 from scaleinv.export.presets import composition_named
@@ -24,16 +29,11 @@ from scaleinv.export.results import plain, results
 from scaleinv.export.scripted_panes import scripted_pane
 from scaleinv.export.stimuli import write_stimuli
 from scaleinv.features.directions.analysis import Directions, directions
-from scaleinv.features.exponents.scaling import Scaling, exponents, hurst_scaling
 from scaleinv.features.groups.table import image_table
 from scaleinv.features.maps.analysis import exponent_map, full_size
-from scaleinv.features.mass.analysis import MassDimensions, mass_dimensions
-from scaleinv.features.multifractal.analysis import Multifractal, multifractal
-from scaleinv.features.reconstruction.analysis import reconstruct
 from scaleinv.features.stimuli.making import Photograph
 from scaleinv.features.stimuli.measuring import matching
 from scaleinv.features.stimuli.stimulus import READING, Stimulus, batch
-from scaleinv.features.wavelet.learning import block_wavelet_name, learn
 from scaleinv.figures.description import Axis as Axis
 from scaleinv.figures.description import Curve as Curve
 from scaleinv.figures.description import Figure

@@ -22,6 +22,9 @@ from scaleinv.compute.passes import skipped
 from scaleinv.compute.study import Study
 from scaleinv.console import spell_out_what_streams_lack
 from scaleinv.errors import ImageError, Progress, ScaleinvError
+from scaleinv.estimators.code.reconstruction import METHODS, reconstruct
+from scaleinv.estimators.learning import learn, read_wavelet
+from scaleinv.estimators.scaling.allowance import ANISOTROPIC
 from scaleinv.export.image_files import check_image_path, write_image
 from scaleinv.export.panel_files import EXPORT_SUFFIXES, check_export_path
 from scaleinv.export.presets import PRESETS
@@ -29,12 +32,10 @@ from scaleinv.export.record import record
 from scaleinv.export.results import plain, provenance, result_keys, results
 from scaleinv.export.sections import named_sections, sections
 from scaleinv.export.stimuli import notes_of
-from scaleinv.features.exponents.instrument import ANISOTROPIC
 from scaleinv.features.maps.analysis import MAP_MEASURES, USUAL_PATCHES
-from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
 from scaleinv.features.reconstruction.panel import Rebuilding
+from scaleinv.features.shared.code_wording import snr_text
 from scaleinv.features.stimuli.stimulus import FROM_A_PHOTOGRAPH, KINDS, READING, Stimulus, numbers
-from scaleinv.features.wavelet.learning import learn, read_wavelet
 from scaleinv.figures.fonts import MissingLetters
 from scaleinv.figures.page import Page
 from scaleinv.figures.parts import counted

@@ -7,8 +7,8 @@ from typing import Any
 from scaleinv.compute.provisional import sharpening
 from scaleinv.compute.runner import watching
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import ideal_edge
 from scaleinv.features.contract import Panel
-from scaleinv.features.wavelet.learning import ideal_edge
 from scaleinv.figures.description import Figure
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.document import Controls

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.scales import chosen_range
+from scaleinv.estimators.scaling.band import chosen_range
 from scaleinv.figures.description import tick_text
 from scaleinv.model.document import Controls, moving, setting
 from scaleinv.model.options import Option, Options, options_of, value_type

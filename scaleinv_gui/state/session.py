@@ -12,10 +12,10 @@ from scaleinv.compute.passes import skipped
 from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.plots import Scope
+from scaleinv.estimators.learning import learn
 from scaleinv.features.exponents.tau_panel import Overlays
 from scaleinv.features.reconstruction.panel import Rebuilding
-from scaleinv.features.wavelet.learning import learn
+from scaleinv.features.shared.scaling_plots import Scope
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.changes import Changes
 from scaleinv.model.document import Document, Edit

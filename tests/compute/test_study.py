@@ -11,7 +11,7 @@ from scaleinv.compute.passes import each, skipped
 from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import Cancelled, ScaleinvError
-from scaleinv.features.wavelet.learning import learn
+from scaleinv.estimators.learning import learn
 from scaleinv.memory import MISSING, Memory, key_of
 from scaleinv.model.sample import Entry, Labels
 from scaleinv.model.settings import Settings

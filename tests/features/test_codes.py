@@ -7,9 +7,9 @@ import plain
 from scaleinv.compute.ensemble import ensemble
 from scaleinv.compute.passes import field_of
 from scaleinv.compute.study import Study
-from scaleinv.features.cascade.analysis import cascade
-from scaleinv.features.information.analysis import finest_excess, information, round_trip
-from scaleinv.features.reconstruction.analysis import singular_manifold
+from scaleinv.estimators.code.cascade import cascade
+from scaleinv.estimators.code.information import finest_excess, information, round_trip
+from scaleinv.estimators.code.reconstruction import singular_manifold
 from scaleinv.maths.coding import by_parent, ratios
 from scaleinv.maths.coding.information import equal_width_bits, rank_bins, shared_bits
 from scaleinv.maths.images import manifold

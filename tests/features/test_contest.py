@@ -8,7 +8,7 @@ from scipy.stats import entropy, spearmanr, ttest_rel
 
 import plain
 from scaleinv import Analysis, synthetic
-from scaleinv.features.cascade.analysis import cascade
+from scaleinv.estimators.code.cascade import cascade
 from scaleinv.features.contest import analysis as contest
 from scaleinv.features.stability.analysis import Probe
 from scaleinv.features.synthesis.analysis import drawn

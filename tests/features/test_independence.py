@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import plain
 from scaleinv import Analysis, ScaleinvError
 from scaleinv.compute.passes import field_of
-from scaleinv.features.independence.analysis import (
+from scaleinv.estimators.code.independence import (
     fitted,
     halves,
     joint_information,

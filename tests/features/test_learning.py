@@ -9,7 +9,7 @@ import plain
 from scaleinv.compute.runner import Runner, watching
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.wavelet.learning import MeanContrast, learn, learning_from
+from scaleinv.estimators.learning import MeanContrast, learn, learning_from
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.wavelets import learning
 from scaleinv.memory import MEMORY

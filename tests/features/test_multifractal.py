@@ -7,9 +7,9 @@ import plain
 from scaleinv import features
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.scaling import exponents, scaling
+from scaleinv.estimators.multifractal import multifractal
+from scaleinv.estimators.scaling.exponents import exponents, scaling
 from scaleinv.features.groups.table import image_table
-from scaleinv.features.multifractal.analysis import multifractal
 from scaleinv.maths.exponents import models
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.model.opening import synthetic_entries

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import plain
 from scaleinv.compute.study import Study
-from scaleinv.features.reconstruction.analysis import reconstruct
+from scaleinv.estimators.code.reconstruction import reconstruct
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.wavelets.family import Family, Mother
 from scaleinv.maths.wavelets.rebuild import orthonormal_patterns, rebuild

@@ -12,9 +12,9 @@ import plain
 from scaleinv.cli import main
 from scaleinv.compute.passes import field_of
 from scaleinv.compute.study import Study
-from scaleinv.features.exponents.scaling import scaling
-from scaleinv.features.reconstruction.analysis import reconstruct
-from scaleinv.features.wavelet.learning import learn
+from scaleinv.estimators.code.reconstruction import reconstruct
+from scaleinv.estimators.learning import learn
+from scaleinv.estimators.scaling.exponents import scaling
 from scaleinv.model.opening import open_paths
 from scaleinv.model.settings import Settings
 

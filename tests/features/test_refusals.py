@@ -3,8 +3,8 @@ import pytest
 
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.scaling.exponents import scaling
 from scaleinv.export.results import results
-from scaleinv.features.exponents.scaling import scaling
 from scaleinv.model.opening import open_paths
 from scaleinv.model.settings import Settings
 

@@ -8,9 +8,9 @@ from plain import ORDERS
 from scaleinv.api import Analysis
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.learning import learn
+from scaleinv.estimators.scaling.exponents import scaling
 from scaleinv.features.claims.analysis import CLAIMS
-from scaleinv.features.exponents.scaling import scaling
-from scaleinv.features.wavelet.learning import learn
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.model.settings import Settings
 

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 import plain
 from scaleinv import features
 from scaleinv.compute.study import Study
-from scaleinv.features.spectrum.analysis import amplitude_slope, predicted_spectrum, spectrum
+from scaleinv.estimators.spectrum.power import amplitude_slope, predicted_spectrum, spectrum
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.images.spectra import clean_corners
 from scaleinv.maths.images.synthetic import Recipe

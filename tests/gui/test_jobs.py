@@ -69,7 +69,7 @@ def test_closing_does_not_wait_for_a_job(opened, gate):
 
 
 def test_wavelet_sharpens_as_images_come_in(app, photos, monkeypatch):
-    monkeypatch.setattr("scaleinv.features.wavelet.learning.PREVIEW_SECONDS", 0)
+    monkeypatch.setattr("scaleinv.estimators.learning.PREVIEW_SECONDS", 0)
     panel, read, seen = app.window.panel("wavelet"), Image.values, threading.Event()
 
     def held_at_last_image(source, *arguments):

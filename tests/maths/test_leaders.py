@@ -6,7 +6,7 @@ from scipy import ndimage, stats
 
 import plain
 from scaleinv.compute.study import Study
-from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.estimators.multifractal import multifractal
 from scaleinv.maths.exponents.leaders import flat_areas, leaders
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.model.settings import Settings

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import plain
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.scaling import exact_tau, scaling
+from scaleinv.estimators.scaling.exponents import exact_tau, scaling
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.images.surrogates import scramble, whiten
 from scaleinv.maths.images.synthetic import KINDS, Recipe

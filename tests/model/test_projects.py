@@ -15,7 +15,7 @@ from scaleinv.api import Analysis, synthetic
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.layers.unit import Unit
 from scaleinv.features.reconstruction.panel import Rebuilding
-from scaleinv.features.region.editing import Outlining
+from scaleinv.features.shared.regions import Outlining
 from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.document import Document, moving, setting
 from scaleinv.model.history import UNDO_STEPS, History

@@ -16,8 +16,8 @@ from scaleinv import Analysis, io
 from scaleinv.compute.passes import skipped
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.scaling import scaling
-from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.estimators.multifractal import multifractal
+from scaleinv.estimators.scaling.exponents import scaling
 from scaleinv.maths.scene.regions import inside_rings, largest_square
 from scaleinv.memory import MEMORY
 from scaleinv.model.project import load_project

@@ -5,16 +5,16 @@ from contextlib import suppress
 from scaleinv.compute.study import Study
 from scaleinv.compute.units import originals, unit_numbers, unit_of
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.boxes import is_counted, mass_dimensions
+from scaleinv.estimators.learning import block_wavelet_name
+from scaleinv.estimators.multifractal import multifractal
+from scaleinv.estimators.scaling.allowance import allowed_text, anisotropy_text
+from scaleinv.estimators.scaling.band import chosen_range
+from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.export.citations import DERRICK, PAPER, VAN_HATEREN, WENDT, WESTFALL_YOUNG
-from scaleinv.features.exponents.instrument import allowed_text, anisotropy_text
-from scaleinv.features.exponents.plots import fit_text
-from scaleinv.features.exponents.scales import chosen_range
-from scaleinv.features.exponents.scaling import exponents
 from scaleinv.features.groups.analysis import comparison, has_groups
 from scaleinv.features.groups.wording import design
-from scaleinv.features.mass.analysis import is_counted, mass_dimensions
-from scaleinv.features.multifractal.analysis import multifractal
-from scaleinv.features.wavelet.learning import block_wavelet_name
+from scaleinv.features.shared.scaling_plots import fit_text
 from scaleinv.figures.parts import counted, counted_units, wavelet_label
 from scaleinv.maths.exponents.ladder import CELLS
 from scaleinv.maths.exponents.mass import DENSITY

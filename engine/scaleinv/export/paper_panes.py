@@ -2,10 +2,10 @@
 
 from scaleinv.compute.passes import require_an_image
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import block_family, block_label
 from scaleinv.features.contract import Panel
 from scaleinv.features.exponents.tau_panel import gaskets
 from scaleinv.features.spectrum.panel import wavelet_spectrum
-from scaleinv.features.wavelet.learning import block_family, block_label
 from scaleinv.figures.description import Figure, Table
 from scaleinv.maths.wavelets.overlaps import orthogonality_errors
 from scaleinv.model.document import Controls

@@ -15,10 +15,10 @@ from scaleinv.compute.passes import skipped
 from scaleinv.compute.runner import report
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.boxes import require_exponents
 from scaleinv.export.methods import methods
 from scaleinv.export.record import record_of_set
 from scaleinv.export.sections import chosen_sections, named_sections, section_title, sections
-from scaleinv.features.mass.analysis import require_exponents
 from scaleinv.figures.description import Figure, Table
 from scaleinv.figures.fonts import font_warning
 from scaleinv.figures.page import DOUBLE_COLUMN_MM, Page

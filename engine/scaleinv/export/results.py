@@ -11,7 +11,7 @@ from scaleinv import features
 from scaleinv.compute.passes import skipped
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.mass.analysis import has_sets
+from scaleinv.estimators.boxes import has_sets
 from scaleinv.model.image import printable
 from scaleinv.model.options import refuse_unknown
 from scaleinv.model.sample import Entry

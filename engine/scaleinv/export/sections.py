@@ -6,8 +6,8 @@ from typing import Any
 from scaleinv import features
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.scaling import exponents
 from scaleinv.model.options import refuse_unknown, require
 
 # For a set that is measured for its own sake, and not to test the paper.

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Literal
 
 from scaleinv.compute.study import Study
-from scaleinv.compute.worker import Task
 from scaleinv.features.pins import with_pins
 from scaleinv.features.rulers import with_rulers
 from scaleinv.figures.description import Figure
@@ -120,4 +119,3 @@ class Feature:
     panels: Sequence[Panel[Any]] = ()
     results: Mapping[str, Callable[[Study], Any]] = field(default_factory=dict)  # by key of results.json
     values: Values | None = None
-    usual_tasks: Callable[[Study], Sequence[Task]] = lambda study: ()  # worth doing when the images are first read

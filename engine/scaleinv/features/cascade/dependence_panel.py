@@ -3,9 +3,9 @@
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.features.cascade.analysis import CLOSE, SHORT_DISTANCE, SPARSE_KURTOSIS, Cascade, cascade
+from scaleinv.estimators.code.cascade import CLOSE, SHORT_DISTANCE, SPARSE_KURTOSIS, Cascade, cascade
+from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import Panel
-from scaleinv.features.wavelet.learning import block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
 from scaleinv.figures.parts import banded, interval, level_axis
 from scaleinv.maths.coding.ratios import DISTANCES, SPREADS

@@ -3,8 +3,8 @@
 from typing import Any
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.code.cascade import cascade
 from scaleinv.features.cascade import dependence_panel, panel
-from scaleinv.features.cascade.analysis import cascade
 from scaleinv.features.contract import Feature
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.features.cascade.analysis import CLOSE, Cascade, cascade
+from scaleinv.estimators.code.cascade import CLOSE, Cascade, cascade
+from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.wavelet.learning import block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, number
 from scaleinv.figures.parts import banded, interval, level_axis
 from scaleinv.maths.arrays import Array

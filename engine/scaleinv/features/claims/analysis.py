@@ -14,18 +14,19 @@ from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
 from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.cascade.analysis import CLOSE, SPARSE_KURTOSIS, cascade
-from scaleinv.features.claims import controls
-from scaleinv.features.exponents.estimators import Estimator, cells_for
-from scaleinv.features.exponents.scaling import Scaling, coefficient_estimator, scaling_by
-from scaleinv.features.information.analysis import finest_excess, pairs_task
-from scaleinv.features.spectrum.analysis import amplitude_slope, window_spectrum
-from scaleinv.features.wavelet.learning import (
+from scaleinv.estimators.code.cascade import CLOSE, SPARSE_KURTOSIS, cascade
+from scaleinv.estimators.code.information import finest_excess, pairs_task
+from scaleinv.estimators.learning import (
     STANDARD_FILTER,
     block_family,
     block_wavelet_name,
     learn,
 )
+from scaleinv.estimators.scaling.choice import Estimator
+from scaleinv.estimators.scaling.exponents import Scaling, coefficient_estimator, scaling_by
+from scaleinv.estimators.spectrum.power import amplitude_slope, window_spectrum
+from scaleinv.estimators.tasks import cells_for
+from scaleinv.features.claims import controls
 from scaleinv.maths.arrays import Array, blocks
 from scaleinv.maths.coding.ratios import ratio_statistics
 from scaleinv.maths.exponents import dyadic

@@ -11,9 +11,9 @@ from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import by_unit
 from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.estimators import Estimator
-from scaleinv.features.exponents.scaling import coefficient_estimator
-from scaleinv.features.wavelet.learning import STANDARD_FILTER, block_family, learn
+from scaleinv.estimators.learning import STANDARD_FILTER, block_family, learn
+from scaleinv.estimators.scaling.choice import Estimator
+from scaleinv.estimators.scaling.exponents import coefficient_estimator
 from scaleinv.maths.arrays import Array, unit
 from scaleinv.maths.coding.ratios import log_kurtoses
 from scaleinv.maths.exponents import dyadic

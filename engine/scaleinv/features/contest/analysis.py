@@ -12,8 +12,8 @@ from scaleinv.compute.runner import preview, remembered, report, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import by_unit
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.independence.analysis import halves, middle
-from scaleinv.features.wavelet.learning import family_of, ideal_edge, learn
+from scaleinv.estimators.code.independence import halves, middle
+from scaleinv.estimators.learning import family_of, ideal_edge, learn
 from scaleinv.maths.arrays import Array, enlarged, shrink
 from scaleinv.maths.coding import search
 from scaleinv.maths.coding.by_parent import with_parents, without_zeros

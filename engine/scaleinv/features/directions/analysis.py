@@ -8,9 +8,10 @@ from scaleinv.compute.passes import each
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.estimators import grid_free_estimator, known_instrument
-from scaleinv.features.exponents.fitting import ImageFit, fit
-from scaleinv.features.exponents.scales import chosen_range
+from scaleinv.estimators.scaling.band import chosen_range
+from scaleinv.estimators.scaling.choice import pyramid_estimator
+from scaleinv.estimators.scaling.fitting import ImageFit, fit
+from scaleinv.estimators.tasks import known_instrument
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.oriented import ORIENTATIONS, ORIENTED_ORDERS, oriented_sums
 from scaleinv.maths.exponents.power_law import power_law
@@ -86,7 +87,7 @@ def by_orientation(study: Study) -> tuple[Estimate, Estimate]:
 
 @remembered
 def _by_image(study: Study) -> dict[Sample, _Own]:
-    found, images, chosen = fit(study, grid_free_estimator(study.settings)), {}, chosen_range(study)
+    found, images, chosen = fit(study, pyramid_estimator(study.settings)), {}, chosen_range(study)
     for image, unit in zip(found.images, found.members, strict=True):
         tick()
         rings, law = image.measurement.rings, image.measurement.law

@@ -5,10 +5,11 @@ from typing import Any
 
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.scaling.choice import pyramid_estimator
+from scaleinv.estimators.tasks import cells_for
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.directions import panel
 from scaleinv.features.directions.analysis import TOO_SMALL, by_orientation, directions
-from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
 from scaleinv.maths.exponents.oriented import ORIENTATIONS, ORIENTED_ORDERS
 from scaleinv.maths.exponents.sectors import ANGLES
 from scaleinv.model.sample import Sample
@@ -38,7 +39,7 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
         sample: {"anisotropy": test.ratio, "axis_degrees": test.axis, "isotropy_probability": test.probability}
         if (test := one.isotropy)
         else {"reason": one.problem or TOO_SMALL}
-        for sample, one in grid_free_estimator(study.settings).measurements(study.batch, cells_for(study.samples))
+        for sample, one in pyramid_estimator(study.settings).measurements(study.batch, cells_for(study.samples))
     }
 
 

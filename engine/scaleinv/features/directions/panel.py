@@ -8,7 +8,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.directions.analysis import Directions, by_orientation, directions
-from scaleinv.features.exponents.plots import Scope, analysed
+from scaleinv.features.shared.scaling_plots import Scope, analysed
 from scaleinv.figures.description import Axis, Figure, Plot, Table, number
 from scaleinv.figures.parts import banded, counted_units
 from scaleinv.figures.polar import polar_plot

@@ -6,35 +6,15 @@ import numpy as np
 
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
-from scaleinv.compute.worker import Task
+from scaleinv.estimators.scaling.allowance import allowance, allowed_text, anisotropy_text
+from scaleinv.estimators.scaling.exponents import exponents, fractal_dimension, hurst_scaling
+from scaleinv.estimators.scaling.fitting import own_estimates
+from scaleinv.estimators.tasks import cells_for
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.exponents import hurst_panel, tau_panel
-from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
-from scaleinv.features.exponents.fitting import own_estimates
-from scaleinv.features.exponents.instrument import allowance, allowed_text, anisotropy_text
-from scaleinv.features.exponents.scaling import Scaling, exponents, fractal_dimension, hurst_scaling
+from scaleinv.features.shared.scaling_keys import NO_INTERVAL, fit_keys, tau_keys
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample
-
-
-def fit_keys(result: Scaling) -> dict[str, Any]:
-    return {
-        "wavelet": result.fit.estimator.wavelet,
-        "estimator": result.fit.estimator.statistic.name,
-        "average": "pooled" if result.fit.estimator.pooled else "images",
-        "moment_scales_px": result.fit.rungs,
-        "levels": result.levels,
-        "bend": result.bend.as_dict(),
-        "power_law": result.power_law,
-        "warning": result.warning,
-        "images": result.images,
-        "units": result.fit.independent,
-        "left_out": [sample.image.path for sample in result.fit.left_out],
-    }
-
-
-def tau_keys(result: Scaling) -> dict[str, Any]:
-    return {"p": result.orders, **result.tau.as_dict(), "critical_order": result.critical_order, **fit_keys(result)}
 
 
 def _hurst(study: Study) -> dict[str, Any]:
@@ -83,11 +63,6 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
     return found
 
 
-def _usual_tasks(study: Study) -> list[Task]:
-    return [] if study.settings.wavelet else [(*grid_free_estimator(study.settings).task, cells_for(study.samples))]
-
-
-NO_INTERVAL = "its coarsest fitted scale lies in one block, so there is no interval"
 COLUMNS = [
     Column("hurst", "H", tested=True, interval=True),
     Column("tau_1", "τ₁", tested=True, interval=True),
@@ -101,5 +76,4 @@ FEATURE = Feature(
     [hurst_panel.PANEL, tau_panel.PANEL],
     {"hurst": _hurst, "tau": lambda study: tau_keys(exponents(study))},
     Values(COLUMNS, _values),
-    _usual_tasks,
 )

@@ -4,12 +4,12 @@ import numpy as np
 
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
+from scaleinv.estimators.scaling.allowance import allowed_text, anisotropy_text
+from scaleinv.estimators.scaling.exponents import hurst_scaling
+from scaleinv.estimators.scaling.fitting import Fit
+from scaleinv.estimators.spectrum.mean_spectrum import mean_spectrum
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.fitting import Fit
-from scaleinv.features.exponents.instrument import allowed_text, anisotropy_text
-from scaleinv.features.exponents.mean_spectrum import mean_spectrum
-from scaleinv.features.exponents.plots import Scope, analysed, fit_text, headline, roughness, scale_axis
-from scaleinv.features.exponents.scaling import hurst_scaling
+from scaleinv.features.shared.scaling_plots import Scope, analysed, fit_text, headline, roughness, scale_axis
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Span
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.rings import PER_OCTAVE

@@ -13,10 +13,10 @@ import numpy as np
 from scaleinv.compute.runner import current, preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.scaling.allowance import allowed_text
+from scaleinv.estimators.scaling.exponents import Scaling, exact_tau, exponents, scaling
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.instrument import allowed_text
-from scaleinv.features.exponents.plots import fit_text, fitted_line, headline, roughness, scale_axis, tau_plot
-from scaleinv.features.exponents.scaling import Scaling, exact_tau, exponents, scaling
+from scaleinv.features.shared.scaling_plots import fit_text, fitted_line, headline, roughness, scale_axis, tau_plot
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, tick_text
 from scaleinv.figures.parts import banded, interval, wavelet_label
 from scaleinv.maths.exponents.ladder import LEADERS

@@ -9,10 +9,10 @@ from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Study
 from scaleinv.compute.units import originals, unit_numbers
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.scaling import Scaling, exponents
+from scaleinv.estimators.learning import mother
+from scaleinv.estimators.scaling.exponents import Scaling, exponents
 from scaleinv.features.groups.matching import Matched, matched
 from scaleinv.features.groups.table import ImageTable, image_table
-from scaleinv.features.wavelet.learning import mother
 from scaleinv.maths import comparing
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.resampling import Estimate, mean_of

@@ -1,11 +1,11 @@
 """τ_p for each group, with its band."""
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.plots import fit_text, tau_plot
-from scaleinv.features.exponents.scaling import exponents
 from scaleinv.features.groups.analysis import LEVEL, comparison, has_groups
 from scaleinv.features.groups.wording import design, lacking, why_untested
+from scaleinv.features.shared.scaling_plots import fit_text, tau_plot
 from scaleinv.figures.description import Figure
 from scaleinv.figures.parts import banded
 from scaleinv.model.document import Controls

@@ -5,13 +5,13 @@ from typing import Any
 
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.features.contract import Feature
-from scaleinv.features.exponents.feature import tau_keys
-from scaleinv.features.exponents.scaling import exponents
 from scaleinv.features.groups import curves_panel, images_panel, series_panel, shapes_panel, tests_panel
 from scaleinv.features.groups.analysis import Test, comparison
 from scaleinv.features.groups.table import image_table
 from scaleinv.features.groups.wording import design, why_untested
+from scaleinv.features.shared.scaling_keys import tau_keys
 
 
 def _per_image(study: Study) -> list[dict[str, Any]]:

@@ -7,10 +7,10 @@ import numpy as np
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.fitting import ImageFit
-from scaleinv.features.exponents.scales import scales_text
-from scaleinv.features.exponents.scaling import exponents
-from scaleinv.features.mass.analysis import Counted, counts
+from scaleinv.estimators.boxes import Counted, counts
+from scaleinv.estimators.scaling.band import scales_text
+from scaleinv.estimators.scaling.exponents import exponents
+from scaleinv.estimators.scaling.fitting import ImageFit
 from scaleinv.figures.parts import listed
 from scaleinv.maths.arrays import Array
 from scaleinv.model.sample import Sample

@@ -8,13 +8,13 @@ import numpy as np
 from scaleinv.compute.ruler import pixel_sides, scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.learning import learn
+from scaleinv.estimators.multifractal import multifractal
+from scaleinv.estimators.spectrum.power import spectrum
 from scaleinv.features.contract import Panel
 from scaleinv.features.groups.analysis import comparison
-from scaleinv.features.multifractal.analysis import multifractal
-from scaleinv.features.multifractal.panel import spectrum_curve, spectrum_plot
-from scaleinv.features.spectrum.analysis import spectrum
-from scaleinv.features.spectrum.panel import power_curve, power_plot
-from scaleinv.features.wavelet.learning import learn
+from scaleinv.features.shared.power_plots import power_curve, power_plot
+from scaleinv.features.shared.scaling_spectrum import spectrum_curve, spectrum_plot
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
 from scaleinv.model.document import Controls
 

@@ -11,8 +11,8 @@ from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
 from scaleinv.compute.units import Unit, originals, unit_of
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.boxes import require_exponents
 from scaleinv.features.contract import Column
-from scaleinv.features.mass.analysis import require_exponents
 from scaleinv.maths.arrays import Array
 from scaleinv.model.sample import Entry
 

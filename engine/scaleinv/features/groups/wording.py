@@ -2,8 +2,8 @@
 
 from math import isnan
 
+from scaleinv.estimators.boxes import MIXED
 from scaleinv.features.groups.analysis import LEVEL, Comparison
-from scaleinv.features.mass.analysis import MIXED
 from scaleinv.figures.parts import counted, listed
 
 MOST_NAMED = 6

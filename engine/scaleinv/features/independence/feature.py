@@ -5,10 +5,10 @@ from typing import Any
 
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.code.independence import fitted, halves, joint_information, remaining_information
+from scaleinv.estimators.code.information import information
 from scaleinv.features.contract import Feature
 from scaleinv.features.independence import panel, weights_panel
-from scaleinv.features.independence.analysis import fitted, halves, joint_information, remaining_information
-from scaleinv.features.information.analysis import information
 
 
 def _information(study: Study) -> dict[int, Any]:

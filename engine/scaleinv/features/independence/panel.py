@@ -3,15 +3,15 @@
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.independence.analysis import (
+from scaleinv.estimators.code.independence import (
     COMPARED_CODES,
     PARTNERS,
     halves,
     joint_information,
     remaining_information,
 )
-from scaleinv.features.wavelet.learning import block_label
+from scaleinv.estimators.learning import block_label
+from scaleinv.features.contract import InReport, Panel
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
 from scaleinv.figures.parts import counted, interval, level_axis
 from scaleinv.maths.resampling import Estimate

@@ -7,9 +7,9 @@ import numpy as np
 
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.study import Study
+from scaleinv.estimators.code.independence import fitted, learnt_round_trip
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option, level_with_parent
-from scaleinv.features.independence.analysis import fitted, learnt_round_trip
 from scaleinv.figures.description import Figure, Outline, Picture, tick_text
 from scaleinv.figures.parts import contrast_picture, signed_picture
 from scaleinv.maths.arrays import Array

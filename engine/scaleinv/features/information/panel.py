@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.code.information import Conditional, information
+from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
-from scaleinv.features.information.analysis import Conditional, information
-from scaleinv.features.wavelet.learning import block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, number
 from scaleinv.figures.parts import level_axis
 from scaleinv.maths.coding.by_parent import CODES

@@ -6,11 +6,11 @@ import numpy as np
 
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.study import Study
+from scaleinv.estimators.code.information import round_trip
+from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import Panel
 from scaleinv.features.controls import level_with_parent
-from scaleinv.features.information.analysis import round_trip
 from scaleinv.features.information.panel import Coding
-from scaleinv.features.wavelet.learning import block_label
 from scaleinv.figures.description import Figure, tick_text
 from scaleinv.figures.parts import contrast_picture, signed_picture
 from scaleinv.maths.coding.by_parent import CODES, divisors

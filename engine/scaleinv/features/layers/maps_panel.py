@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import Panel
 from scaleinv.features.layers.unit import Unit, picked
-from scaleinv.features.wavelet.learning import block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Span, tick_text
 from scaleinv.figures.parts import contrast_picture, level_axis, signed_picture
 from scaleinv.maths.coding.by_parent import responses, without_zeros

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.layers.unit import Unit, picked
-from scaleinv.features.wavelet.learning import block_label
 from scaleinv.figures.description import Figure, Outline, tick_text
 from scaleinv.figures.parts import contrast_picture, signed_picture
 from scaleinv.maths.coding.by_parent import responses

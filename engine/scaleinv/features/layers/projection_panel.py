@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import block_family, block_label
 from scaleinv.features.contract import Panel
 from scaleinv.features.controls import orientation_option
-from scaleinv.features.wavelet.learning import block_family, block_label
 from scaleinv.figures.description import Figure, Outline
 from scaleinv.figures.parts import contrast_picture, signed_picture
 from scaleinv.maths.wavelets.transform import project_everywhere

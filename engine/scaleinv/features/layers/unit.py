@@ -8,8 +8,8 @@ import numpy as np
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import block_family
 from scaleinv.features.controls import level_option, level_with_parent, orientation_option
-from scaleinv.features.wavelet.learning import block_family
 from scaleinv.figures.description import Outline, Response
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import Field

@@ -8,7 +8,7 @@ import numpy as np
 from scaleinv.compute.runner import remembered, report, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ImageError, ScaleinvError
-from scaleinv.features.exponents.estimators import known_instrument
+from scaleinv.estimators.tasks import known_instrument
 from scaleinv.maths.arrays import Array, strips
 from scaleinv.maths.exponents.cells import Cells, cell_sums
 from scaleinv.maths.exponents.instrument import Known

@@ -11,9 +11,8 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Action, InReport, Panel
 from scaleinv.features.maps.analysis import MAP_MEASURES, PATCH_LIMITS, Map, exponent_map
-from scaleinv.features.region.editing import adding, shown_sample
-from scaleinv.features.region.panel import whole_contrast
 from scaleinv.features.rulers import ruler_of
+from scaleinv.features.shared.regions import adding, shown_sample, whole_contrast
 from scaleinv.figures.description import Axis, Curve, Figure, Outline, Picture, Plot, Response, display_limits, number
 from scaleinv.figures.parts import interval
 from scaleinv.maths.exponents.patches import Patches

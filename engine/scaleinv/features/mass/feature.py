@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.boxes import counts, is_counted, mass_dimensions
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.mass import panel
-from scaleinv.features.mass.analysis import counts, is_counted, mass_dimensions
 from scaleinv.maths.exponents.mass import DENSITY
 from scaleinv.model.sample import Sample
 

@@ -9,11 +9,11 @@ from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.boxes import MassDimensions, is_counted, mass_dimensions, weighing
+from scaleinv.estimators.scaling.band import scales_text
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.plots import Scope, analysed
-from scaleinv.features.exponents.scales import scales_text
-from scaleinv.features.mass.analysis import MassDimensions, is_counted, mass_dimensions, weighing
 from scaleinv.features.rulers import ruler_of
+from scaleinv.features.shared.scaling_plots import Scope, analysed
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, display_limits, number
 from scaleinv.figures.parts import banded, counted_units, interval
 from scaleinv.maths.exponents.mass import DENSITY

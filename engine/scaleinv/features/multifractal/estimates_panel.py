@@ -3,10 +3,10 @@
 from math import isfinite
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.multifractal import multifractal
+from scaleinv.estimators.scaling.exponents import fractal_dimension, hurst_scaling
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.plots import Scope, analysed
-from scaleinv.features.exponents.scaling import fractal_dimension, hurst_scaling
-from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.features.shared.scaling_plots import Scope, analysed
 from scaleinv.figures.description import Figure, Table, number
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.multifractal import multifractal
+from scaleinv.estimators.scaling.exponents import leader_estimator
+from scaleinv.estimators.scaling.fitting import fit, own_estimates
 from scaleinv.features.contract import Column, Feature, Values
-from scaleinv.features.exponents.feature import NO_INTERVAL, fit_keys
-from scaleinv.features.exponents.fitting import fit, own_estimates
-from scaleinv.features.exponents.scaling import leader_estimator
 from scaleinv.features.multifractal import estimates_panel, panel
-from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.features.shared.scaling_keys import NO_INTERVAL, fit_keys
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample
 

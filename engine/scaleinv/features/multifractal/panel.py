@@ -5,26 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.multifractal import multifractal
+from scaleinv.estimators.scaling.exponents import exact_tau
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.plots import Scope, analysed, fit_text, fitted_line, scale_axis, tau_plot
-from scaleinv.features.exponents.scaling import exact_tau
-from scaleinv.features.multifractal.analysis import Multifractal, multifractal
+from scaleinv.features.shared.scaling_plots import Scope, analysed, fit_text, fitted_line, scale_axis, tau_plot
+from scaleinv.features.shared.scaling_spectrum import spectrum_curve, spectrum_plot
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
 from scaleinv.figures.parts import banded, interval
 from scaleinv.maths.exponents import models
 from scaleinv.maths.exponents.ladder import CUMULANTS
-
-
-def spectrum_curve(result: Multifractal, label: str = "", series: int = 0) -> Curve:
-    spectrum = result.spectrum
-    dimension, h = spectrum.dimension, spectrum.h
-    names = [f"p = {order:g}" for order in spectrum.orders]
-    high = np.minimum(dimension.high, 2)
-    return Curve(h.value, dimension.value, label, series, "joined", dimension.low, high, names, h.margin)
-
-
-def spectrum_plot(curves: list[Curve]) -> Plot:
-    return Plot("Singularity spectrum", Axis("local exponent h"), Axis("dimension D(h)"), curves)
 
 
 def draw(study: Study, shown: Scope) -> Figure:

@@ -6,9 +6,9 @@ from typing import Any
 
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.study import Study
+from scaleinv.estimators.code.reconstruction import singular_manifold
 from scaleinv.features.contract import Feature
 from scaleinv.features.reconstruction import manifold_panel, panel
-from scaleinv.features.reconstruction.analysis import singular_manifold
 
 MANIFOLD_SHARES = (0.05, 0.1, 0.2, 0.4)
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.study import Study
+from scaleinv.estimators.code.reconstruction import METHODS, reconstruct, singular_manifold
+from scaleinv.estimators.learning import block_label, block_wavelet_name
 from scaleinv.features.contract import Panel
 from scaleinv.features.controls import level_option
-from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, singular_manifold, snr_text
-from scaleinv.features.wavelet.learning import block_label, block_wavelet_name
+from scaleinv.features.shared.code_wording import snr_text
 from scaleinv.figures.description import Figure, Picture, display_limits, number
 from scaleinv.figures.parts import contrast_picture
 from scaleinv.model.document import Controls

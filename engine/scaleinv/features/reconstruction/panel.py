@@ -6,10 +6,11 @@ from typing import ClassVar
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.runner import preview, tick
 from scaleinv.compute.study import Study
+from scaleinv.estimators.code.reconstruction import METHODS, reconstruct
+from scaleinv.estimators.learning import block_label, block_wavelet_name
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
-from scaleinv.features.reconstruction.analysis import METHODS, reconstruct, snr_text
-from scaleinv.features.wavelet.learning import block_label, block_wavelet_name
+from scaleinv.features.shared.code_wording import snr_text
 from scaleinv.figures.description import Figure, Picture, grid_layout, number, tick_text
 from scaleinv.figures.parts import contrast_picture, wavelet_label
 from scaleinv.maths.images.contrast import Field

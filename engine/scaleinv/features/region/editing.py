@@ -1,53 +1,22 @@
 """What the Region panel's gestures and buttons do to the document."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import replace
 
-from scaleinv.compute.passes import skipped
 from scaleinv.compute.runner import tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Action
-from scaleinv.model.document import Controls, Document, Edit
-from scaleinv.model.image import Image
-from scaleinv.model.options import option, require
+from scaleinv.features.shared.regions import Outlining, edited_images, shown_sample
+from scaleinv.model.document import Document, Edit
+from scaleinv.model.options import require
 from scaleinv.model.preparation import SMALLEST_MEASURED
 from scaleinv.model.region import Region
 from scaleinv.model.region_files import loading_mask, loading_regions
-from scaleinv.model.region_rows import named, tiles, with_region_added, with_regions, with_rows_changed, without_regions
+from scaleinv.model.region_rows import named, tiles, with_regions, with_rows_changed, without_regions
 from scaleinv.model.sample import Entry, Sample
 
-SMALLEST_DRAWN = 8  # a window smaller than this is a slip of the hand
 MOST_TILES = 100_000
-TOOLS = {"rectangle": "Rectangle", "ellipse": "Ellipse", "polygon": "Polygon", "move": "Move"}
-
-
-@dataclass(frozen=True)
-class Outlining(Controls):
-    name: ClassVar = "drawing"
-    tool: str = option(
-        "rectangle",
-        "Tool",
-        "Drag out a rectangle or an ellipse, or drag a region to move it. "
-        "For a polygon, click its corners and then the first again; a right click gives it up.",
-        choices=TOOLS,
-    )
-    region_for_all: bool = option(False, "For all", "What you do next to regions applies to every image.")
-
-
-def shown_sample(study: Study) -> Sample:
-    """The selected one, or else the first that has a region or can be used."""
-    usable = (one for one in study.samples if one.cut or not skipped(study.of([Entry(Sample(one.image))]).batch))
-    return study.selected or next(usable, study.samples[0])
-
-
-def adding(region: Region, image: Image) -> Edit:
-    def edit(document: Document) -> Document:
-        too_small = region.square < SMALLEST_DRAWN
-        return document if too_small else with_region_added(document, region, image, _images(document, image))
-
-    return edit
 
 
 def shifting(sample: Sample, across: float, down: float) -> Edit:
@@ -58,7 +27,7 @@ def shifting(sample: Sample, across: float, down: float) -> Edit:
     moved = sample.region.moved(across, min(max(round(down), min(-top, 0)), max(rows - bottom, 0)))
 
     def edit(document: Document) -> Document:
-        images = _images(document, sample.image)
+        images = edited_images(document, sample.image)
         return with_rows_changed(
             document,
             lambda entry: entry.sample.region == sample.region and entry.image in images,
@@ -66,11 +35,6 @@ def shifting(sample: Sample, across: float, down: float) -> Edit:
         ).with_selected(Sample(sample.image, moved))
 
     return edit
-
-
-def _images(document: Document, shown: Image) -> set[Image]:
-    for_all = document.controls_of(Outlining).region_for_all
-    return {shown, *(entry.image for entry in document.entries if for_all)}
 
 
 def _shown(document: Document) -> Entry:
@@ -85,7 +49,7 @@ def _chosen(document: Document) -> Callable[[Entry], bool]:
     """The selected region, and with For all those of the same name in the other images."""
     shown = _shown(document)
     require(shown.sample.region is not None, f"{shown.image.name} has no region")
-    others = _images(document, shown.image) - {shown.image}
+    others = edited_images(document, shown.image) - {shown.image}
     return lambda entry: (
         entry == shown
         or (entry.labels.region == shown.labels.region and entry.image in others and bool(entry.sample.region))
@@ -111,7 +75,7 @@ def _deleting(document: Document, _: str) -> Edit:
 
 
 def _clearing(document: Document, _: str) -> Edit:
-    images = _images(document, _shown(document).image)
+    images = edited_images(document, _shown(document).image)
     whole = {image: named(image, [("", None)]) for image in images}
     return lambda now: with_regions(now, whole)
 
@@ -119,7 +83,7 @@ def _clearing(document: Document, _: str) -> Edit:
 def _tiling(document: Document, text: str) -> Edit:
     side = int(text) if text.strip().isdecimal() else 0
     require(side >= SMALLEST_MEASURED, f"a tile's side is a whole number of pixels, at least {SMALLEST_MEASURED}")
-    images = _images(document, _shown(document).image)
+    images = edited_images(document, _shown(document).image)
     count = sum((image.shape[0] // side) * (image.shape[1] // side) for image in images)
     require(count > 0, f"no tile of {side} pixels fits")
     require(count <= MOST_TILES, f"that would make {count:,} tiles; choose larger ones, to make at most {MOST_TILES:,}")
@@ -140,7 +104,7 @@ def _loading_folder(document: Document, path: str) -> Edit:
 
 
 def _masking(document: Document, path: str) -> Edit:
-    return loading_mask(path, _images(document, _shown(document).image))
+    return loading_mask(path, edited_images(document, _shown(document).image))
 
 
 ACTIONS = [

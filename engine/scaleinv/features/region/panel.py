@@ -7,17 +7,15 @@ import numpy as np
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ImageError, ScaleinvError
+from scaleinv.estimators.scaling.allowance import left_out_text
 from scaleinv.features.contract import Panel
-from scaleinv.features.exponents.instrument import left_out_text
-from scaleinv.features.region.editing import ACTIONS, Outlining, adding, shifting, shown_sample
+from scaleinv.features.region.editing import ACTIONS, shifting
 from scaleinv.features.rulers import ruler_of
+from scaleinv.features.shared.regions import Outlining, adding, shown_sample, whole_contrast
 from scaleinv.figures.description import Figure, Outline, Picture, Response, display_limits
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.scene.regions import Corners
 from scaleinv.model.document import selecting
-from scaleinv.model.image import Image
-from scaleinv.model.preparation import Reading
 from scaleinv.model.region import Region
 from scaleinv.model.sample import Entry, Sample, Samples
 
@@ -131,13 +129,6 @@ def _corners(picture: Picture) -> dict[str, Array]:
         for number, ring in enumerate(outline.rings, 1)
     ]
     return {"outlines": np.concatenate(rows)} if rows else {}
-
-
-@remembered
-def whole_contrast(image: Image, reading: Reading) -> Array:
-    scene = reading.shared_scene(image)
-    values = scene.values if scene.clutter is None else np.where(scene.clutter, np.float32("nan"), scene.values)
-    return take_contrast(values).with_nan()
 
 
 @remembered

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import block_family
+from scaleinv.estimators.spectrum.power import amplitude_slope, exponents_by_image, predicted_spectrum, spectrum
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.spectrum import orthogonality_panel, panel, whitening_panel
-from scaleinv.features.spectrum.analysis import amplitude_slope, exponents_by_image, predicted_spectrum, spectrum
-from scaleinv.features.wavelet.learning import block_family
 from scaleinv.maths.wavelets.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.model.sample import Sample
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from scaleinv.compute.passes import require_an_image
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import block_family, block_label
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.wavelet.learning import block_family, block_label
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Table
 from scaleinv.maths.wavelets.overlaps import TABLE_LEVELS, first_detector_overlaps, orthogonality_errors
 from scaleinv.model.document import Controls

@@ -6,10 +6,11 @@ from scaleinv.compute.ruler import pixel_sides
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.learning import block_family, block_label
+from scaleinv.estimators.spectrum.mean_spectrum import Spectrum
+from scaleinv.estimators.spectrum.power import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.mean_spectrum import Spectrum
-from scaleinv.features.spectrum.analysis import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
-from scaleinv.features.wavelet.learning import block_family, block_label
+from scaleinv.features.shared.power_plots import cycles_per, power_curve, power_plot
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
 from scaleinv.figures.parts import counted_units, interval
 from scaleinv.maths.arrays import Array
@@ -52,24 +53,9 @@ def draw(study: Study, shown: Controls) -> Figure:
     return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"], answer=answer)
 
 
-def power_curve(result: Spectrum, label: str, series: int) -> Curve:
-    logs = result.log_power
-    return Curve(
-        result.frequencies / result.ruler[0], 10**logs.value, label, series, "points", 10**logs.low, 10**logs.high
-    )
-
-
-def power_plot(unit: str, curves: list[Curve], spans: list[Span]) -> Plot:
-    return Plot("Power spectrum", Axis(f"f ({_per(unit)})", log=True), Axis("S(f)", log=True), curves, spans)
-
-
 def _power(result: Spectrum, curves: list[Curve]) -> Plot:
     fitted = result.frequencies[result.fitted] / result.ruler[0]
     return power_plot(result.ruler[1], curves, [Span(fitted[0], fitted[-1], "fit range")])
-
-
-def _per(unit: str) -> str:
-    return f"cycles/{unit.removesuffix('s') if unit in ('pixels', 'degrees') else unit}"
 
 
 def _plane(plane: Array, study: Study) -> Picture:
@@ -77,8 +63,8 @@ def _plane(plane: Array, study: Study) -> Picture:
     low, high = -0.5 - 0.5 / study.size, 0.5 - 0.5 / study.size  # each frequency lies at the centre of its cell
     width, height, unit = pixel_sides(study)
     axes = (
-        Axis(f"f across ({_per(unit)})", limits=(low / width, high / width)),
-        Axis(f"f up ({_per(unit)})", limits=(-high / height, -low / height)),
+        Axis(f"f across ({cycles_per(unit)})", limits=(low / width, high / width)),
+        Axis(f"f up ({cycles_per(unit)})", limits=(-high / height, -low / height)),
     )
     return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
 

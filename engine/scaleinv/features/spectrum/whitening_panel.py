@@ -4,8 +4,8 @@ import numpy as np
 
 from scaleinv.compute.passes import field_of, shown_field
 from scaleinv.compute.study import Study
+from scaleinv.estimators.scaling.exponents import scaling
 from scaleinv.features.contract import Panel
-from scaleinv.features.exponents.scaling import scaling
 from scaleinv.figures.description import Axis, Figure, Pane, Plot
 from scaleinv.figures.parts import banded, contrast_picture
 from scaleinv.maths.resampling import Estimate

@@ -8,9 +8,9 @@ import numpy as np
 from scaleinv.compute.passes import field_of
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.independence.analysis import fitted
-from scaleinv.features.reconstruction.analysis import orthonormal_patterns
-from scaleinv.features.wavelet.learning import block_family, family_of
+from scaleinv.estimators.code.independence import fitted
+from scaleinv.estimators.code.reconstruction import orthonormal_patterns
+from scaleinv.estimators.learning import block_family, family_of
 from scaleinv.maths.arrays import Array, shrink
 from scaleinv.maths.coding import by_parent
 from scaleinv.maths.coding.normalisation import Normalisation, sweep_level

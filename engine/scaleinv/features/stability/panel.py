@@ -8,10 +8,10 @@ import numpy as np
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.runner import tick
 from scaleinv.compute.study import Study
+from scaleinv.estimators.code.independence import COMPARED_CODES
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
-from scaleinv.features.independence.analysis import COMPARED_CODES
-from scaleinv.features.reconstruction.analysis import snr_text
+from scaleinv.features.shared.code_wording import snr_text
 from scaleinv.features.stability.analysis import NOISES, SHIFTS, probe
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
 from scaleinv.model.document import Controls

@@ -8,8 +8,8 @@ import numpy as np
 from scaleinv.compute.runner import current, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.scaling import exponents, hurst_scaling
-from scaleinv.features.multifractal.analysis import multifractal
+from scaleinv.estimators.multifractal import multifractal
+from scaleinv.estimators.scaling.exponents import exponents, hurst_scaling
 from scaleinv.features.stimuli.stimulus import Stimulus
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.maths.images.display import Shown

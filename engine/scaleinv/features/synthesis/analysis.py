@@ -9,10 +9,10 @@ from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.cascade.analysis import NO_RATIOS
-from scaleinv.features.exponents.estimators import cells_for
-from scaleinv.features.exponents.scaling import Scaling, coefficient_estimator, scaling
-from scaleinv.features.wavelet.learning import block_family
+from scaleinv.estimators.code.cascade import NO_RATIOS
+from scaleinv.estimators.learning import block_family
+from scaleinv.estimators.scaling.exponents import Scaling, coefficient_estimator, scaling
+from scaleinv.estimators.tasks import cells_for
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.maths.arrays import Array, enlarged, octave_of
 from scaleinv.maths.images.contrast import Field

@@ -3,9 +3,9 @@
 from typing import Any
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.spectrum.power import window_spectrum
 from scaleinv.features.contract import Feature
-from scaleinv.features.exponents.feature import tau_keys
-from scaleinv.features.spectrum.analysis import window_spectrum
+from scaleinv.features.shared.scaling_keys import tau_keys
 from scaleinv.features.synthesis import panel
 from scaleinv.features.synthesis.analysis import compared_exponents, drawn
 

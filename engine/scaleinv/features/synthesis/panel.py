@@ -3,10 +3,10 @@
 import numpy as np
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.spectrum.power import window_spectrum
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.exponents.plots import fit_text, tau_plot
-from scaleinv.features.spectrum.analysis import window_spectrum
-from scaleinv.features.spectrum.panel import power_curve, power_plot
+from scaleinv.features.shared.power_plots import power_curve, power_plot
+from scaleinv.features.shared.scaling_plots import fit_text, tau_plot
 from scaleinv.features.synthesis.analysis import COUNT, compared_exponents, drawn
 from scaleinv.figures.description import Figure, Pane, Picture, display_limits, number
 from scaleinv.figures.parts import banded, interval

@@ -3,9 +3,9 @@
 from typing import Any
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import alignment_control, learn
 from scaleinv.features.contract import Feature
 from scaleinv.features.wavelet import panel
-from scaleinv.features.wavelet.learning import alignment_control, learn
 
 
 def _wavelet(study: Study) -> dict[str, Any]:

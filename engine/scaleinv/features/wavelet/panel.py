@@ -9,8 +9,7 @@ import numpy as np
 from scaleinv.compute.ruler import pixel_sides
 from scaleinv.compute.runner import preview, watching
 from scaleinv.compute.study import Study
-from scaleinv.features.contract import Action, InReport, Panel
-from scaleinv.features.wavelet.learning import (
+from scaleinv.estimators.learning import (
     Learning,
     MeanContrast,
     alignment_control,
@@ -18,6 +17,7 @@ from scaleinv.features.wavelet.learning import (
     learn,
     learning_from,
 )
+from scaleinv.features.contract import Action, InReport, Panel
 from scaleinv.figures.description import Axis, Curve, Figure, Guide, Picture, Plot, display_limits, number
 from scaleinv.maths.arrays import Array, shrink, unit
 from scaleinv.maths.wavelets.family import Family, rotate

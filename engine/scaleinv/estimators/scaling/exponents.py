@@ -8,11 +8,11 @@ import numpy as np
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.estimators import Estimator, dyadic_leaders, grid_free_estimator
-from scaleinv.features.exponents.fitting import Fit, fit
-from scaleinv.features.exponents.instrument import Break, usual_break
-from scaleinv.features.exponents.scales import levels_of, scales_text
-from scaleinv.features.wavelet.learning import STANDARD_FILTER, analysing_wavelet, is_filter_wavelet
+from scaleinv.estimators.learning import STANDARD_FILTER, analysing_wavelet, is_filter_wavelet
+from scaleinv.estimators.scaling.allowance import Break, usual_break
+from scaleinv.estimators.scaling.band import levels_of, scales_text
+from scaleinv.estimators.scaling.choice import Estimator, dyadic_leaders, pyramid_estimator
+from scaleinv.estimators.scaling.fitting import Fit, fit
 from scaleinv.figures.description import number
 from scaleinv.figures.parts import counted_units
 from scaleinv.maths.arrays import Array
@@ -136,7 +136,7 @@ def coefficient_estimator(study: Study, wavelet: str | None = None) -> Estimator
     """With the named wavelet, or the study's. Block wavelets are the paper's way, which pools moments."""
     name, average = wavelet or study.settings.wavelet, study.settings.average
     if name is None:
-        return grid_free_estimator(study.settings)
+        return pyramid_estimator(study.settings)
     task, filtered = (dyadic.coefficients, analysing_wavelet(study, name)), is_filter_wavelet(name)
     pooled = average == "pooled" if average else not filtered
     return Estimator(name, COEFFICIENTS, task, pooled, vanishing_moments(name) if filtered else 1)
@@ -146,7 +146,7 @@ def leader_estimator(study: Study) -> Estimator:
     """Leaders on a grid need an orthogonal wavelet, which a learnt one is not."""
     settings, name = study.settings, study.settings.wavelet
     if name is None:
-        return grid_free_estimator(settings, LEADERS)
+        return pyramid_estimator(settings, LEADERS)
     name = name if name == "haar" or is_filter_wavelet(name) else STANDARD_FILTER
     return Estimator(
         name, LEADERS, dyadic_leaders(settings, name), settings.average == "pooled", vanishing_moments(name)

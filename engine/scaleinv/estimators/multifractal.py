@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.features.exponents.scaling import Scaling, leader_estimator, scaling_by
+from scaleinv.estimators.scaling.exponents import Scaling, leader_estimator, scaling_by
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents import models
 from scaleinv.maths.exponents.ladder import BEYOND_TONE, CUMULANTS, EXPONENTS, LEADER_ORDERS

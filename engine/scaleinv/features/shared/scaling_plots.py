@@ -8,9 +8,9 @@ import numpy as np
 from scaleinv.compute.passes import shown_field
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
-from scaleinv.features.exponents.fitting import Fit
-from scaleinv.features.exponents.scales import scales_text
-from scaleinv.features.exponents.scaling import Scaling, fractal_dimension
+from scaleinv.estimators.scaling.band import scales_text
+from scaleinv.estimators.scaling.exponents import Scaling, fractal_dimension
+from scaleinv.estimators.scaling.fitting import Fit
 from scaleinv.figures.description import Axis, Curve, Plot, Response, Span
 from scaleinv.figures.parts import interval, wavelet_label
 from scaleinv.maths.arrays import Array, octave_of

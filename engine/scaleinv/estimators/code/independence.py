@@ -11,7 +11,7 @@ from scaleinv.compute.runner import remembered, report, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import by_unit, unit_numbers
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.wavelet.learning import block_family, block_wavelet_name, learn
+from scaleinv.estimators.learning import block_family, block_wavelet_name, learn
 from scaleinv.maths.arrays import Array, box_sums, octave_of
 from scaleinv.maths.coding import by_parent, joint, normalisation
 from scaleinv.maths.coding.excess import excess_replicates, from_replicates

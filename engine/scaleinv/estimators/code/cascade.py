@@ -7,7 +7,7 @@ import numpy as np
 from scaleinv.compute.ensemble import Ensemble, ensemble
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.wavelet.learning import block_family
+from scaleinv.estimators.learning import block_family
 from scaleinv.maths.arrays import Array, octave_of
 from scaleinv.maths.coding import ratios
 from scaleinv.maths.resampling import Estimate

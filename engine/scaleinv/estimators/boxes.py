@@ -9,9 +9,10 @@ from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import unit_numbers
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.estimators import cells_for, grid_free_estimator
-from scaleinv.features.exponents.scales import ChosenRange, chosen_range
-from scaleinv.features.exponents.scaling import hurst_scaling
+from scaleinv.estimators.scaling.band import ChosenRange, chosen_range
+from scaleinv.estimators.scaling.choice import pyramid_estimator
+from scaleinv.estimators.scaling.exponents import hurst_scaling
+from scaleinv.estimators.tasks import cells_for
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.mass import DENSITY, BoxSums, MassFit, fitted
 from scaleinv.maths.exponents.masses import Weighing, counted_boxes
@@ -96,7 +97,7 @@ def counts(study: Study) -> dict[Sample, Counted | str]:
 
 def has_sets(study: Study) -> bool:
     """Whether any image is two-valued. After the default exponents, this costs nothing."""
-    measured = grid_free_estimator(study.settings).measurements(study.batch, cells_for(study.samples))
+    measured = pyramid_estimator(study.settings).measurements(study.batch, cells_for(study.samples))
     return any(one.problem == TWO_VALUED for _, one in measured)
 
 

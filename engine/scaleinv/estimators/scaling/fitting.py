@@ -9,8 +9,9 @@ from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import unit_numbers
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.exponents.estimators import Estimator, cells_for
-from scaleinv.features.exponents.scales import ChosenRange, Scales, chosen_range, scales_text
+from scaleinv.estimators.scaling.band import ChosenRange, Scales, chosen_range, scales_text
+from scaleinv.estimators.scaling.choice import Estimator
+from scaleinv.estimators.tasks import cells_for
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents.ladder import CELLS, EXPONENTS, LEADERS, Ladder, Measurement, Statistic
 from scaleinv.maths.resampling import Estimate, bootstrapped, draws, jackknife_error, normal_draws, unit_draws

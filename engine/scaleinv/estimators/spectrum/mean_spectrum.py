@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scaleinv.features.exponents.fitting import Fit
+from scaleinv.estimators.scaling.fitting import Fit
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.rings import RINGS, ring_of
 from scaleinv.maths.resampling import Estimate, bootstrapped, unit_draws

@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import monotonic
 
-from scaleinv import features, io
+from scaleinv import io
 from scaleinv.compute.runner import preview, remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import by_unit
 from scaleinv.errors import ImageError, ScaleinvError
+from scaleinv.estimators.tasks import usual_tasks
 from scaleinv.figures.parts import counted_units, wavelet_label
 from scaleinv.maths.arrays import Array, shrink
 from scaleinv.maths.wavelets import dwt, learning
@@ -61,7 +62,7 @@ def learn(study: Study) -> Learning:
     """Ψ from the running mean of the images. It previews each `MeanContrast` on the way."""
     settings = study.settings
     # Other results are nearly always wanted too, and cost less than reading the images again.
-    also = [] if settings.scramble else [task for one in features.features() for task in one.usual_tasks(study)]
+    also = [] if settings.scramble else usual_tasks(study)
     learnt = _learning(replace(study.windowed, also=tuple(also)), settings.align, settings.seed, settings.eta)
     if learnt is None:
         raise ScaleinvError("these images cancel out exactly, so they do not determine a wavelet")

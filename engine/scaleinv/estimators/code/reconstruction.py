@@ -7,8 +7,7 @@ import numpy as np
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.wavelet.learning import block_family, is_filter_wavelet
-from scaleinv.figures.description import number
+from scaleinv.estimators.learning import block_family, is_filter_wavelet
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images import manifold
 from scaleinv.maths.images.contrast import FOURIER_SIDE, Field, fourier_crop
@@ -91,7 +90,3 @@ def singular_manifold(study: Study, sample: Sample, share: float) -> Manifold:
     rebuilt -= np.nanmean(field.with_nan(rebuilt))
     kept_share = float(kept.sum() / np.isfinite(exponents).sum())
     return Manifold(field, exponents, kept, threshold, kept_share, rebuilt, rebuild.snr(field, field.values - rebuilt))
-
-
-def snr_text(snr: float) -> str:
-    return f"over {rebuild.LOSSLESS_DB:g} dB" if snr > rebuild.LOSSLESS_DB else f"{number(snr, 2)} dB"

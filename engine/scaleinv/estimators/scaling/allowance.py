@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.features.exponents.fitting import Fit
+from scaleinv.estimators.scaling.fitting import Fit
 from scaleinv.figures.parts import listed
 from scaleinv.maths.exponents.power_law import Instrument, Measured
 from scaleinv.maths.resampling import Estimate, mean_of, unit_means

@@ -10,11 +10,11 @@ from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.cascade.analysis import cascade
-from scaleinv.features.exponents.fitting import fit
-from scaleinv.features.exponents.mean_spectrum import Spectrum, mean_spectrum
-from scaleinv.features.exponents.scaling import coefficient_estimator
-from scaleinv.features.wavelet.learning import block_family
+from scaleinv.estimators.code.cascade import cascade
+from scaleinv.estimators.learning import block_family
+from scaleinv.estimators.scaling.exponents import coefficient_estimator
+from scaleinv.estimators.scaling.fitting import fit
+from scaleinv.estimators.spectrum.mean_spectrum import Spectrum, mean_spectrum
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.images import spectra
 from scaleinv.maths.wavelets.family import Family

@@ -10,7 +10,7 @@ from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import by_unit
 from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
-from scaleinv.features.wavelet.learning import block_family
+from scaleinv.estimators.learning import block_family
 from scaleinv.maths.arrays import Array, floor_power_of_two, octave_of
 from scaleinv.maths.coding import by_parent
 from scaleinv.maths.coding.excess import excess_replicates, from_replicates

@@ -1,0 +1,1 @@
+"""What several features need: scaling functions and their fit, the spectrum, the learnt wavelet and the code."""

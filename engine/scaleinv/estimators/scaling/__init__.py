@@ -1,0 +1,1 @@
+"""Scaling functions, the band of scales, and the exponents fitted over it."""

@@ -1,0 +1,1 @@
+"""The power spectrum of a set, and its exponent."""

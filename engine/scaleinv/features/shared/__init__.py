@@ -1,0 +1,1 @@
+"""Drawing and wording that several features share. It is not a feature."""
