@@ -4,6 +4,7 @@ import tifffile
 
 import plain
 from scaleinv import Analysis
+from scaleinv.estimators.directions import ANISOTROPIC, anisotropy_text
 
 ANGLES = np.arange(0, 180, 15)
 
@@ -40,10 +41,17 @@ def test_isotropic_images_are_not_called_anisotropic():
     assert analysis.directions().share <= 0.05 and "anisotropic" not in analysis.figure("hurst").answer
 
 
-def test_grooves_are_found_across_their_lines():
+def test_the_sentence_is_only_for_anisotropy_and_needs_no_usable_image():
+    rough, even = directional(30), plain.brownian((128, 128), 0.5, np.random.default_rng(1))
+    assert anisotropy_text(Analysis(rough).study) == ANISOTROPIC
+    assert [anisotropy_text(Analysis(image).study) for image in (even, even[:16, :16], even > 0)] == [""] * 3
+
+
+@pytest.mark.parametrize("period", [5, 11])
+def test_grooves_are_found_across_their_lines(period):
     y, x = np.indices((256, 256))
     image = plain.contrast(plain.brownian((256, 256), 0.5, np.random.default_rng(1)))
-    found = Analysis(image + 0.2 * np.sin((x * np.cos(1.0) - y * np.sin(1.0)) * 2 * np.pi / 11)).directions()
+    found = Analysis(image + 0.2 * np.sin((x * np.cos(1.0) - y * np.sin(1.0)) * 2 * np.pi / period)).directions()
     assert found.anisotropic and off_by(found.axis, np.degrees(1.0)) < 5
 
 

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+import tifffile
 from numpy.testing import assert_allclose
+from scipy import ndimage
 
 import plain
-from scaleinv import features
+from scaleinv import Analysis, features
 from scaleinv.compute.study import Study
-from scaleinv.estimators.spectrum.power import amplitude_slope, predicted_spectrum, spectrum
+from scaleinv.estimators.spectrum.power import amplitude_slope, exponents_by_image, predicted_spectrum, spectrum
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.images.spectra import clean_corners
 from scaleinv.maths.images.synthetic import Recipe
@@ -25,6 +27,66 @@ def test_a_brownian_surface_has_exponent_2h_plus_2(tmp_path, hurst, periodic):
     else:
         images = [plain.brownian((270, 300), hurst, rng) for _ in range(4)]
     assert spectrum(Study(plain.entries(tmp_path, images))).exponent.value == pytest.approx(2 * hurst + 2, abs=0.1)
+
+
+def blurred(image, sigma):
+    return np.fft.ifft2(ndimage.fourier_gaussian(np.fft.fft2(image), sigma)).real[32:-32, 32:-32]
+
+
+def surfaces(count, side, seed=1):
+    rng = np.random.default_rng(seed)
+    return [plain.contrast(plain.brownian((side, side), 0.5, rng)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("blur", [None, 0])
+def test_one_images_interval_covers_the_truth_and_is_no_wider_than_it_need_be(blur):
+    found = [spectrum(Analysis(image, blur=blur).study).exponent for image in surfaces(30, 192)]
+    scores = np.array([(one.value - 3) / one.error for one in found])
+    assert np.mean(np.abs(scores) < 1.96) >= 0.85 and np.sqrt(np.mean(scores**2)) > 0.6
+
+
+def test_a_gaussian_blur_leaves_the_exponent_whether_it_is_given_or_fitted():
+    (image,) = surfaces(1, 512)
+    for sigma in (1, 2):
+        for given in (True, False):
+            sharp, soft = (
+                spectrum(Analysis(blurred(image, width), scales=(8, 64), blur=width if given else None).study)
+                for width in (0, sigma)
+            )
+            assert soft.exponent.value == pytest.approx(sharp.exponent.value, abs=0.04)
+
+
+def test_the_corrected_power_lacks_exactly_the_given_blur_and_noise():
+    (image,) = surfaces(1, 320)
+    found = spectrum(Analysis(blurred(image, 0.5), blur=0.5, sensor_noise=0.01).study)
+    f, recorded, corrected = found.frequencies, 10**found.log_power.value, 10**found.corrected.value
+    assert_allclose(corrected[found.fitted], ((recorded - 0.01**2) * np.exp((np.pi * f) ** 2))[found.fitted], 0.002)
+
+
+def test_nothing_is_corrected_as_recorded_or_in_our_own_images():
+    own = Study(synthetic_entries(Recipe("brownian", 128), 2))
+    for study in (own, Analysis(surfaces(2, 128), as_recorded=True).study):
+        found = spectrum(study)
+        assert_allclose(found.corrected.value, found.log_power.value)
+
+
+@pytest.mark.parametrize("average", [None, "pooled"])
+def test_the_line_passes_through_the_corrected_points(average):
+    found = spectrum(Analysis([blurred(one, 1.5) for one in surfaces(8, 448)], average=average).study)
+    gaps = found.corrected.value - np.log10(found.matched(found.frequencies**-found.exponent.value))
+    assert np.abs(gaps[found.fitted]).max() < 0.15 and abs(gaps[found.fitted][-1]) < 0.02
+    assert found.exponent.value == pytest.approx(3, abs=0.12)
+
+
+def test_the_frames_of_a_file_share_the_instrument(tmp_path):
+    frames = np.float32([blurred(one, 1) for one in surfaces(24, 160)])
+    tifffile.imwrite(tmp_path / "film.tif", frames, imagej=True, metadata={"axes": "TYX"})
+    shared, apart, known = (
+        np.array([*exponents_by_image(Analysis(images, scales=(6, 24), blur=blur).study).values()])
+        for images, blur in [(tmp_path / "film.tif", None), (list(frames), None), (list(frames), 1)]
+    )
+    assert len(shared) == 24 and np.std(shared - known) < 0.01 and shared.std() < apart.std() / 2
+    assert shared.mean() == pytest.approx(3, abs=0.3)
 
 
 def test_scrambling_keeps_the_exponent_and_whitening_takes_two_from_it():

@@ -1,7 +1,5 @@
 """The power spectrum of a set (Eq. 1), and what its wavelets predict for it (Eq. 12–13)."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from scaleinv.compute.ensemble import ensemble
@@ -12,9 +10,7 @@ from scaleinv.compute.study import Batch, Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.code.cascade import cascade
 from scaleinv.estimators.learning import block_family
-from scaleinv.estimators.scaling.exponents import coefficient_estimator
-from scaleinv.estimators.scaling.fitting import fit
-from scaleinv.estimators.spectrum.mean_spectrum import Spectrum, mean_spectrum
+from scaleinv.estimators.spectrum.ring_fit import Spectrum, lines_by_image, mean_spectrum
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.images import spectra
 from scaleinv.maths.wavelets.family import Family
@@ -22,12 +18,8 @@ from scaleinv.model.sample import Sample
 
 
 def spectrum(study: Study) -> Spectrum:
-    """The one that gives H; with a named wavelet, which corrects nothing, the paper's plain one."""
-    if study.settings.wavelet:
-        return window_spectrum(study)
-    return replace(
-        mean_spectrum(fit(study, coefficient_estimator(study)), study.settings.seed), ruler=scale_unit(study)
-    )
+    """Fitted over the band of H; with a named wavelet, which corrects nothing, the paper's plain one."""
+    return window_spectrum(study) if study.settings.wavelet else mean_spectrum(study)
 
 
 def window_spectrum(study: Study) -> Spectrum:
@@ -52,7 +44,7 @@ def spectrum_plane(study: Study) -> Array:
 
 def exponents_by_image(study: Study) -> dict[Sample, float]:
     if not study.settings.wavelet:
-        return {one.sample: 2 * one.hurst + 2 for one in fit(study, coefficient_estimator(study)).images}
+        return {sample: line.exponent for sample, line in lines_by_image(study).items()}
     return _plain_exponents(study.windowed)
 
 

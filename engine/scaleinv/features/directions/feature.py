@@ -5,13 +5,11 @@ from typing import Any
 
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.estimators.scaling.choice import pyramid_estimator
-from scaleinv.estimators.tasks import cells_for
+from scaleinv.estimators.directions import TOO_SMALL, by_orientation, directions, directions_by_image
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.directions import panel
-from scaleinv.features.directions.analysis import TOO_SMALL, by_orientation, directions
-from scaleinv.maths.exponents.oriented import ORIENTATIONS, ORIENTED_ORDERS
-from scaleinv.maths.exponents.sectors import ANGLES
+from scaleinv.maths.spectra.oriented import ORIENTATIONS, ORIENTED_ORDERS
+from scaleinv.maths.spectra.sectors import ANGLES
 from scaleinv.model.sample import Sample
 
 
@@ -35,12 +33,11 @@ def _directions(study: Study) -> dict[str, Any]:
 
 
 def _values(study: Study) -> dict[Sample, dict[str, Any]]:
-    return {
-        sample: {"anisotropy": test.ratio, "axis_degrees": test.axis, "isotropy_probability": test.probability}
-        if (test := one.isotropy)
-        else {"reason": one.problem or TOO_SMALL}
-        for sample, one in pyramid_estimator(study.settings).measurements(study.batch, cells_for(study.samples))
-    }
+    values: dict[Sample, dict[str, Any]] = {sample: {"reason": TOO_SMALL} for sample in study.samples}
+    for sample, one in directions_by_image(study).items():
+        test = one.isotropy
+        values[sample] = {"anisotropy": test.ratio, "axis_degrees": test.axis, "isotropy_probability": test.probability}
+    return values
 
 
 COLUMNS = [

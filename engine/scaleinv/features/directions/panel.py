@@ -6,14 +6,14 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.directions import Directions, by_orientation, directions
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.directions.analysis import Directions, by_orientation, directions
 from scaleinv.features.shared.scaling_plots import Scope, analysed
 from scaleinv.figures.description import Axis, Figure, Plot, Table, number
 from scaleinv.figures.parts import banded, counted_units
 from scaleinv.figures.polar import polar_plot
-from scaleinv.maths.exponents.oriented import ORIENTATIONS, ORIENTED_ORDERS
-from scaleinv.maths.exponents.sectors import ANGLES
+from scaleinv.maths.spectra.oriented import ORIENTATIONS, ORIENTED_ORDERS
+from scaleinv.maths.spectra.sectors import ANGLES
 
 
 def draw(study: Study, shown: Scope) -> Figure:

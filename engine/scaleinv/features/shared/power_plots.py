@@ -1,6 +1,6 @@
 """Drawing the power spectrum."""
 
-from scaleinv.estimators.spectrum.mean_spectrum import Spectrum
+from scaleinv.estimators.spectrum.ring_fit import Spectrum
 from scaleinv.figures.description import Axis, Curve, Plot, Span
 
 

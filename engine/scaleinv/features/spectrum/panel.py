@@ -7,8 +7,8 @@ from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.learning import block_family, block_label
-from scaleinv.estimators.spectrum.mean_spectrum import Spectrum
 from scaleinv.estimators.spectrum.power import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
+from scaleinv.estimators.spectrum.ring_fit import Spectrum
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.shared.power_plots import cycles_per, power_curve, power_plot
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
