@@ -5,13 +5,14 @@ import numpy as np
 from scaleinv.maths.arrays import Array, strips
 from scaleinv.maths.images.two_valued import is_two_valued
 from scaleinv.maths.scene.bands import constant_depths, data_strip_depths, inner_box, repeated_depths, sides
+from scaleinv.maths.scene.glitches import mark_glitches
 from scaleinv.maths.scene.no_data import is_conventional, no_data_values
 from scaleinv.maths.scene.sampling import is_textured, row_extremes
 from scaleinv.maths.scene.scale_bars import scale_bars
 from scaleinv.maths.scene.surround import surround
 
-CLUTTER = ("no-data values", "a surround", "a data strip", "a scale bar", "filler lines")
-NO_DATA, SURROUND, DATA_STRIP, SCALE_BAR, FILLER = range(1, len(CLUTTER) + 1)
+CLUTTER = ("no-data values", "a surround", "a data strip", "a scale bar", "filler lines", "scars", "spikes")
+NO_DATA, SURROUND, DATA_STRIP, SCALE_BAR, FILLER, SCAR, SPIKE = range(1, len(CLUTTER) + 1)
 THICKEST_FILLER = 3
 SMALLEST_SIDE = 8
 # A frame around a strip beside filler lines is as deep as borders nest.
@@ -26,6 +27,7 @@ def find_clutter(luminance: Array) -> Array | None:
     # No-data values may be as large as the type allows, and gaps spread NaN through every difference.
     with np.errstate(all="ignore"):
         _mark_inside(*_peel_borders(luminance, kinds))
+        mark_glitches(luminance, kinds, SCAR, SPIKE)
     if not kinds.max():
         return None
     if luminance.dtype.kind == "f":

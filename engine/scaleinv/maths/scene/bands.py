@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array
-from scaleinv.maths.scene.sampling import median, quantile, sample, spaced
+from scaleinv.maths.arrays import Array, strips
+from scaleinv.maths.scene.sampling import FEWEST_LEVELS, median, quantile, sample, spaced
 
 # A line that changes this often is not constant, or equal to its neighbour, by chance.
 FEWEST_CHANGES = 12
@@ -11,6 +11,8 @@ DEEPEST_STRIP = 0.4
 # How many times more the picture varies along a line than a strip's ground does.
 CALM = 4
 RINGING = 2
+# The sides of four strokes, as in the shortest of labels. A bird or a mast has two.
+FEWEST_EDGES = 8
 
 
 def sides(image: Array) -> tuple[Array, ...]:
@@ -30,9 +32,14 @@ def constant_depths(image: Array) -> list[int]:
     if not any(depths) or min(picture.shape) < 2:
         return [0] * 4
     return [
-        depth if depth and _starts_at_once(inner[:2].astype(float), float(np.fmax.reduce(outer[depth - 1]))) else 0
+        depth if depth and _is_frame(np.fmax.reduce(outer[:depth], 1), inner[:2].astype(float)) else 0
         for depth, outer, inner in zip(depths, sides(image), sides(picture), strict=True)
     ]
+
+
+def _is_frame(values: Array, following: Array) -> bool:
+    """Paint has a few values, while a clear sky may pass through many, one to a line."""
+    return len(np.unique(values)) < FEWEST_LEVELS and _starts_at_once(following, float(values[-1]))
 
 
 def _varies(line: Array) -> bool:
@@ -95,9 +102,20 @@ def _strip(lines: Array) -> tuple[int, bool]:
         departure = np.abs(band - ground)
         if not CALM * quantile(departure.ravel(), 0.35) < spread:
             continue
-        exact = plain == 0
-        lettered = bool((departure > max(3 * spread, abs(levels[depth] - ground) / 2)).mean() > 0.002)
+        # A sky brightens towards the horizon by more than it varies along a line.
+        if median(np.abs(levels[:depth] - ground)) > plain + median(spreads[:depth]):
+            continue
+        exact, ink = plain == 0, max(3 * spread, abs(levels[depth] - ground) / 2)
+        marked = bool((departure > ink).mean() > 0.002)
+        lettered = marked and _has_strokes(lines[:depth], max(ink, np.nanmax(departure) / 2))
         # An even sky over a level horizon is neither lettered nor darker than the rest.
-        if lettered or exact or ground < quantile(sample(lines[depth:]).ravel(), 0.02):
+        if lettered or (exact and not marked) or ground < quantile(sample(lines[depth:]).ravel(), 0.02):
             return int(depth if exact else depth + RINGING), lettered
     return 0, False
+
+
+def _has_strokes(band: Array, ink: float) -> bool:
+    """Whether some line crosses many sharp edges, as it does in text and not in a cloud or the sun's glow."""
+    # An edge may fall within a pixel, which halves its step.
+    edges = (np.abs(np.diff(band[rows].astype(float))) > ink / 2 for rows in strips(band))
+    return any(part.sum(1).max() >= FEWEST_EDGES for part in edges)

@@ -1,0 +1,57 @@
+"""Scars and spikes, which a scanning instrument adds to single lines and pixels.
+
+What tells them from twigs, wires and bright spots is that they jump from one pixel to the next, which nothing
+seen through a lens or a tip does. Heights are in units of the image's roughness: see `_tilts_and_roughness`.
+"""
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.scene.gaps import WIDEST
+from scaleinv.maths.scene.sampling import is_textured, quantile, spaced
+
+# On a Gaussian surface these are 4 and 10 deviations of a step. A spike has no length to vouch for it.
+SCAR_HEIGHT, SPIKE_HEIGHT = 2.5, 6.0
+# A jump is this many times what lies beside it. Under a blur of half a pixel, an edge's ratio is about 2.
+SHARP = 4
+# A spike's height over the range of its neighbours. The peaks of a heavy-tailed texture seldom reach this.
+ISOLATION = 6
+# No texture keeps up two steep walls for so long by chance.
+SHORTEST = 16
+# As thick as can be filled, which is two scars side by side.
+THICKEST = WIDEST
+# The ground is most of the rows within this reach, even around the thickest scar with another nearby.
+REACH = 2 * THICKEST
+# So many squares along each side give the roughness to a few per cent.
+SQUARES = 40
+# A smaller image has too little ground to judge by, and no exponents.
+SMALLEST_SIDE = 2 * SHORTEST
+
+
+def mark_glitches(image: Array, kinds: Array, scar: int, spike: int) -> None:
+    """Gives these two numbers to pixels of `kinds` that are still 0."""
+    # A drawing is flat nearly everywhere, and its lines and dots are its scene.
+    if min(image.shape) < SMALLEST_SIDE or not is_textured(image):
+        return
+    # Each type and layout is compiled anew, and half precision cannot be.
+    dtype = np.float32 if image.dtype.kind == "f" and image.itemsize < 4 else image.dtype.newbyteorder("=")
+    image = np.require(image, dtype, ["C", "A"]).view()
+    image.flags.writeable = False
+    down, across, roughness = _tilts_and_roughness(image, kinds)
+    if not 0 < roughness < np.inf:
+        return
+    from scaleinv.maths.scene import glitch_loops
+
+    glitch_loops.mark_scars(image, kinds, down, across, SCAR_HEIGHT * roughness, scar)
+    glitch_loops.mark_spikes(image, kinds, down, across, SPIKE_HEIGHT * roughness, spike)
+
+
+def _tilts_and_roughness(image: Array, kinds: Array) -> tuple[float, float, float]:
+    """The median steps down and across, and the departure from them that a tenth exceed, in the rougher direction."""
+    # All four sides of each 2×2 square are taken, so that flips and turns change nothing.
+    y, x = (spaced(length - 1, SQUARES) for length in image.shape)
+    places = (y[:, None] * image.shape[1] + x).ravel() + np.add.outer([0, image.shape[1]], [0, 1])[..., None]
+    squares = np.where(kinds.take(places), np.nan, image.take(places).astype(float))
+    steps = np.stack([squares[1] - squares[0], squares[:, 1] - squares[:, 0]]).reshape(2, -1)
+    tilts = quantile(steps, 0.5)
+    return float(tilts[0]), float(tilts[1]), float(quantile(np.abs(steps - tilts[:, None]), 0.9).max())
