@@ -1,6 +1,8 @@
+import imageio.v3 as iio
 import numpy as np
 import pytest
 import tifffile
+from scipy import ndimage
 
 import plain
 from scaleinv import Analysis
@@ -39,6 +41,13 @@ def test_isotropic_images_are_not_called_anisotropic():
     images = [plain.brownian(rng.integers(64, 200, 2), rng.uniform(0.1, 0.9), rng) for _ in range(20)]
     analysis = Analysis(images)
     assert analysis.directions().share <= 0.05 and "anisotropic" not in analysis.figure("hurst").answer
+
+
+@pytest.mark.parametrize("blur", [0, 1.5])
+def test_the_blocks_of_a_jpeg_are_not_anisotropy(tmp_path, blur):
+    image = ndimage.gaussian_filter(plain.brownian((512, 512), 0.5, np.random.default_rng(1)), blur)
+    iio.imwrite(tmp_path / "a.jpg", np.uint8(np.clip(128 + 30 * plain.contrast(image), 0, 255)), quality=75)
+    assert not Analysis(tmp_path / "a.jpg").directions().anisotropic
 
 
 def test_the_sentence_is_only_for_anisotropy_and_needs_no_usable_image():

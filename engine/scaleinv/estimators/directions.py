@@ -17,7 +17,6 @@ from scaleinv.maths.spectra.oriented import ORIENTATIONS, ORIENTED_ORDERS, SCALE
 from scaleinv.maths.spectra.sectors import ANGLES, Isotropy, by_angle
 from scaleinv.model.sample import Sample
 
-FINEST_COMPARED = 3.3  # pixels; shorter waves show the square grid
 C2_DRIFT = 0.004  # the stencil alone moves c2 by about this much
 FEWEST_VALUES = 4  # independent ones in a layer; with fewer, a variance means little
 ANISOTROPIC = "It is anisotropic, so one H does not describe every direction."
@@ -85,11 +84,7 @@ def anisotropy_text(study: Study) -> str:
 
 @remembered
 def directions_by_image(study: Study) -> dict[Sample, ImageDirections]:
-    """H in a direction is the image's own, plus that sector's departure over the same band.
-
-    Unless the user chose the band, the amplitude and the test also take in finer rings. Those hold most of the
-    modes, and round blur cancels between their sectors.
-    """
+    """H in a direction is the image's own, plus that sector's departure over the same band."""
     chosen = study.settings.scales or study.settings.levels
     found, images = fit(study, pyramid_estimator(study.settings)), {}
     fitted = {image.sample: (image, int(unit)) for image, unit in zip(found.images, found.members, strict=True)}
@@ -97,12 +92,10 @@ def directions_by_image(study: Study) -> dict[Sample, ImageDirections]:
         if sample not in fitted:
             continue
         image, unit = fitted[sample]
-        wider = (min(image.scales[0], FINEST_COMPARED), image.scales[1])
-        angles, compared = by_angle(rings, image.scales), by_angle(rings, image.scales if chosen else wider)
-        if angles and compared:
+        if angles := by_angle(rings, image.scales, finer=not chosen):
             hurst = Estimate(image.hurst + angles.hurst[0], np.hypot(image.error, angles.hurst[1]), np.inf)
-            amplitude = Estimate(compared.amplitude[0], compared.amplitude[1], np.inf)
-            images[sample] = ImageDirections(image.scales, unit, hurst, amplitude, compared.isotropy)
+            amplitude = Estimate(angles.amplitude[0], angles.amplitude[1], np.inf)
+            images[sample] = ImageDirections(image.scales, unit, hurst, amplitude, angles.isotropy)
     return images
 
 

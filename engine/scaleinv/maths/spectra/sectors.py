@@ -3,7 +3,7 @@
 Blur that is the same in all directions cancels in that comparison.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ ANGLES = np.arange(0, 180, 15)
 _APART = np.abs((np.arange(SECTORS) * 180 / SECTORS - ANGLES[:, None] + 90) % 180 - 90)
 WINDOWS = np.clip(2.5 - _APART / 7.5, 0, 1)  # [angle, sector]: 30° wide
 FEWEST_MODES = 3  # in each direction of a ring; the logarithm of fewer is far from normal
+FINEST_COMPARED = 3.3  # pixels; shorter waves are mostly aliases and noise
 # A grid, a taper or a mask can make differences this large: in ln S, in H, and in ln S at one ring.
 HARMLESS_LEVEL, HARMLESS_SLOPE, HARMLESS_PEAK = 0.08, 0.03, 0.7
 SIGNIFICANCE = 0.05
@@ -38,11 +39,23 @@ class ByAngle:
     isotropy: Isotropy
 
 
-def by_angle(rings: Rings, band: tuple[float, float]) -> ByAngle | None:
+def by_angle(rings: Rings, band: tuple[float, float], finer: bool) -> ByAngle | None:
     """Over the band; None if too few rings have enough modes.
 
-    Since S ∝ f^−(2H+2), H(θ) − H is half the slope of ln(S(f, θ) / S(f)) against −ln f.
+    Most modes are finer than the band, so with `finer` a second test takes those in too. It only compares directions
+    at right angles, which the pixels' grid and JPEG's blocks treat alike.
     """
+    found = _compared(rings, band, crosswise=False)
+    wider = _compared(rings, (min(band[0], FINEST_COMPARED), band[1]), crosswise=True) if finer else None
+    if not (found and wider):
+        return found
+    probability = min(1.0, 2 * found.isotropy.probability, 2 * wider.isotropy.probability)  # Bonferroni's correction
+    axis = (wider if wider.isotropy.fails else found).isotropy.axis
+    return replace(found, isotropy=Isotropy(probability, axis, found.isotropy.ratio))
+
+
+def _compared(rings: Rings, band: tuple[float, float], crosswise: bool) -> ByAngle | None:
+    """Since S ∝ f^−(2H+2), H(θ) − H is half the slope of ln(S(f, θ) / S(f)) against −ln f."""
     shares = rings.shares @ WINDOWS.T
     modes = rings.effective[:, None] * shares**2 / np.maximum(rings.shares @ WINDOWS.T**2, 1e-30)
     if (used := rings.within(band, modes.min(axis=1) >= FEWEST_MODES)) is None:
@@ -52,7 +65,7 @@ def by_angle(rings: Rings, band: tuple[float, float]) -> ByAngle | None:
     chance, logs = 1 / modes[used].T, np.log(ratios) + log_shortfall(modes[used].T)
     x, weights = -np.log(rings.frequencies[used]), ring_weights(rings.modes[used] * shares[used].mean(axis=1))
     line, level = slope_weights(x, weights), weights / weights.sum()
-    departures = logs - logs.mean(axis=0)
+    departures = (logs - np.roll(logs, len(ANGLES) // 2, axis=0)) / 2 if crosswise else logs - logs.mean(axis=0)
     slopes, levels = departures @ line, departures @ level
     residuals = departures - levels[:, None] - np.outer(slopes, x - level @ x)
     variances = chance + scene_variance(residuals, chance, weights)
