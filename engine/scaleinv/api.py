@@ -21,6 +21,7 @@ from scaleinv.estimators.code.reconstruction import reconstruct
 from scaleinv.estimators.learning import block_wavelet_name, learn
 from scaleinv.estimators.multifractal import Multifractal, multifractal
 from scaleinv.estimators.scaling.exponents import Scaling, exponents, hurst_scaling
+from scaleinv.estimators.verdict import Verdict, verdict
 from scaleinv.export.composing import composed, export_composition, page_of
 from scaleinv.export.panel_files import check_export_path, export_figure
 from scaleinv.export.presets import composition_named
@@ -287,8 +288,13 @@ class Analysis:
         return exponents(self.study)
 
     @measuring
+    def intermittency(self) -> Verdict:
+        """Measure τ₂ − 2τ₁, and say whether the images are multiscaling."""
+        return verdict(self.study)
+
+    @measuring
     def multifractal(self) -> Multifractal:
-        """Measure the log-cumulants, and test whether c2 is below 0."""
+        """Measure the log-cumulants, and test whether τ_p bends as a cascade's does."""
         return multifractal(self.study)
 
     @measuring

@@ -23,8 +23,9 @@ from scaleinv.compute.study import Study
 from scaleinv.console import spell_out_what_streams_lack
 from scaleinv.errors import ImageError, Progress, ScaleinvError
 from scaleinv.estimators.code.reconstruction import METHODS, reconstruct
+from scaleinv.estimators.directions import ANISOTROPIC
 from scaleinv.estimators.learning import learn, read_wavelet
-from scaleinv.estimators.scaling.allowance import ANISOTROPIC
+from scaleinv.estimators.scaling.band import scales_text
 from scaleinv.export.image_files import check_image_path, write_image
 from scaleinv.export.panel_files import EXPORT_SUFFIXES, check_export_path
 from scaleinv.export.presets import PRESETS
@@ -320,14 +321,18 @@ def _analyze(options: argparse.Namespace) -> None:
         first = {end: mass[end][0] for end in ("value", "low", "high")}
         print(f"D0 = {first['value']:.3f}{_interval(first)}, of the {mass['counted']} set. {mass['warning']}".strip())
     if hurst := content.get("hurst"):
-        print(f"H = {hurst['value']:.3f}{_interval(hurst)}. {hurst['allowed_for']}")
+        recorded = f"{hurst['recorded']['value']:.3f} as recorded"
+        band = scales_text((1, hurst["unit"]), *hurst["scales"])
+        print(f"H = {hurst['value']:.3f}{_interval(hurst)} over {band}; {recorded}. {hurst['allowed_for']}")
         if hurst["anisotropic"]:
             print(ANISOTROPIC)
+    if intermittency := content.get("intermittency"):
+        print(intermittency["verdict"])
     for key in ("tau", "log_cumulants"):
         if warning := content.get(key, {}).get("warning"):
             _tell(f"{key}: {warning}")
         for path in content.get(key, {}).get("left_out", ()):
-            _tell(f"{key} leaves out {path}: it has too few scales, or no power law")
+            _tell(f"{key} leaves out {path}: see its reason in per_image")
 
 
 def _interval(estimate: dict[str, Any]) -> str:

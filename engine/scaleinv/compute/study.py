@@ -42,6 +42,7 @@ class Study:
     crop: int | None = field(default=None, kw_only=True)  # for a quick control: the side of each image's middle
     pins: tuple[Pin, ...] = field(default=(), compare=False)
     whole_unit: str | None = None  # the `length_unit` of the study that this is a part of
+    whole: Sequence[Entry] | None = None  # the set whose band and instruments this `part` keeps
 
     def __post_init__(self) -> None:
         if not isinstance(self.entries, Entries):
@@ -105,7 +106,11 @@ class Study:
 
     def of(self, entries: Sequence[Entry]) -> "Study":
         """Other images, at the same N and in the same unit."""
-        return replace(self.varied(size=self.size), entries=entries, whole_unit=self.length_unit)
+        return replace(self.varied(size=self.size), entries=entries, whole_unit=self.length_unit, whole=None)
+
+    def part(self, entries: Sequence[Entry]) -> "Study":
+        """Some of its images, which keep the exponents that they have in the whole."""
+        return replace(self.of(entries), whole=self.whole or self.entries)
 
     def subset(self, most: int) -> "Study":
         """At most so many of the images, evenly spaced."""

@@ -12,7 +12,6 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.band import ChosenRange, chosen_range
 from scaleinv.estimators.scaling.choice import pyramid_estimator
 from scaleinv.estimators.scaling.exponents import hurst_scaling
-from scaleinv.estimators.tasks import cells_for
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.mass import DENSITY, BoxSums, MassFit, fitted
 from scaleinv.maths.exponents.masses import Weighing, counted_boxes
@@ -97,8 +96,8 @@ def counts(study: Study) -> dict[Sample, Counted | str]:
 
 def has_sets(study: Study) -> bool:
     """Whether any image is two-valued. After the default exponents, this costs nothing."""
-    measured = pyramid_estimator(study.settings).measurements(study.batch, cells_for(study.samples))
-    return any(one.problem == TWO_VALUED for _, one in measured)
+    measured = pyramid_estimator(study.settings).measurements(study.batch)
+    return any(one.problem == TWO_VALUED for one in measured.values())
 
 
 def is_counted(study: Study) -> bool:

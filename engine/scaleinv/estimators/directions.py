@@ -12,8 +12,9 @@ from scaleinv.estimators.scaling.choice import pyramid_estimator
 from scaleinv.estimators.scaling.fitting import fit
 from scaleinv.estimators.spectrum.ring_fit import rings_by_image
 from scaleinv.maths.arrays import Array, slope
+from scaleinv.maths.exponents.pyramid import SCALES
 from scaleinv.maths.resampling import Estimate, jackknife_error, mean_over_units
-from scaleinv.maths.spectra.oriented import ORIENTATIONS, ORIENTED_ORDERS, SCALES, oriented_sums
+from scaleinv.maths.spectra.oriented import ORIENTATIONS, ORIENTED_ORDERS, oriented_sums
 from scaleinv.maths.spectra.sectors import ANGLES, Isotropy, by_angle
 from scaleinv.model.sample import Sample
 

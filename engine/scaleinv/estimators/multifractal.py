@@ -6,16 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.estimators.scaling.exponents import Scaling, leader_estimator, scaling_by
-from scaleinv.maths.arrays import Array
+from scaleinv.estimators.scaling.choice import leader_estimator
+from scaleinv.estimators.scaling.exponents import Scaling, scaling_by
+from scaleinv.estimators.verdict import Verdict, flat_share, verdict, wild_images
+from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.exponents import models
-from scaleinv.maths.exponents.ladder import BEYOND_TONE, CUMULANTS, EXPONENTS, LEADER_ORDERS
+from scaleinv.maths.exponents.scaling_function import CUMULANTS, EXPONENTS, LEADER_ORDERS, MOMENTS
 from scaleinv.maths.resampling import Estimate, percentiles
-
-MOMENTS = slice(len(LEADER_ORDERS))
-# A single fractal's c2 is biased by up to the first, plus the second over the root of its number of values.
-C2_FLOOR, C2_BIAS = 0.008, 0.3
-SIGNIFICANCE = 0.025
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +38,7 @@ class Multifractal:
     """
 
     scaling: Scaling
+    judged: Verdict
 
     @property
     def slopes(self) -> Array:
@@ -52,55 +50,35 @@ class Multifractal:
 
     @property
     def minimal_regularity(self) -> float:
-        return self._mean("minimal")
+        """h_min, the slope of the largest coefficient, with what the instrument does to H taken off."""
+        fit, images = self.scaling.fit, self.scaling.fit.counted
+        largest = np.mean([one.in_band(one.function.largest) for one in images], axis=0)
+        return float(slope(np.log(fit.scales[fit.band]), largest) + fit.hurst.value - fit.recorded_hurst.value)
 
     @property
     def flat_share(self) -> float:
-        return self._mean("flat_share")
+        return flat_share(self.scaling.fit)
 
     @property
     def integration(self) -> float:
         """The largest γ that an image needed; NaN for the leaders that need none."""
         return max(one.measurement.integration for one in self.scaling.fit.images)
 
-    @cached_property
-    def margin(self) -> float:
-        """How far from 0 the estimator's bias may put c2, at these images' size, mask and blur."""
-        values = [one.ladder.values[one.weights > 0].max() for one in self.scaling.fit.images]
-        return C2_FLOOR + C2_BIAS * float(np.mean(np.power(values, -0.5)))
-
     @property
     def probability(self) -> float:
-        """Of so negative a c2, were the images a single fractal behind any tone curve."""
-        # Fitting the curve already costs the second test some of its power, so it has half the margin.
-        toneless = _chance(self._estimate(self.slopes[:, BEYOND_TONE]), self.margin / 2)
-        return float(np.maximum(_chance(self.cumulants[1], self.margin), toneless))
-
-    @property
-    def fault(self) -> str:
-        if self.cumulants[1].low > self.margin:
-            return "Scaling fails: c₂ is above 0, which no fractal allows."
-        return self.scaling.fault
+        return self.judged.probability
 
     @property
     def warning(self) -> str:
-        return self.fault or self.scaling.warning
+        return self.scaling.warning
 
     @property
     def is_multifractal(self) -> bool:
-        return not self.fault and self.probability < SIGNIFICANCE
+        return self.judged.multifractal
 
     @property
     def verdict(self) -> str:
-        if self.fault:
-            return self.fault
-        if np.isnan(self.probability):
-            return "Too little data for an interval or a test."
-        if self.is_multifractal:
-            return "Multifractal: c₂ is below 0."
-        if _chance(self.cumulants[1], self.margin) < SIGNIFICANCE:
-            return "Not shown to be multifractal: contrast follows brightness, so a tone curve may explain c₂."
-        return "Not shown to be multifractal: c₂ may be 0."
+        return self.judged.text
 
     @property
     def highest_order(self) -> float:
@@ -146,16 +124,6 @@ class Multifractal:
     def _estimate(self, replicates: Array) -> Estimate:
         return self.scaling.fit.estimate(replicates)
 
-    def _mean(self, name: str) -> float:
-        values = np.array([getattr(one.measurement, name) for one in self.scaling.fit.images])
-        return float(values[~np.isnan(values)].mean()) if not np.isnan(values).all() else np.nan
-
 
 def multifractal(study: Study) -> Multifractal:
-    return Multifractal(scaling_by(study, leader_estimator(study)))
-
-
-def _chance(c2: Estimate, margin: float) -> float:
-    from scipy.special import stdtr
-
-    return float(stdtr(max(c2.units - 1, 1), (c2.value + margin) / c2.error)) if c2.error > 0 else np.nan
+    return Multifractal(scaling_by(study, leader_estimator(study), wild_images(study)), verdict(study))

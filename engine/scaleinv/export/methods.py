@@ -6,25 +6,25 @@ from scaleinv.compute.study import Study
 from scaleinv.compute.units import originals, unit_numbers, unit_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.boxes import is_counted, mass_dimensions
+from scaleinv.estimators.directions import anisotropy_text
 from scaleinv.estimators.learning import block_wavelet_name
 from scaleinv.estimators.multifractal import multifractal
-from scaleinv.estimators.scaling.allowance import allowed_text, anisotropy_text
+from scaleinv.estimators.scaling.allowance import allowed_text, instrument_term
 from scaleinv.estimators.scaling.band import chosen_range
+from scaleinv.estimators.scaling.choice import coefficient_estimator
 from scaleinv.estimators.scaling.exponents import exponents
+from scaleinv.estimators.verdict import verdict
 from scaleinv.export.citations import DERRICK, PAPER, VAN_HATEREN, WENDT, WESTFALL_YOUNG
 from scaleinv.features.groups.analysis import comparison, has_groups
 from scaleinv.features.groups.wording import design
 from scaleinv.features.shared.scaling_plots import fit_text
 from scaleinv.figures.parts import counted, counted_units, wavelet_label
-from scaleinv.maths.exponents.ladder import CELLS
 from scaleinv.maths.exponents.mass import DENSITY
+from scaleinv.maths.exponents.scaling_function import CELLS
 from scaleinv.maths.resampling import REPLICATES
 from scaleinv.version import VERSION
 
-GRID_FREE = (
-    "H = τ₂/2 was fitted to each image's power spectrum, in quarter-octave rings and after removing tilt and bow, as "
-    "a power law seen through blur and white noise; the other orders were measured relative to it."
-)
+INSTRUMENT = "A term in 1/scale², shared by the regions and frames of a file, allowed for the instrument."
 AVERAGING = ("The set's exponents are the mean of its units'.", "The images' moments were pooled before the fit.")
 DIFFERENCES = (
     "Means and their differences have Student's intervals, paired where units are shared (Derrick et al. 2017); the "
@@ -72,7 +72,6 @@ def _exponents(study: Study) -> tuple[list[str], list[str]]:
     if settings.window == "centre":
         windows = f"The largest central power-of-two square of each image was block-averaged to {size}×{size}."
     regions = sum(sample.region is not None for sample in tau.samples)
-    resampled = "units" if tau.fit.independent > 1 else f"{CELLS}×{CELLS} spatial blocks of one image"
     sentences = [
         f"We analysed {tau.counted} with Scaleinv {VERSION}, following Turiel and Parga (2004).",
         f"In {counted(regions)}, only a chosen region was used." if regions else "",
@@ -84,32 +83,32 @@ def _exponents(study: Study) -> tuple[list[str], list[str]]:
         f"The wavelet Ψ was learnt from the mean window{', after aligning signs,' if settings.align else ''} with "
         f"⟨|η|⟩ = {settings.eta:g}. Ratios and reconstructions use the {wavelet_label(block_wavelet_name(study))} "
         f"wavelet in {counted(settings.orientations, 'orientation')}.",
-        GRID_FREE if tau.fit.estimator.grid_free else "",
-        f"The exponents τₚ are slopes of the moments against scale ({fit_text(study, tau)}), leaving out "
-        "coefficients that touch a border or a masked pixel; gaps up to 4 pixels wide were first filled.",
+        coefficient_estimator(study).method,
+        INSTRUMENT if instrument_term(tau.fit) is not None else "",
+        f"All images were fitted over the same band ({fit_text(tau)}), leaving out values that touch a border or a "
+        "masked pixel; gaps up to 4 pixels wide were first filled.",
         AVERAGING[tau.fit.estimator.pooled] if tau.images > 1 else "",
-        allowed_text(study, tau.fit),
+        allowed_text(tau.fit),
         tau.warning,
-        anisotropy_text(tau.fit),
+        anisotropy_text(study),
+        verdict(study).text,
     ]
     references = [PAPER]
     with suppress(ScaleinvError):
         leaders = multifractal(study)
         kind = "plain leaders" if settings.leaders == "plain" else f"{settings.leaders}-leaders"
-        how = f"with fractional integration of order up to {leaders.integration:g}"
-        if leaders.scaling.fit.estimator.grid_free:
-            how = "each taken over four curvatures at its own scale"
-        scales = fit_text(study, leaders.scaling, rungs=True)
+        order = f" The integration was of order up to {leaders.integration:g}." if leaders.integration > 0 else ""
         sentences.append(
-            f"Log-cumulants, and the τ listed with them, come from {kind} (Wendt et al. 2009; {scales}), {how}, "
-            f"leaving out flat areas ({leaders.flat_share:.1%})."
+            f"Log-cumulants, and the τ listed with them, come from {kind} (Wendt et al. 2009; "
+            f"{fit_text(leaders.scaling)}), {leaders.scaling.fit.estimator.method}.{order}"
         )
         references.append(WENDT)
-    sentences.append(
-        f"Intervals are 95%, from {REPLICATES} bootstrap resamples of the {resampled} (seed {settings.seed})."
-    )
-    if tau.fit.estimator.grid_free:
-        sentences.append("That of H includes the uncertainty of the spectral model.")
+    if tau.fit.independent > 1:
+        sentences.append(
+            f"Intervals are 95%, from {REPLICATES} resamples of the units (bootstrap, seed {settings.seed})."
+        )
+    else:
+        sentences.append(f"Intervals are 95%, from a jackknife over {CELLS}×{CELLS} spatial blocks of one image.")
     return sentences, references
 
 

@@ -103,7 +103,8 @@ def _row(name: str, stimulus: Stimulus, photograph: Photograph | None, shown: Sh
     if "hurst" in stimulus.parameters:
         row["exponent"] = round(exponent_for(stimulus.hurst), 12)
     row |= {"measured_mean": shown.mean, "measured_rms": shown.rms}
-    for key, estimate in (("measured_hurst", found.hurst), ("measured_c2", found.c2)):
+    bend = found.verdict and found.verdict.intermittency
+    for key, estimate in (("measured_hurst", found.hurst), ("measured_c2", found.c2), ("measured_intermittency", bend)):
         values = (estimate.value, estimate.low, estimate.high) if estimate else (math.nan,) * 3
         for end, value in zip(("", "_low", "_high"), values, strict=True):
             row[key + end] = float(value) if math.isfinite(value) else None

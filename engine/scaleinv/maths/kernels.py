@@ -11,6 +11,7 @@ from scaleinv.maths.compiling import Array, compiler
 kernel = compiler(fastmath=True)
 with_nan = compiler(fastmath={"reassoc"})
 inlined = compiler(fastmath=True, inline="always")
+inlined_with_nan = compiler(fastmath={"reassoc"}, inline="always")
 
 
 @kernel
@@ -149,54 +150,69 @@ def filter_bank(image: Array, low: Array, high: Array, top: int, left: int, out:
 
 
 @kernel
-def smooth(image: Array) -> None:
-    """Convolve in place with (¼, ½, ¼) along both axes, with the borders mirrored."""
+def smooth(image: Array, taps: Array, stride: int, out: Array) -> None:
+    """Convolve along both axes, with the borders mirrored, and keep every `stride`-th sample. `taps` run outwards."""
     rows, columns = image.shape
-    above, line = image[0].copy(), np.empty(columns + 2, image.dtype)
-    left, centre, right, sixteenth = line[:-2], line[1:-1], line[2:], image.dtype.type(1 / 16)
-    for y in range(rows):
-        here, below = image[y], image[min(y + 1, rows - 1)]
-        for x in range(columns):
-            centre[x] = (above[x] + below[x]) + (here[x] + here[x])
-        for x in range(columns):
-            above[x] = here[x]
-        line[0], line[columns + 1] = line[1], line[columns]
-        for x in range(columns):
-            here[x] = ((left[x] + right[x]) + (centre[x] + centre[x])) * sixteenth
-
-
-@with_nan
-def laplacians(image: Array, top: int, bottom: int, left: int, right: int, skip: int) -> Array:
-    """Those in every `skip`-th row of this box, which must not touch the borders, that are not NaN."""
-    out, count, width = np.empty((bottom - top) * (right - left), image.dtype), 0, right - left
-    for y in range(top, bottom, skip):
-        above, here, below = image[y - 1, left:], image[y, left:], image[y + 1, left:]
-        before, after, line, gaps = image[y, left - 1 :], image[y, left + 1 :], out[count:], 0
-        for x in range(width):
-            line[x] = (before[x] - here[x]) + (after[x] - here[x]) + (above[x] - here[x]) + (below[x] - here[x])
-            gaps += line[x] != line[x]
-        if gaps:
-            for x in range(width):
-                out[count] = line[x]
-                count += out[count] == out[count]
-        else:
-            count += width
-    return out[:count]
-
-
-@with_nan
-def curvatures(image: Array, top: int, left: int, skip: int, out: Array) -> None:
-    """The squared norm of the Hessian at every `skip`-th pixel from (top, left)."""
+    reach = len(taps) - 1
+    padded, whole = np.empty(columns + 2 * reach, image.dtype), np.empty(columns, image.dtype)
+    line, middle = padded[reach : reach + columns], taps[0]
     for row in range(len(out)):
-        y, target = top + row * skip, out[row]
-        above, here, below = image[y - 1], image[y], image[y + 1]
+        y = row * stride
+        here = image[y]
+        for x in range(columns):
+            line[x] = middle * here[x]
+        for k in range(1, reach + 1):
+            above, below, tap = image[max(y - k, k - y - 1)], image[min(y + k, 2 * rows - 1 - y - k)], taps[k]
+            for x in range(columns):
+                line[x] += tap * (above[x] + below[x])
+        for k in range(reach):
+            padded[reach - 1 - k], padded[reach + columns + k] = line[k], line[columns - 1 - k]
+        target = out[row] if stride == 1 else whole
+        for x in range(columns):
+            target[x] = middle * line[x]
+        for k in range(1, reach + 1):
+            left, right, tap = padded[reach - k :], padded[reach + k :], taps[k]
+            for x in range(columns):
+                target[x] += tap * (left[x] + right[x])
+        if stride > 1:
+            for x in range(out.shape[1]):
+                out[row, x] = whole[np.uint64(x * stride)]
+
+
+@inlined_with_nan
+def _curvature(above: Array, here: Array, below: Array, at: int) -> float:
+    """I_xx² + I_yy² + 2I_xy², by finite differences about column `at` + 1."""
+    left, x, right = np.uint64(at), np.uint64(at + 1), np.uint64(at + 2)
+    across = (here[left] - here[x]) + (here[right] - here[x])
+    down = (above[x] - here[x]) + (below[x] - here[x])
+    # One cell's twist weakens at high frequencies just as the second differences do.
+    twist = (here[x] - here[right]) - (below[x] - below[right])
+    return across * across + down * down + (twist + twist) * twist
+
+
+@with_nan
+def curvatures(image: Array, top: int, left: int, stride: int, out: Array) -> None:
+    """The squared norm of the Hessian at every `stride`-th pixel from (top, left)."""
+    for row in range(len(out)):
+        y, target = top + row * stride, out[row]
+        above, here, below = image[y - 1, left - 1 :], image[y, left - 1 :], image[y + 1, left - 1 :]
         for column in range(len(target)):
-            x, one = np.uint64(left + column * skip), np.uint64(1)
-            across = (here[x - one] - here[x]) + (here[x + one] - here[x])
-            down = (above[x] - here[x]) + (below[x] - here[x])
-            # One cell's twist weakens at high frequencies just as the second differences do.
-            twist = (here[x] - here[x + one]) - (below[x] - below[x + one])
-            target[column] = across * across + down * down + (twist + twist) * twist
+            target[column] = _curvature(above, here, below, column * stride)
+
+
+@with_nan
+def curvature_sums(image: Array, top: int, bottom: int, left: int, right: int, gain: float, out: Array) -> float:
+    """Add the `power_sums` of gain × the Hessian's norm in this box, leaving out NaN. Gives the largest."""
+    sizes, factor, largest = np.empty(right - left, np.float32), np.float32(gain), 0.0
+    for y in range(top, bottom):
+        above, here, below, gaps = image[y - 1, left - 1 :], image[y, left - 1 :], image[y + 1, left - 1 :], 0
+        for x in range(len(sizes)):
+            size = factor * np.sqrt(_curvature(above, here, below, x))
+            gaps += size != size
+            sizes[x] = size if size == size else np.float32(0)
+        largest = max(largest, power_sums(sizes, out))
+        out[0] -= gaps
+    return largest
 
 
 @kernel
@@ -245,8 +261,8 @@ def relax(image: Array, places: Array) -> None:
 
 
 @kernel
-def power_sums(values: Array) -> tuple[tuple[float, ...], float]:
-    """Σ|v|^p for p = 0, ½, 1, 2, … 12, by products and in double precision, and the largest |v|."""
+def power_sums(values: Array, out: Array) -> float:
+    """Add Σ|v|^p for p = 0, ½, 1, 2, … 12, by products and in double precision. Gives the largest |v|."""
     root = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = s10 = s11 = s12 = 0.0
     for index in range(len(values)):
         size = abs(values[index])
@@ -272,7 +288,9 @@ def power_sums(values: Array) -> tuple[tuple[float, ...], float]:
     largest = values.dtype.type(0)
     for index in range(len(values)):
         largest = max(largest, abs(values[index]))
-    return (float(len(values)), root, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12), largest
+    for order, total in enumerate((float(len(values)), root, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12)):
+        out[order] += total
+    return largest
 
 
 @kernel
@@ -308,25 +326,18 @@ def leader_sums(values: Array, logs: Array, others: Array, out: Array) -> None:
         out[4 + orders + order] += weighted
 
 
-@with_nan
+@kernel
 def grouped_leader_sums(values: Array, logs: Array, others: Array, labels: Array, out: Array) -> None:
-    """The same into the row that each value's label names, leaving out NaN."""
+    """The same into the row that each value's label names."""
     waiting, counts = np.empty((len(out), 3, 512), values.dtype), np.zeros(len(out), np.intp)
-    for y in range(len(values)):
-        for x in range(values.shape[1]):
-            if values[y, x] == values[y, x]:
-                label = labels[y, x]
-                at = counts[label]
-                waiting[label, 0, at], waiting[label, 1, at], waiting[label, 2, at] = (
-                    values[y, x],
-                    logs[y, x],
-                    others[y, x],
-                )
-                counts[label] = (at + 1) % 512
-                if at == 511:
-                    leader_sums(waiting[label, 0], waiting[label, 1], waiting[label, 2], out[label])
-    for label, count in enumerate(counts):
-        leader_sums(waiting[label, 0, :count], waiting[label, 1, :count], waiting[label, 2, :count], out[label])
+    for index, label in enumerate(labels):
+        at = counts[label]
+        waiting[label, 0, at], waiting[label, 1, at], waiting[label, 2, at] = values[index], logs[index], others[index]
+        counts[label] = (at + 1) % 512
+        if at == 511:
+            leader_sums(waiting[label, 0], waiting[label, 1], waiting[label, 2], out[label])
+    for row, count in enumerate(counts):
+        leader_sums(waiting[row, 0, :count], waiting[row, 1, :count], waiting[row, 2, :count], out[row])
 
 
 @kernel

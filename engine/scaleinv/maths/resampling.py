@@ -83,11 +83,25 @@ def unit_draws(units: Array, seed: int) -> tuple[Array, int]:
     return picks, len(sizes)
 
 
-def normal_draws(units: float, seed: int) -> Array:
-    """To add to replicates, after row 0, so that `bootstrapped` reads a normal interval of standard error 1."""
-    scores = np.random.default_rng([seed, 1]).standard_normal(REPLICATES)
-    scores = np.r_[0, scores - scores.mean()]
-    return scores * Estimate(0, 1, np.inf).margin / bootstrapped(scores, max(units, 2)).margin
+def replicated(value: Array, errors: Array, units: float, seed: int) -> Array:
+    """Normal replicates of `value` after row 0, from which `bootstrapped` reads the variance Σ errors², exactly.
+
+    So does any linear statistic of them.
+    """
+    scores = np.random.default_rng([seed, 1]).standard_normal((REPLICATES, len(errors)))
+    scores = np.linalg.qr(scores - scores.mean(axis=0))[0] * np.sqrt(REPLICATES * max(units - 1, 0) / units)
+    return value + np.tensordot(np.vstack([np.zeros(len(errors)), scores]), errors, 1)
+
+
+def far_from_the_rest(values: Array) -> Array:
+    """Further from their median than 3.5 robust deviations (Iglewicz and Hoaglin 1993). It takes five values."""
+    known = values[np.isfinite(values)]
+    if len(known) < 5:
+        return np.zeros(len(values), bool)
+    middle = np.median(known)
+    deviation = 1.4826 * np.median(np.abs(known - middle))
+    # The deviation of a few values is itself unsure, so they get a wider limit.
+    return np.abs(values - middle) > 3.5 * (1 + 50 / len(known) ** 2) * deviation
 
 
 def bootstrapped(replicates: Array, units: float) -> Estimate:

@@ -92,6 +92,14 @@ class Subjects(dict[Sample, str]):
         return key_of(*self.items())
 
 
+class Groups(tuple[str, ...]):
+    """Each sample's."""
+
+    @cached_property
+    def identity(self) -> str:
+        return key_of(repr(tuple(self))) if len(set(self)) > 1 else "one group"
+
+
 class Samples(tuple[Sample, ...]):
     """They work out once what every look-up would otherwise go through them all for."""
 
@@ -121,6 +129,10 @@ class Entries(tuple[Entry, ...]):
     @cached_property
     def subjects(self) -> Subjects:
         return Subjects({entry.sample: entry.labels.subject for entry in self if entry.labels.subject})
+
+    @cached_property
+    def groups(self) -> "Groups":
+        return Groups(entry.labels.group for entry in self)
 
     @cached_property
     def identity(self) -> str:

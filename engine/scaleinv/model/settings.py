@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from scaleinv.maths.exponents.ladder import LEADER_ORDERS
+from scaleinv.maths.exponents.scaling_function import LEADER_ORDERS
 from scaleinv.maths.wavelets.family import MAX_ORIENTATIONS
 from scaleinv.model.options import Options, option, options_of, require
 
@@ -66,8 +66,8 @@ class Settings(Options):
         2, "Orientations n", "How many rotated copies of the wavelet are used, in every panel.",
         limits=(1, MAX_ORIENTATIONS), steps=range(1, MAX_ORIENTATIONS + 1), placeholder="n", one_image=True)
     scales: tuple[float, float] | None = option(
-        None, "Fit", "The scales to fit, in your unit if there is a pixel size. "
-        "By default, all those that each image can support.",
+        None, "Fit", "The band of scales to fit, in your unit if there is a pixel size. "
+        "By default about 7 to 100 pixels, as far as the images' sizes allow.",
         empty="auto", only_fits=True)
     levels: tuple[int, int] | None = option(None, help="The same as levels j, inclusive.", only_fits=True)
     estimator: str = option(
@@ -106,16 +106,18 @@ class Settings(Options):
         False, "Independent pages", "Count each page and region as a unit of its own, as when one "
         "file holds unrelated scenes. By default a subject is one unit, or else a file is.", tab="Advanced")
     keep_clutter: bool = option(
-        False, "Keep clutter", "Restore the surrounds, data strips, scale bars and no-data values that were found.")
+        False, "Keep clutter", "Restore the surrounds, data strips, scale bars, no-data values, scars and spikes "
+        "that were found.")
     as_recorded: bool = option(
         False, "As recorded", "Allow for no blur or noise, and leave out only what is marked: for stimuli.",
         tab="Advanced")
     blur: float | None = option(
-        None, "Blur (px)", "The standard deviation of your instrument's spot, in pixels, if you know it.",
-        limits=(0, 3), empty="fitted", placeholder="PIXELS", tab="Advanced", only_fits=True, when=_corrects)
+        None, "Blur (px)", "The standard deviation of your instrument's spot, in pixels, if you know it. "
+        "0 fits a plain slope.",
+        limits=(0, 8), empty="unknown", placeholder="PIXELS", tab="Advanced", only_fits=True, when=_corrects)
     sensor_noise: float | None = option(
         None, "Noise", "The standard deviation of your sensor's noise as a share of the image's, such as 0.1.",
-        limits=(0, 0.99), empty="fitted", placeholder="SHARE", tab="Advanced", only_fits=True, when=_corrects)
+        limits=(0, 0.99), empty="unknown", placeholder="SHARE", tab="Advanced", only_fits=True, when=_corrects)
     average: str | None = option(
         None, "Average", "A set's exponents are the mean of its images', or fitted to their pooled moments as in the "
         "paper. By default only a learnt or Haar wavelet pools.",

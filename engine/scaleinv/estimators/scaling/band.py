@@ -1,4 +1,4 @@
-"""Ranges of scale, in pixels, in the user's unit and as levels j."""
+"""The band of scales that is fitted: the user's, or the default. It is in pixels, in their unit, or in levels j."""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,7 @@
-"""The one fit and the one resampling that turn any estimator's ladders into exponents."""
+"""The one fit and the one resampling that turn any estimator's scaling functions into a set's exponents."""
 
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import cached_property
 
 import numpy as np
 
@@ -9,273 +9,210 @@ from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import unit_numbers
 from scaleinv.errors import ScaleinvError
-from scaleinv.estimators.scaling.band import ChosenRange, Scales, chosen_range, scales_text
+from scaleinv.estimators.scaling.band import Scales
 from scaleinv.estimators.scaling.choice import Estimator
-from scaleinv.estimators.tasks import cells_for
-from scaleinv.maths.arrays import Array, slope
-from scaleinv.maths.exponents.ladder import CELLS, EXPONENTS, LEADERS, Ladder, Measurement, Statistic
-from scaleinv.maths.resampling import Estimate, bootstrapped, draws, jackknife_error, normal_draws, unit_draws
-from scaleinv.maths.scene.gaps import MOST_FILLED
-from scaleinv.model.sample import Sample, Samples
-from scaleinv.model.scene import GAPS
-
-TOO_FEW = "too few scales"
-# In ln S. The roughest photographs miss their power law by a third of this.
-LAWLESS_MISFIT = 1.5
-# A chosen range takes in a rung that misses it by this factor.
-LEEWAY = 1.1
-# Images from one instrument share about this much of the doubt over its blur and noise.
-SHARED_DOUBT = 0.5
+from scaleinv.estimators.scaling.image_fits import ImageFits, image_fits
+from scaleinv.estimators.scaling.refusals import why_unfitted
+from scaleinv.estimators.scaling.shared_band import Band, shared_band
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.scaling_function import EXPONENTS, LEADERS, Measurement, ScalingFunction
+from scaleinv.maths.resampling import Estimate, bootstrapped, replicated, unit_draws
+from scaleinv.model.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
 class ImageFit:
-    """What is fitted in one image. Nothing in it depends on the other images."""
+    """One image's part in a fit."""
 
-    sample: Sample
-    measurement: Measurement
-    ladder: Ladder
-    weights: Array  # 0 for the rungs that are not fitted
-    scales: Scales
-    hurst: float = np.nan  # from the spectrum, if the estimator has one
-    error: float = np.nan
+    fits: ImageFits
+    place: int
 
     @property
-    def rounded(self) -> bool:
-        """Whether rounding to grey levels shapes its finest fitted rung."""
-        return self.scales[0] < self.measurement.finest_clear
+    def sample(self) -> Sample:
+        return self.fits.samples[self.place]
 
     @property
-    def lawless(self) -> bool:
-        """As a grating is: no slope describes its spectrum."""
-        return self.measurement.law is not None and self.measurement.law.misfit > LAWLESS_MISFIT
+    def measurement(self) -> Measurement:
+        return self.fits.measurements[self.place]
+
+    @property
+    def function(self) -> ScalingFunction:
+        return self.fits.function(self.place)
+
+    @property
+    def scales(self) -> Scales:
+        """The band, in its own pixels."""
+        band, scales = self.fits.band, self.fits.estimator.grid.scales
+        return float(scales[band.first] / band.factor(self.sample)), float(scales[band.last] / band.factor(self.sample))
+
+    @property
+    def hurst(self) -> float:
+        return float(self.fits.slopes[self.place, self.fits.estimator.statistic.row(2)] / 2)
+
+    @property
+    def recorded_hurst(self) -> float:
+        return float(np.nan_to_num(self.fits.recorded[self.place]) @ self.fits.lines[self.place])
+
+    @property
+    def error(self) -> float:
+        """Of H."""
+        return float(self.estimates(np.eye(self.fits.curves.shape[1])[self.fits.estimator.statistic.row(2)] / 2).error)
+
+    def in_band(self, values: Array) -> Array:
+        """From its own scales, along the last axis."""
+        return self.fits.onto_band(self.place, values)[..., self.fits.band.places]
+
+    def estimates(self, mixes: Array) -> Estimate:
+        """Of sums of its slopes, weighted as [curve, ...], with intervals from this image alone."""
+        errors = self.fits.errors(self.place)[0] @ self.fits.lines[self.place] @ mixes
+        units = self.fits.units(self.place)
+        error = np.sqrt(np.sum(errors**2, axis=0))
+        return Estimate(self.fits.slopes[self.place] @ mixes, error if units >= 2 else error * np.nan, units)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    estimator: Estimator
-    images: list[ImageFit]
-    left_out: dict[Sample, str]  # readable, but with nothing to fit, and why
-    by_image: Array  # [image, curve]
-    slopes: Array  # [draw, curve]; draw 0 is the sample itself
-    units: float  # that were resampled, which are blocks if there is one independent unit
-    scales: Array  # of the rungs, in pixels
-    curves: Array  # [draw, curve, rung]
-    weights: Array
-    fitted: Scales
+    """Draw 0 is the sample itself. Every slope is that of the line through its curve over the band."""
+
+    fits: ImageFits
+    places: Array  # of its images among those
     members: Array  # each image's unit, or −1 if it does not count in the mean
+    left_out: dict[Sample, str]  # readable, but not counted, and why
+    units: float  # that were resampled, which are blocks if there is one independent unit
+    scales: Array  # in the study's pixels
+    curves: Array  # [draw, curve, scale], corrected
+    slopes: Array  # [draw, curve]
+    recorded: Array  # [draw, scale]: ½ ln⟨L²⟩ with nothing allowed for
+    recorded_slopes: Array
+
+    @property
+    def estimator(self) -> Estimator:
+        return self.fits.estimator
+
+    @cached_property
+    def images(self) -> list[ImageFit]:
+        return [ImageFit(self.fits, place) for place in self.places.tolist()]
+
+    @property
+    def counted(self) -> list[ImageFit]:
+        return [one for one, unit in zip(self.images, self.members, strict=True) if unit >= 0]
+
+    @property
+    def by_image(self) -> Array:
+        """[image, curve]"""
+        return self.fits.slopes[self.places]
 
     @property
     def independent(self) -> int:
         return len(np.unique(self.members[self.members >= 0]))
 
-    def estimate(self, replicates: Array) -> Estimate:
-        return bootstrapped(replicates, self.units)
+    @property
+    def band(self) -> slice:
+        return self.fits.band.places
 
     @property
-    def rungs(self) -> Scales:
-        fitted = self.scales[self.weights > 0]
-        return float(fitted[0]), float(fitted[-1])
+    def fitted(self) -> Scales:
+        return float(self.scales[self.band][0]), float(self.scales[self.band][-1])
+
+    def estimate(self, replicates: Array) -> Estimate:
+        return bootstrapped(replicates, self.units)
 
     @property
     def hurst(self) -> Estimate:
         return self.estimate(self.slopes[:, self.estimator.statistic.row(2)] / 2)
 
+    @property
+    def recorded_hurst(self) -> Estimate:
+        return self.estimate(self.recorded_slopes)
 
-def fit(study: Study, estimator: Estimator) -> Fit:
+    @property
+    def intermittency(self) -> Estimate:
+        return self.estimate(self.estimator.statistic.intermittency(self.slopes))
+
+    @property
+    def counts(self) -> Array:
+        """The usual image's independent values, over the band."""
+        return np.median(self.fits.counts[self.places, self.band], axis=0)
+
+    @property
+    def weights(self) -> Array:
+        """How much each scale of the band matters to a line."""
+        return 1 / np.diag(self.estimator.grid.covariance(self.scales[self.band], self.counts))
+
+    def line(self, curve: Array, slope: float) -> Array:
+        """Of that slope through a curve, over the band, at the level that the fit's weights give it."""
+        line = slope * np.log(self.scales[self.band])
+        return line + np.average(curve[self.band] - line, weights=self.weights)
+
+
+def fit(study: Study, estimator: Estimator, without: tuple[Sample, ...] = ()) -> Fit:
+    """A part of a set has the whole's band, unless none of its images do. Those `without` count in no mean."""
     if (levels := study.settings.levels) and levels[1] > study.finest_level:
         raise ScaleinvError(
             f"level {levels[1]} is out of range: with N = {study.size} the finest is {study.finest_level}"
         )
-    return _fit(study.batch, estimator, chosen_range(study), study.settings.seed)
+    for whole in [replace(study, entries=study.whole, whole=None), study] if study.whole else [study]:
+        band = shared_band(whole, estimator)
+        pixel = band.pixel_side / study.pixel_side if band.pixel_side and study.pixel_side else 1.0
+        if found := _fit(whole.batch, study.batch, estimator, band, pixel, without, study.settings.seed):
+            return replace(found, left_out=_left_out(study, found) | found.left_out)
+    measured = estimator.measurements(study.batch)
+    raise ScaleinvError(why_unfitted(study, estimator, band, *next(iter(measured.items()))))
 
 
-def own_estimates(study: Study, estimator: Estimator) -> dict[Sample, Estimate]:
-    """The slopes of each image's `quoted` curves, with intervals from that image alone."""
-    found = fit(study, estimator)
-    if len(found.images) == 1:
-        return {found.images[0].sample: found.estimate(found.slopes[:, estimator.statistic.quoted])}
-    if estimator.grid_free:
-        pairs = zip(found.images, found.by_image, strict=True)
-        return {one.sample: _jackknifed(one, slopes, estimator.statistic) for one, slopes in pairs}
-    return _resampled(study.batch, estimator, chosen_range(study), study.settings.seed)
-
-
-def _jackknifed(image: ImageFit, slopes: Array, statistic: Statistic) -> Estimate:
-    """From the curves without each block, which are far smaller to keep than all that a bootstrap needs."""
-    ladder, rungs = image.ladder, np.flatnonzero(image.weights)
-    assert ladder.without_cells is not None
-    shapes = slope(np.log(ladder.scales[rungs]), ladder.without_cells[..., rungs], image.weights[rungs])
-    spread = Estimate(0, jackknife_error(shapes), max(ladder.blocks[rungs[-1]], 2))
-    of_hurst = Estimate(0, statistic.degrees[statistic.quoted] * image.error, np.inf)
-    error = np.hypot(spread.margin, of_hurst.margin) / Estimate(0, 1, np.inf).margin
-    return Estimate(slopes[statistic.quoted], error, np.inf)
+def _left_out(study: Study, found: Fit) -> dict[Sample, str]:
+    measured = found.estimator.measurements(study.batch)
+    if len(measured) == len(found.places):
+        return {}
+    fitted = {one.sample for one in found.images}
+    lacking = ((sample, one) for sample, one in measured.items() if sample not in fitted)
+    return {sample: why_unfitted(study, found.estimator, found.fits.band, sample, one) for sample, one in lacking}
 
 
 @remembered
-def _resampled(batch: Batch, estimator: Estimator, chosen: ChosenRange | None, seed: int) -> dict[Sample, Estimate]:
-    images = (_image_fit(*pair, estimator, chosen) for pair in estimator.measurements(batch, CELLS))
-    fits = (_of_one(one, estimator, {}, seed) for one in images if isinstance(one, ImageFit))
-    return {one.images[0].sample: one.estimate(one.slopes[:, estimator.statistic.quoted]) for one in fits}
+def _fit(
+    whole: Batch, batch: Batch, estimator: Estimator, band: Band, pixel: float, without: tuple[Sample, ...], seed: int
+) -> Fit | None:
+    if not (fits := image_fits(whole, estimator, band)):
+        return None
+    own = set(batch.samples)
+    if not len(places := np.flatnonzero([sample in own for sample in fits.samples])):
+        return None
+    numbers = unit_numbers(batch)
+    members = np.array([-1 if fits.samples[k] in without else numbers.get(fits.samples[k], -1) for k in places])
+    if (members < 0).all():  # only copies are left, whose originals have other pixel sizes
+        members[0] = 0
+    counted = places[members >= 0]
+    picks, count = unit_draws(members[members >= 0], seed)
+    means, units = _means(fits, counted, picks[: len(picks) if count > 1 else 1] / count), float(count)
+    if count == 1:
+        # The pages of one file may be nearly the same, so together they are taken to be as precise as one.
+        image = counted[len(counted) // 2]
+        (errors, recorded_errors), line, units = fits.errors(image), fits.lines[image], fits.units(image)
+        parts = errors, errors @ line, recorded_errors, recorded_errors @ line
+        means = [replicated(mean[0], part, units, seed) for mean, part in zip(means, parts, strict=True)]
+    left_out = dict.fromkeys(without, "it is far from the rest")
+    return Fit(fits, places, members, left_out, units, pixel * estimator.grid.scales, *means)
 
 
-@remembered
-def _fit(batch: Batch, estimator: Estimator, chosen: ChosenRange | None, seed: int) -> Fit:
-    images, left_out = [], {}
-    for sample, measurement in estimator.measurements(batch, cells_for(batch.samples)):
-        if isinstance(outcome := _image_fit(sample, measurement, estimator, chosen), str):
-            left_out[sample] = outcome
-        else:
-            images.append(outcome)
-    if not images:
-        raise ScaleinvError(next(iter(left_out.values())))
-    if len(batch.samples) == 1:
-        return _of_one(images[0], estimator, left_out, seed)
-
-    def alone(image: ImageFit) -> Fit:
-        return _fit(replace(batch, samples=Samples([image.sample])), estimator, chosen, seed)
-
-    if len(images) == 1:
-        return replace(alone(images[0]), left_out=left_out)
-    found = _of_set(images, unit_numbers(batch), estimator, left_out, seed)
-    if found.units > 1:
-        return found
-    # The pages of one file may be nearly the same, so together they are taken to be as precise as one.
-    counted = np.flatnonzero(found.members >= 0)
-    one = alone(images[counted[len(counted) // 2]])
-    slopes, curves = found.slopes[0] + one.slopes - one.slopes[0], found.curves[0] + _departures(one.curves)
-    return replace(found, slopes=slopes, curves=curves, units=one.units)
+def _means(fits: ImageFits, images: Array, shares: Array) -> list[Array]:
+    """The corrected curves and their slopes, then the recorded one and its slope, for each row of shares."""
+    curves, recorded, lines = fits.curves[images], fits.recorded[images], fits.lines[images]
+    if not fits.estimator.pooled:
+        parts = curves, fits.slopes[images], recorded, np.vecdot(np.nan_to_num(recorded), lines)
+        return [np.tensordot(shares, part, 1) for part in parts]
+    curves, line = _pooled(curves, shares, fits.estimator), lines.mean(axis=0)
+    recorded = np.log(shares @ np.exp(2 * recorded)) / 2
+    return [curves, np.nan_to_num(curves) @ line, recorded, np.nan_to_num(recorded) @ line]
 
 
-def _departures(replicates: Array) -> Array:
-    return np.nan_to_num(replicates - replicates[0])
-
-
-def _image_fit(
-    sample: Sample, measurement: Measurement, estimator: Estimator, wanted: ChosenRange | None
-) -> ImageFit | str:
-    """Or else the reason why there is none."""
-    wanted = wanted and wanted.within(sample)
-    chosen = wanted.scales if wanted else None
-    ladder, law = measurement.ladders.get(estimator.statistic.name), measurement.law
-    if ladder is None or (present := ladder.weights > 0).sum() < 3:
-        return _why_too_few(measurement, estimator)
-    if law and estimator.statistic is LEADERS and measurement.flat_share > 0.5:
-        return f"{measurement.flat_share:.0%} of it is flat or clipped, and leaders would see only the rest"
-    fitted, hurst = ladder.default, law.hurst if law else (np.nan, np.nan)
-    if chosen:
-        fitted = (ladder.scales * LEEWAY >= chosen[0]) & (ladder.scales <= chosen[1] * LEEWAY)
-    if chosen and law:
-        # The spectrum reaches finer and coarser than the rungs, so the nearest three stand in.
-        apart = np.where(present, np.abs(np.log(ladder.scales**2 / (chosen[0] * chosen[1]))), np.inf)
-        fitted, hurst = (fitted | (apart <= np.sort(apart)[2])) & present, law.points.hurst(*chosen)
-    if fitted.sum() >= 3 and present[fitted].all() and not (law and np.isnan(hurst[0])):
-        scales = (law.points.within(*chosen) if chosen else law.fitted) if law else ladder.scales[fitted][[0, -1]]
-        return ImageFit(sample, measurement, ladder, ladder.weights * fitted, (scales[0], scales[1]), *hurst)
-    if not wanted:
-        return _why_too_few(measurement, estimator)
-    has = scales_text(wanted.ruler, *(law.points.within(0, np.inf) if law else ladder.scales[present][[0, -1]]))
-    return (
-        f"{wanted.wording} is out of range: a fit needs three scales, and with this estimator {sample.name} has {has}"
-    )
-
-
-def _why_too_few(measurement: Measurement, estimator: Estimator) -> str:
-    ladder = measurement.ladders.get(estimator.statistic.name)
-    if measurement.problem:
-        return measurement.problem
-    if ladder and estimator.statistic is not LEADERS and np.count_nonzero(ladder.values >= 1) >= 3:
-        return "the coefficients vanish at a fitted level, so there is no power law"
-    flat = (
-        f", once flat and clipped areas ({measurement.flat_share:.0%}) are left out"
-        if measurement.flat_share > 0
-        else ""
-    )
-    if (gaps := measurement.origin.left_out.get(GAPS, 0)) > MOST_FILLED:
-        flat += f", and {gaps:.0%} of it is gaps, too many to fill"
-    side = 32 if estimator.grid_free or estimator.statistic is not LEADERS else 128
-    return f"{TOO_FEW}: {estimator.statistic.name} need a clear area of about {side}×{side} pixels{flat}"
-
-
-def _slopes(estimator: Estimator, scales: Array, curves: Array, weights: Array, hurst: Array) -> Array:
-    """[…, curve] from curves […, curve, rung]. Where H is known from the spectrum, they are moved to agree with it."""
-    statistic, weights = estimator.statistic, weights[..., None, :]
-    slopes = slope(np.log(scales)[..., None, :], np.where(weights > 0, curves, 0), weights)
-    return slopes + statistic.degrees * np.nan_to_num(hurst - slopes[..., statistic.row(2)] / 2)[..., None]
-
-
-def _of_one(image: ImageFit, estimator: Estimator, left_out: dict[Sample, str], seed: int) -> Fit:
-    ladder, rungs = image.ladder, np.flatnonzero(image.weights)
-    cells = ladder.sums[ladder.counts[:, rungs[0]] > 0]
-    units = float(ladder.blocks[rungs[-1]])
-    units = max(units, 2) if estimator.grid_free else units
-    batches = np.array_split(draws(len(cells), seed), 6)  # that stay in the processor's cache
-    curves = np.concatenate([ladder.curves_of(np.tensordot(picks, cells, 1)) for picks in batches])
-    hurst = image.hurst + image.error * normal_draws(units, seed)
-    slopes = _slopes(estimator, ladder.scales, curves, image.weights, hurst)
-    if estimator.grid_free:  # a draw that lacks a rung still has its H
-        slopes[:, estimator.statistic.row(2)] = 2 * hurst
-    drawn = ladder.scales, curves, image.weights, image.scales
-    return Fit(estimator, [image], left_out, slopes[:1], slopes, units, *drawn, np.zeros(1, int))
-
-
-def _of_set(
-    images: list[ImageFit], numbers: dict[Sample, int], estimator: Estimator, left_out: dict[Sample, str], seed: int
-) -> Fit:
-    scales, curves = (np.array([getattr(one.ladder, name) for one in images]) for name in ("scales", "curves"))
-    weights, present = np.array([one.weights for one in images]), np.array([one.ladder.weights > 0 for one in images])
-    by_image = _slopes(estimator, scales, curves, weights, np.array([one.hurst for one in images]))
-    usual_scales, usual_weights = np.exp(np.log(scales).mean(axis=0)), _usual_weights(weights)
-    if estimator.pooled:
-        used, why = np.asarray(present[:, usual_weights > 0].all(axis=1)), f"{TOO_FEW} to be pooled"
-    else:
-        used = np.array([not (one.rounded or one.lawless) for one in images])
-        why = "it has no power law, or too few grey levels, to count in the mean"
-        used |= not used.any()
-    left_out |= {one.sample: why for one, counted in zip(images, used, strict=True) if not counted}
-    members = np.array([numbers.get(one.sample, -1) for one in images])
-    members[:] = np.where(used, members, -1)
-    if not (used := members >= 0).any():  # only copies are left, whose originals have other pixel sizes
-        used[0], members[0] = True, 0
-    picks, units = unit_draws(members[used], seed)
-    if estimator.pooled:
-        mean_curves = _pooled(curves[used], picks / units, estimator)
-        slopes = _slopes(estimator, usual_scales, mean_curves, usual_weights, np.array(np.nan))
-        ends = usual_scales[usual_weights > 0][[0, -1]]
-    else:
-        mean_curves, slopes = _mean_steps(curves[used], present[used], picks), picks @ by_image[used] / units
-        ends = np.quantile(np.array([one.scales for one in images])[used], 0.5, axis=0, method="nearest")
-    if doubts := [one.measurement.law.doubt for one in compress(images, used) if one.measurement.law]:
-        slopes += np.outer(SHARED_DOUBT * np.mean(doubts) * normal_draws(units, seed), estimator.statistic.degrees)
-    drawn = usual_scales, mean_curves, usual_weights, (float(ends[0]), float(ends[1]))
-    return Fit(estimator, images, left_out, by_image, slopes, units, *drawn, members)
-
-
-def _usual_weights(weights: Array) -> Array:
-    """Those of the image whose fitted rungs are the most typical."""
-    fitted = weights > 0
-    return weights[np.abs(fitted - fitted.mean(axis=0)).sum(axis=1).argmin()]
-
-
-def _mean_steps(curves: Array, present: Array, picks: Array) -> Array:
-    """The images' mean curve, built step by step so that it does not jump where some of them end."""
-    both = present[:, 1:] & present[:, :-1]
-    steps = (
-        np.tensordot(picks, np.where(both[:, None], np.diff(curves), 0), 1) / np.maximum(picks @ both, 1e-9)[:, None]
-    )
-    shape = np.cumsum(np.pad(steps, ((0, 0), (0, 0), (1, 0))), axis=-1)
-    rung = present.sum(axis=0).argmax()
-    shape += (curves[present[:, rung], :, rung].mean(axis=0) - shape[..., rung])[..., None]
-    return np.where(present.mean(axis=0) >= 0.25, shape, np.nan)
-
-
-def _pooled(curves: Array, picks: Array, estimator: Estimator) -> Array:
+def _pooled(curves: Array, shares: Array, estimator: Estimator) -> Array:
     """ln of the mean moments. Leaders' other curves are means, each image weighted by its moment where it has one."""
-    count, pooled = len(estimator.statistic.orders), np.tensordot(picks, curves, 1)
+    count, pooled = len(estimator.statistic.orders), np.tensordot(shares, curves, 1)
     moments = np.exp(curves[:, :count] - pooled[0, :count])
-    totals = np.tensordot(picks, moments, 1)
+    totals = np.tensordot(shares, moments, 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         pooled[:, :count] = np.log(totals) + pooled[0, :count]
         if estimator.statistic is LEADERS:
-            pooled[:, EXPONENTS] = np.tensordot(picks, moments * curves[:, EXPONENTS], 1) / totals
+            pooled[:, EXPONENTS] = np.tensordot(shares, moments * curves[:, EXPONENTS], 1) / totals
     return pooled

@@ -24,14 +24,15 @@ from scaleinv.estimators.learning import (
 )
 from scaleinv.estimators.scaling.choice import Estimator
 from scaleinv.estimators.scaling.exponents import Scaling, coefficient_estimator, scaling_by
+from scaleinv.estimators.scaling.fitting import Fit, fit
 from scaleinv.estimators.spectrum.power import amplitude_slope, window_spectrum
-from scaleinv.estimators.tasks import cells_for
+from scaleinv.estimators.verdict import LEAST_BEND, intermittency_fit
 from scaleinv.features.claims import controls
 from scaleinv.maths.arrays import Array, blocks
 from scaleinv.maths.coding.ratios import ratio_statistics
 from scaleinv.maths.exponents import dyadic
 from scaleinv.maths.images.spectra import power_spectrum
-from scaleinv.maths.resampling import Estimate, bootstrapped, jackknifed, mean_of, unit_means
+from scaleinv.maths.resampling import Estimate, bootstrapped, jackknifed
 from scaleinv.maths.wavelets.family import Family
 from scaleinv.maths.wavelets.overlaps import first_detector_overlaps, orthogonality_errors
 from scaleinv.maths.wavelets.rebuild import projection_snrs
@@ -92,10 +93,9 @@ def low_orders(study: Study, wavelet: str | Estimator = STANDARD_FILTER) -> Scal
     return scaling_by(study.varied(orders=(1, 3)), replace(estimator, pooled=True))
 
 
-def _curvature(study: Study, wavelet: str | Estimator = STANDARD_FILTER) -> Estimate:
-    """Image by image: pooled moments would bend for a mixture of different single fractals too."""
-    result = low_orders(study, wavelet)
-    return mean_of(unit_means(result.by_image[:, 1] - 2 * result.by_image[:, 0], result.fit.members))
+def _over_units(found: Fit) -> Estimate:
+    """τ₂ − 2τ₁. One image's blocks are no independent images, so they are not judged."""
+    return found.intermittency if found.independent > 1 else Estimate(found.intermittency.value, nan, 1)
 
 
 def _gap(first: Scaling, second: Scaling, shift: float = 0) -> Estimate:
@@ -152,8 +152,8 @@ CLAIMS = (
     Claim("spectrum", "The spectrum is a power law", "Eq. 1", "misfit of the line, dB",
           (-inf, 1), "spectrum", lambda study: window_spectrum(study).misfit),
     Claim("multifractal", "τₚ is not a line", "concave", "each image's τ₂ − 2τ₁",
-          (-inf, -0.01), "tau", _curvature,
-          lambda study: _curvature(study, controls.histogram_estimator(study)), HISTOGRAM),
+          (-inf, -LEAST_BEND), "tau", lambda study: _over_units(intermittency_fit(study)),
+          lambda study: _over_units(fit(study, controls.histogram_estimator(study))), HISTOGRAM),
     Claim("any_wavelet", "τₚ does not depend on the wavelet", "0", "gap in τₚ/p from db3",
           (-0.05, 0.05), "tau", _wavelet_gap, uses_blocks=True),
     Claim("edge", "Ψ is an edge", "Fig. 2", "|∫ΨH|",
@@ -216,10 +216,10 @@ def _controlled(row: Finding, control: Estimate) -> Finding:
 
 def _shared_tasks(study: Study) -> tuple[Task, ...]:
     """What is measured both in the images and in their scrambled copies."""
-    family, cells = block_family(study), cells_for(study.samples)
+    family = block_family(study)
     return (
-        *((dyadic.coefficients, wavelet, cells) for wavelet in (STANDARD_FILTER, family)),
-        (*controls.whitened_estimator(study).task, cells),
+        *((dyadic.coefficients, wavelet) for wavelet in (STANDARD_FILTER, family)),
+        controls.whitened_estimator(study).task,
         (power_spectrum, study.size),
         (ratio_statistics, family),
         (projection_snrs, _families(study)),
@@ -231,10 +231,10 @@ def _shared_tasks(study: Study) -> tuple[Task, ...]:
 def _read_once(study: Study) -> None:
     """Once for Ψ, and once for all the rest."""
     with suppress(ScaleinvError):
-        learn(study.varied(wavelet="haar"))  # the same Ψ, without the default exponents that no claim needs
+        learn(study)
     with suppress(ScaleinvError):
         same_histogram = (
-            (*controls.histogram_estimator(study).task, cells_for(study.samples)),
+            controls.histogram_estimator(study).task,
             (controls.histogram_kurtoses, block_family(study), study.settings.seed),
         )
         controls.unlit_wavelets(study, (*_shared_tasks(study), *same_histogram))

@@ -17,7 +17,7 @@ from scaleinv.estimators.scaling.exponents import coefficient_estimator
 from scaleinv.maths.arrays import Array, unit
 from scaleinv.maths.coding.ratios import log_kurtoses
 from scaleinv.maths.exponents import dyadic
-from scaleinv.maths.exponents.ladder import Measurement
+from scaleinv.maths.exponents.scaling_function import Measurement
 from scaleinv.maths.images.contrast import Field, fourier_crop
 from scaleinv.maths.images.surrogates import scramble_keeping_histogram, whiten, without_lighting
 from scaleinv.maths.resampling import Estimate, jackknifed
@@ -93,18 +93,20 @@ def whitened_estimator(study: Study) -> Estimator:
     return replace(coefficient_estimator(study, STANDARD_FILTER), task=(_whitened_coefficients,))
 
 
-def _whitened_coefficients(field: Field, cells: int) -> Measurement:
+def _whitened_coefficients(field: Field) -> Measurement:
     part = Field(fourier_crop(field.values), None if field.mask is None else fourier_crop(field.mask))
-    return dyadic.coefficients(whiten(part), STANDARD_FILTER, cells)
+    return dyadic.coefficients(whiten(part), STANDARD_FILTER)
 
 
 def histogram_estimator(study: Study) -> Estimator:
-    task = (_histogram_coefficients, study.size, study.settings.seed)
-    return replace(coefficient_estimator(study, STANDARD_FILTER), task=task)
+    own = coefficient_estimator(study)
+    return replace(own, task=(_of_same_histogram, study.size, study.settings.seed, *own.task), pooled=False)
 
 
-def _histogram_coefficients(field: Field, size: int, seed: int, cells: int) -> Measurement:
-    return dyadic.coefficients(_same_histogram(field, size, seed), STANDARD_FILTER, cells)
+def _of_same_histogram(
+    field: Field, size: int, seed: int, measure: Callable[..., Measurement], *arguments: object
+) -> Measurement:
+    return measure(_same_histogram(field, size, seed), *arguments)
 
 
 def histogram_kurtoses(field: Field, family: Family, seed: int) -> dict[str, Array]:

@@ -4,67 +4,82 @@ from typing import Any
 
 import numpy as np
 
-from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
-from scaleinv.estimators.scaling.allowance import allowance, allowed_text, anisotropy_text
-from scaleinv.estimators.scaling.exponents import exponents, fractal_dimension, hurst_scaling
-from scaleinv.estimators.scaling.fitting import own_estimates
-from scaleinv.estimators.tasks import cells_for
+from scaleinv.estimators.directions import anisotropy_text
+from scaleinv.estimators.scaling.allowance import allowed_text, instrument_term, left_out_shares
+from scaleinv.estimators.scaling.exponents import exponents, hurst_scaling
+from scaleinv.estimators.verdict import intermittency_fit, verdict
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.exponents import hurst_panel, tau_panel
 from scaleinv.features.shared.scaling_keys import NO_INTERVAL, fit_keys, tau_keys
-from scaleinv.maths.resampling import Estimate
+from scaleinv.maths.exponents.scaling_function import COEFFICIENTS, LEADERS
 from scaleinv.model.sample import Sample
 
 
 def _hurst(study: Study) -> dict[str, Any]:
     result = hurst_scaling(study)
-    hurst, allowed, broken, (pixel, unit) = result.fit.hurst, allowance(result.fit), result.broken, scale_unit(study)
-    dimension = fractal_dimension(hurst)
+    fit, dimension, turn, (pixel, unit) = result.fit, result.dimension, result.turn, result.ruler
+    instrument = fit.estimator.instrument
+    no_dimension = result.warning or "only a surface with H between 0 and 1 has a fractal dimension"
     return {
-        **hurst.as_dict(),
+        **fit.hurst.as_dict(),
+        "recorded": fit.recorded_hurst.as_dict(),
         "dimension": dimension and dimension.value,
         "dimension_low": dimension and dimension.low,
         "dimension_high": dimension and dimension.high,
-        "reason": "" if dimension else "only a surface with H between 0 and 1 has a fractal dimension",
-        "blur": allowed.blur,
-        "noise": allowed.noise,
-        "allowed_for": allowed_text(study, result.fit),
-        "anisotropic": bool(anisotropy_text(result.fit)),
-        "left_out_shares": allowed.left_out,
-        "break": broken
+        "reason": "" if dimension else no_dimension,
+        "blur": (instrument and instrument.blur) or None,
+        "noise": (instrument and instrument.noise) or None,
+        "instrument_term": instrument_term(fit),
+        "allowed_for": allowed_text(fit),
+        "anisotropic": bool(anisotropy_text(study)),
+        "left_out_shares": left_out_shares(fit),
+        "break": turn
         and {
-            "scale": pixel * broken.scale,
-            "hump": broken.hump,
-            "fine": broken.fine.as_dict(),
-            "coarse": broken.coarse.as_dict(),
+            "scale": pixel * turn.scale,
+            "hump": turn.hump,
+            "fine": turn.fine.as_dict(),
+            "coarse": turn.coarse.as_dict(),
         },
-        "scales": [pixel * scale for scale in result.fit.fitted],
+        "scales": [pixel * scale for scale in fit.fitted],
         "unit": unit,
         **fit_keys(result),
     }
 
 
+def _intermittency(study: Study) -> dict[str, Any]:
+    found = verdict(study)
+    return {**found.intermittency.as_dict(), "multiscaling": found.multiscaling, "verdict": found.text}
+
+
 def _values(study: Study) -> dict[Sample, dict[str, Any]]:
-    """Each image as if it were analysed alone."""
-    study = study.varied(orders=(1, 2))
-    main = exponents(study).fit
-    measured = main.estimator.measurements(study.batch, cells_for(study.samples))
-    found = {
+    """Over the set's band, with intervals from each image alone."""
+    main = hurst_scaling(study).fit
+    found: dict[Sample, dict[str, Any]] = {
         sample: {"left_out_share": sum(one.origin.left_out.values()), "reason": main.left_out.get(sample, NO_INTERVAL)}
-        for sample, one in measured
+        for sample, one in main.estimator.measurements(study.batch).items()
     }
-    estimates = own_estimates(study, main.estimator)
+    statistic = main.estimator.statistic
+    first, second = np.eye(len(statistic.degrees))[[statistic.row(1), statistic.row(2)]]
+    mixes = {"hurst": second / 2, "tau_1": first, "tau_2": second, "intermittency": second - 2 * first}
+    by_column = np.column_stack(list(mixes.values()))
     for one in main.images:
-        taus = estimates.get(one.sample, Estimate(np.full(2, np.nan), np.full(2, np.nan), 0))
-        hurst = Estimate(taus.value[1] / 2, taus.error[1] / 2, taus.units)
-        found[one.sample] |= hurst.as_columns("hurst") | taus[0].as_columns("tau_1") | taus[1].as_columns("tau_2")
-        found[one.sample] |= {"finest_scale_px": round(one.scales[0], 1), "coarsest_scale_px": round(one.scales[1], 1)}
+        estimates, row = one.estimates(by_column), found[one.sample]
+        for place, key in enumerate(mixes):
+            row |= estimates[place].as_columns(key)
+        row |= {"hurst_recorded": one.recorded_hurst}
+        row |= {"finest_scale_px": round(one.scales[0], 1), "coarsest_scale_px": round(one.scales[1], 1)}
+    if statistic is LEADERS:  # the verdict is always the coefficients'
+        for one in intermittency_fit(study).images:
+            bend = COEFFICIENTS.intermittency(np.eye(len(COEFFICIENTS.degrees)))
+            found[one.sample] |= one.estimates(bend).as_columns("intermittency")
     return found
 
 
 COLUMNS = [
     Column("hurst", "H", tested=True, interval=True),
+    Column("intermittency", "τ₂ − 2τ₁", tested=True, degree=0, interval=True),
+    Column("hurst_recorded", "H as recorded"),
     Column("tau_1", "τ₁", tested=True, interval=True),
     Column("tau_2", "τ₂", tested=True, degree=2, interval=True),
     Column("finest_scale_px", "from (px)", decimals=1),
@@ -74,6 +89,6 @@ COLUMNS = [
 
 FEATURE = Feature(
     [hurst_panel.PANEL, tau_panel.PANEL],
-    {"hurst": _hurst, "tau": lambda study: tau_keys(exponents(study))},
+    {"hurst": _hurst, "tau": lambda study: tau_keys(exponents(study)), "intermittency": _intermittency},
     Values(COLUMNS, _values),
 )

@@ -15,11 +15,12 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.allowance import allowed_text
 from scaleinv.estimators.scaling.exponents import Scaling, exact_tau, exponents, scaling
+from scaleinv.estimators.verdict import bend_verdict, verdict
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.shared.scaling_plots import fit_text, fitted_line, headline, roughness, scale_axis, tau_plot
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, tick_text
 from scaleinv.figures.parts import banded, interval, wavelet_label
-from scaleinv.maths.exponents.ladder import LEADERS
+from scaleinv.maths.exponents.scaling_function import LEADERS
 from scaleinv.maths.images.synthetic import KINDS, Recipe
 from scaleinv.model.document import Controls
 from scaleinv.model.options import option
@@ -27,7 +28,6 @@ from scaleinv.model.options import option
 OVERLAY_SERIES = {"learnt": 1, "haar": 2}
 MOST_ORDERS_DRAWN = 7
 PATIENCE_SECONDS = 0.03
-LEAST_BEND = 0.015
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
     orders, tau = main.orders, main.tau.value
     anchor = int(np.argmin(np.abs(orders - 1.1)))
     name, leaders = main.fit.estimator.wavelet, main.fit.estimator.statistic is LEADERS
-    label = "measured" if main.fit.estimator.grid_free else wavelet_label(name) + (" leaders" if leaders else "")
+    label = wavelet_label(name) + (" leaders" if leaders else "") if main.fit.estimator.label else "measured"
     curves = [banded(orders, main.tau, label, 0 if leaders else OVERLAY_SERIES.get(name, 0))]
     for other in overlays:
         name = other.fit.estimator.wavelet
@@ -98,46 +98,28 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
     ]
     if study.settings.orders[0] < 0 and not leaders:
         missing += " Negative orders need leaders."
+    # A named wavelet's leaders would cost another pass, so the cause of its bend is left to Measure.
+    judged = bend_verdict(study) if study.settings.wavelet else verdict(study)
     note = (
-        f"{main.warning} {headline(main)}; {', '.join(quoted)} (95%; {_ranges(study, main)}, "
-        f"{main.counted}). {allowed_text(study, main.fit)}{missing}"
+        f"{judged.text} {main.warning} {headline(main)}; {', '.join(quoted)} (95%; {fit_text(main)}, "
+        f"{main.counted}). {allowed_text(main.fit)}{missing}"
     )
-    return Figure(
-        [tau_plot(main, curves), _moments(study, main)],
-        note.strip(),
-        answer=f"{main.warning or _shape(main)} {roughness(main, dimension=False)}",
-    )
-
-
-def _ranges(study: Study, result: Scaling) -> str:
-    own, rungs = fit_text(study, result), fit_text(study, result, rungs=True)
-    return own if own == rungs else f"H over {own} and the bend over {rungs}"
-
-
-def _shape(result: Scaling) -> str:
-    """From the first two orders, which a few coefficients do not yet decide."""
-    rows, fit = [result.fit.estimator.statistic.row(order) for order in (1, 2)], result.fit
-    bend = fit.estimate(fit.slopes[:, rows[1]] - 2 * fit.slopes[:, rows[0]])
-    if bend.high < -LEAST_BEND:
-        return "The curve bends, so one exponent is not enough."
-    return (
-        "The curve is straight, as a single fractal's is."
-        if bend.margin < 3 * LEAST_BEND
-        else "The curve may be straight."
-    )
+    answer = " ".join(filter(None, [judged.text, main.warning, roughness(main, dimension=False)]))
+    return Figure([tau_plot(main, curves), _moments(study, main)], note.replace("  ", " ").strip(), answer=answer)
 
 
 def _moments(study: Study, result: Scaling) -> Plot:
     fit = result.fit
     axis, span, sides = scale_axis(study, fit)
-    drawn = np.flatnonzero(result.orders)
+    drawn, shown = np.flatnonzero(result.orders), ~np.isnan(fit.recorded[0])
     curves = []
     for series, place in enumerate(drawn[:: -(-len(drawn) // MOST_ORDERS_DRAWN) or 1]):
         order, row = result.orders[place], result.rows[place]
         # The p-th root keeps the orders from crossing; a single fractal's lines are then parallel.
-        curves.append(Curve(sides, np.exp(fit.curves[0, row] / order), f"p = {tick_text(order)}", series, "points"))
+        points = np.exp(fit.curves[0, row, shown] / order)
+        curves.append(Curve(sides[shown], points, f"p = {tick_text(order)}", series, "points"))
         line = np.exp(fitted_line(fit, row) / order)
-        curves.append(Curve(sides[fit.weights > 0], line, "", series, name=f"fit, p = {order:g}"))
+        curves.append(Curve(sides[fit.band], line, "", series, name=f"fit, p = {order:g}"))
     quantity = "⟨Lᵖ⟩" if fit.estimator.statistic is LEADERS else "⟨|α|ᵖ⟩"
     return Plot("", axis, Axis(f"p-th root of {quantity}", log=True), curves, [span])
 
@@ -152,5 +134,5 @@ PANEL = Panel(
     settings=("estimator", "scales"),
     in_report=InReport(2, "Fig. 1", adapt=_with_gaskets),
     fits=True,
-    compares=("hurst", "tau_1"),
+    compares=("hurst", "intermittency"),
 )

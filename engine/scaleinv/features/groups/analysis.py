@@ -124,7 +124,7 @@ def _exponents(study: Study) -> Scaling | None:
 def _parts(
     study: Study, table: ImageTable, whole: Scaling | None, measured: Array
 ) -> tuple[dict[str, Study], dict[str, str]]:
-    """A study for each group, with the whole set's N and wavelet; and why any group has none."""
+    """A study for each group, with the whole set's N, wavelet and band; and why any group has none."""
     if whole and whole.fit.estimator.wavelet == "learnt":
         study = replace(study, held=mother(study, "learnt"))
     members, reasons = dict[str, list[Entry]](), dict[str, str]()
@@ -133,7 +133,7 @@ def _parts(
             members.setdefault(entry.labels.group, []).append(entry)
         else:
             reasons.setdefault(entry.labels.group, f"{entry.name}: {reason}")
-    parts = {name: study.of(entries) for name, entries in sorted(members.items())}
+    parts = {name: study.part(entries) for name, entries in sorted(members.items())}
     return parts, {name: reason for name, reason in sorted(reasons.items()) if name not in parts}
 
 

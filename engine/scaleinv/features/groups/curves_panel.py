@@ -2,13 +2,16 @@
 
 from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.exponents import exponents
+from scaleinv.estimators.verdict import bend_verdict
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.groups.analysis import LEVEL, comparison, has_groups
 from scaleinv.features.groups.wording import design, lacking, why_untested
 from scaleinv.features.shared.scaling_plots import fit_text, tau_plot
 from scaleinv.figures.description import Figure
-from scaleinv.figures.parts import banded
+from scaleinv.figures.parts import banded, interval, listed
 from scaleinv.model.document import Controls
+
+MOST_QUOTED = 3
 
 
 def draw(study: Study, shown: Controls) -> Figure:
@@ -22,8 +25,12 @@ def draw(study: Study, shown: Controls) -> Figure:
     chance = found.curve_probability
     verdict = f"The curves {'differ' if chance < LEVEL else 'are not shown to differ'} (p = {chance:.2g})."
     answer = why_untested(found) or f"{verdict} {lacking(found)}".strip()
-    warnings = "".join(f" {name}: {result.warning}" for name, result in results.items() if result.warning)
-    note = f"{answer} Bands are 95% ({fit_text(study, whole)}). {design(found)}{warnings}"
+    verdicts = {name: bend_verdict(part) for name, part in found.parts.items()}
+    if 1 < len(verdicts) <= MOST_QUOTED:
+        bends = [f"{interval(one.intermittency)} in {name}" for name, one in verdicts.items()]
+        answer += f" τ₂ − 2τ₁ is {listed(bends)}."
+    each = "".join(f" {name}: {verdicts[name].text} {result.warning}".rstrip() for name, result in results.items())
+    note = f"{answer} Bands are 95% ({fit_text(whole)}). {design(found)}{each}"
     return Figure([tau_plot(whole, curves)], note, answer=answer)
 
 

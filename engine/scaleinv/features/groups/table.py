@@ -14,9 +14,9 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.boxes import require_exponents
 from scaleinv.features.contract import Column
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.resampling import far_from_the_rest
 from scaleinv.model.sample import Entry
 
-OUTLIER_DEVIATIONS = 3.5
 PLACES = ("page", "frame", "slice")
 
 
@@ -35,15 +35,11 @@ class ImageTable:
 
     @property
     def outliers(self) -> Array:
-        """Further from its group's median c1 or c2 than 3.5 robust standard deviations."""
+        """Far from the rest of its group in c1 or c2."""
         far, groups = np.zeros(len(self.entries), bool), self.groups
         for name in np.unique(groups):
             for values in (self.values["c1"], self.values["c2"]):
-                members = (groups == name) & np.isfinite(values)
-                if members.sum() >= 5:
-                    gaps = np.abs(values[members] - np.median(values[members]))
-                    # The deviation of a few images is itself unsure, so they get a wider limit.
-                    far[members] |= gaps > OUTLIER_DEVIATIONS * (1 + 50 / members.sum() ** 2) * 1.4826 * np.median(gaps)
+                far[groups == name] |= far_from_the_rest(values[groups == name])
         return far
 
     @property

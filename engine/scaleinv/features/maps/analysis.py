@@ -1,4 +1,5 @@
 """Maps of H and c2 over one image."""
+from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,10 +9,8 @@ import numpy as np
 from scaleinv.compute.runner import remembered, report, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ImageError, ScaleinvError
-from scaleinv.estimators.tasks import known_instrument
 from scaleinv.maths.arrays import Array, strips
 from scaleinv.maths.exponents.cells import Cells, cell_sums
-from scaleinv.maths.exponents.instrument import Known
 from scaleinv.maths.exponents.patches import PatchEstimator
 from scaleinv.maths.images.squaring import squared
 from scaleinv.maths.images.two_valued import TWO_VALUED, is_two_valued

@@ -4,7 +4,7 @@ from math import isfinite
 
 from scaleinv.compute.study import Study
 from scaleinv.estimators.multifractal import multifractal
-from scaleinv.estimators.scaling.exponents import fractal_dimension, hurst_scaling
+from scaleinv.estimators.scaling.exponents import hurst_scaling
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.shared.scaling_plots import Scope, analysed
 from scaleinv.figures.description import Figure, Table, number
@@ -15,9 +15,10 @@ def draw(study: Study, shown: Scope) -> Figure:
     result = multifractal(study)
     scaling = result.scaling
     main = hurst_scaling(study)
-    named = {"H": main.fit.hurst}
-    if not main.fault and (dimension := fractal_dimension(named["H"])):
-        named["fractal dimension"] = dimension
+    named = {"H": main.fit.hurst, "H as recorded": main.fit.recorded_hurst}
+    if main.dimension:
+        named["fractal dimension"] = main.dimension
+    named["intermittency τ₂ − 2τ₁"] = result.judged.intermittency
     named |= {name: result.cumulants[k] for k, name in enumerate(("c₁", "c₂", "c₃"))}
     named |= {f"log-normal {name}": result.log_normal[k] for k, name in enumerate(("c₁", "c₂"))}
     if result.log_poisson:

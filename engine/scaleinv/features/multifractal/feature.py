@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from scaleinv.compute.study import Study
 from scaleinv.estimators.multifractal import multifractal
-from scaleinv.estimators.scaling.exponents import leader_estimator
-from scaleinv.estimators.scaling.fitting import fit, own_estimates
+from scaleinv.estimators.scaling.choice import leader_estimator
+from scaleinv.estimators.scaling.fitting import fit
+from scaleinv.estimators.verdict import LEAST_BEND
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.multifractal import estimates_panel, panel
 from scaleinv.features.shared.scaling_keys import NO_INTERVAL, fit_keys
+from scaleinv.maths.exponents.scaling_function import CUMULANTS, LEADERS
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample
 
@@ -25,12 +29,11 @@ def _log_cumulants(study: Study) -> dict[str, Any]:
         "multifractal": result.is_multifractal,
         "probability": result.probability,
         "verdict": result.verdict,
-        "margin": result.margin,
+        "margin": LEAST_BEND,
         "h_min": result.minimal_regularity,
         "integration": result.integration,
         "flat_share": result.flat_share,
         **fit_keys(result.scaling),
-        "warning": result.warning,
     }
 
 
@@ -51,11 +54,12 @@ def _models(study: Study) -> dict[str, Any]:
 def _values(study: Study) -> dict[Sample, dict[str, Any]]:
     leaders = fit(study, leader_estimator(study))
     found: dict[Sample, dict[str, Any]] = {sample: {"reason": why} for sample, why in leaders.left_out.items()}
-    estimates = own_estimates(study, leaders.estimator)
+    cumulants = np.eye(len(LEADERS.degrees))[:, CUMULANTS]
     for one in leaders.images:
-        found[one.sample] = {"flat_share": one.measurement.flat_share, "reason": NO_INTERVAL}
-        for place, name in enumerate(("c1", "c2", "c3"), -3):
-            found[one.sample] |= estimates[one.sample][place].as_columns(name) if one.sample in estimates else {}
+        estimates = one.estimates(cumulants)
+        found[one.sample] = {"flat_share": one.in_band(one.function.flat_shares)[0], "reason": NO_INTERVAL}
+        for place, name in enumerate(("c1", "c2", "c3")):
+            found[one.sample] |= estimates[place].as_columns(name)
     return found
 
 

@@ -13,7 +13,7 @@ from scaleinv.features.shared.scaling_spectrum import spectrum_curve, spectrum_p
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
 from scaleinv.figures.parts import banded, interval
 from scaleinv.maths.exponents import models
-from scaleinv.maths.exponents.ladder import CUMULANTS
+from scaleinv.maths.exponents.scaling_function import CUMULANTS
 
 
 def draw(study: Study, shown: Scope) -> Figure:
@@ -34,11 +34,11 @@ def draw(study: Study, shown: Scope) -> Figure:
         [("Slope c₁", "mean of ln L"), ("Slope c₂", "variance of ln L")], CUMULANTS.start
     ):
         curve = scaling.fit.estimate(scaling.fit.curves[:, row])
-        fit = Curve(sides[scaling.fit.weights > 0], fitted_line(scaling.fit, row), "fit", 1)
+        fit = Curve(sides[scaling.fit.band], fitted_line(scaling.fit, row), "fit", 1)
         panes.append(Plot(title, axis, Axis(quantity), [banded(sides, curve, "measured", style="points"), fit], [span]))
     note = (
         f"{result.verdict} c₁ = {interval(result.cumulants[0])}, c₂ = {interval(result.cumulants[1])} "
-        f"(95%; {fit_text(study, scaling, rungs=True)}, {name or scaling.counted})."
+        f"(95%; {fit_text(scaling)}, {name or scaling.counted})."
     )
     return Figure(panes, note, answer=result.verdict)
 

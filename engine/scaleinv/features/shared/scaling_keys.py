@@ -10,7 +10,7 @@ def fit_keys(result: Scaling) -> dict[str, Any]:
         "wavelet": result.fit.estimator.wavelet,
         "estimator": result.fit.estimator.statistic.name,
         "average": "pooled" if result.fit.estimator.pooled else "images",
-        "moment_scales_px": result.fit.rungs,
+        "moment_scales_px": result.fit.fitted,
         "levels": result.levels,
         "bend": result.bend.as_dict(),
         "power_law": result.power_law,

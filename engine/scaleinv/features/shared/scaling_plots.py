@@ -9,10 +9,10 @@ from scaleinv.compute.passes import shown_field
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.band import scales_text
-from scaleinv.estimators.scaling.exponents import Scaling, fractal_dimension
+from scaleinv.estimators.scaling.exponents import Scaling
 from scaleinv.estimators.scaling.fitting import Fit
-from scaleinv.figures.description import Axis, Curve, Plot, Response, Span
-from scaleinv.figures.parts import interval, wavelet_label
+from scaleinv.figures.description import Axis, Curve, Plot, Response, Span, number
+from scaleinv.figures.parts import interval
 from scaleinv.maths.arrays import Array, octave_of
 from scaleinv.model.document import Controls, setting
 from scaleinv.model.options import option
@@ -30,69 +30,66 @@ def analysed(study: Study, shown: Scope) -> tuple[Study, str]:
     if not shown.only_selected:
         return study, ""
     sample = study.selected or shown_field(study, windowed=False)[0]
-    return study.of([Entry(sample)]), sample.name
+    return study.part([Entry(sample)]), sample.name
 
 
 def headline(result: Scaling) -> str:
     hurst = result.fit.hurst
+    if dimension := result.dimension:
+        return f"H = {interval(hurst)}{_as_recorded(result.fit, 3)}, fractal dimension {interval(dimension)}"
     words = "too rough for a" if hurst.high < 0 else "too smooth for a" if hurst.low > 1 else "no"
-    if (dimension := fractal_dimension(hurst)) and not result.fault:
-        return f"H = {interval(hurst)}, fractal dimension {interval(dimension)}"
-    return f"H = {interval(hurst)}, {words} fractal dimension"
+    return f"H = {interval(hurst)}{_as_recorded(result.fit, 3)}, {words} fractal dimension"
 
 
 def roughness(result: Scaling, dimension: bool = True) -> str:
     hurst = result.fit.hurst
-    found = fractal_dimension(hurst) if dimension and not result.fault else None
-    words = f", a fractal dimension of {interval(found, 2)}" if found else ""
+    decimals = 2 if hurst.margin > 0.02 else 3
+    quoted = f"H = {interval(hurst, decimals)}{_as_recorded(result.fit, decimals)}"
+    if not result.power_law:
+        return f"Over {scales_text(result.ruler, *result.fit.fitted)} the slope is {quoted}."
+    words = f", a fractal dimension of {interval(result.dimension, 2)}" if dimension and result.dimension else ""
     if dimension and hurst.high < 0:
         words = ": below 0, so fine detail has more contrast than coarse"
-    return f"The roughness is H = {interval(hurst, 2 if hurst.margin > 0.02 else 3)}{words}."
+    return f"The roughness is {quoted}{words}."
 
 
-def fit_text(study: Study, result: Scaling, rungs: bool = False) -> str:
-    """With the scales that gave H, or those of the rungs, which gave the rest."""
-    estimator, scales = (
-        result.fit.estimator,
-        scales_text(scale_unit(study), *(result.fit.rungs if rungs else result.fit.fitted)),
-    )
+def _as_recorded(fit: Fit, decimals: int) -> str:
+    recorded = fit.recorded_hurst.value
+    return "" if np.isclose(recorded, fit.hurst.value) else f" ({number(recorded, decimals)} as recorded)"
+
+
+def fit_text(result: Scaling) -> str:
+    """The estimator and its band."""
+    estimator = result.fit.estimator
     pooled = "pooled " if estimator.pooled and result.images > 1 else ""
-    if estimator.grid_free:
-        return f"{pooled}{scales}"
-    return f"{pooled}{wavelet_label(estimator.wavelet)} {estimator.statistic.name}, {scales}"
+    return pooled + ", ".join(filter(None, [estimator.label, scales_text(result.ruler, *result.fit.fitted)]))
 
 
-def scale_axis(study: Study, fit: Fit, reach: Array | None = None) -> tuple[Axis, Span, Array]:
-    """The axis, the fit range on it, which can be dragged, and the rungs in its unit.
-
-    `reach` holds the scales that are drawn, if they are not the rungs.
-    """
-    pixel, unit = scale_unit(study)
-    present, depth = fit.scales[~np.isnan(fit.curves[0, 1])], octave_of(study.size)
-    finest, coarsest = (present[0], present[-1]) if reach is None else (reach.min(), reach.max())
+def scale_axis(study: Study, fit: Fit) -> tuple[Axis, Span, Array]:
+    """The axis, the band on it, which can be dragged, and the fit's scales in its unit."""
+    (pixel, unit), per_octave = scale_unit(study), fit.estimator.grid.per_octave
+    present, depth = np.flatnonzero(~np.isnan(fit.recorded[0])), octave_of(study.size)
+    scales = fit.scales[present]
 
     def on_drag(low: float, high: float) -> Response:
-        if fit.estimator.grid_free:
-            low = np.clip(low / pixel, finest, coarsest / 2.3)
-            ends = (low, np.clip(high / pixel, 2.3 * low, coarsest))
-            return setting(scales=tuple(float(f"{pixel * end:.2g}") for end in ends))
-        first = int(np.clip(np.ceil(np.log2(low / pixel)), np.log2(finest), np.log2(coarsest) - 2))
-        last = int(np.clip(np.floor(np.log2(high / pixel)), first + 2, np.log2(coarsest)))
-        return setting(levels=(depth - last, depth - first))
+        first = int(np.clip(np.searchsorted(scales, low / pixel), 0, len(scales) - 3))
+        last = int(np.clip(np.searchsorted(scales, high / pixel) - 1, first + 2, len(scales) - 1))
+        if per_octave == 1:
+            fine, coarse = np.rint(np.log2(scales[[first, last]])).astype(int).tolist()
+            return setting(levels=(depth - coarse, depth - fine))
+        # A little wider than its ends, so that rounding them loses neither.
+        ends = (pixel * scales[first] / 1.03, pixel * scales[last] * 1.06)
+        return setting(scales=tuple(float(f"{end:.2g}") for end in ends))
 
-    octaves = np.arange(np.ceil(np.log2(finest) - 0.2), np.log2(coarsest) + 0.2)
+    octaves = np.arange(np.ceil(np.log2(scales[0]) - 0.2), np.log2(scales[-1]) + 0.2)
     axis = Axis(f"scale ({unit})", log=True, ticks=list(2.0**octaves) if pixel == 1 else None)
-    low, high = fit.fitted if reach is not None else fit.rungs
-    rim = 1.32 if not fit.estimator.grid_free else 1.08 if reach is None else 1.0
+    (low, high), rim = fit.fitted, 2 ** (0.4 / per_octave)
     return axis, Span(pixel * low / rim, pixel * high * rim, "fit range", on_drag), pixel * fit.scales
 
 
 def fitted_line(fit: Fit, row: int) -> Array:
-    """Through one curve, at its fitted rungs."""
-    fitted = fit.weights > 0
-    line = fit.slopes[0, row] * np.log(fit.scales[fitted])
-    gaps = fit.curves[0, row, fitted] - line
-    return line + np.average(np.nan_to_num(gaps), weights=fit.weights[fitted] * ~np.isnan(gaps))
+    """Through one curve, over the band."""
+    return fit.line(fit.curves[0, row], fit.slopes[0, row])
 
 
 def tau_plot(result: Scaling, curves: list[Curve]) -> Plot:

@@ -10,6 +10,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.multifractal import multifractal
 from scaleinv.estimators.scaling.exponents import exponents, hurst_scaling
+from scaleinv.estimators.verdict import Verdict, verdict
 from scaleinv.features.stimuli.stimulus import Stimulus
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.maths.images.display import Shown
@@ -30,6 +31,7 @@ class Measured:
     hurst: Estimate | None
     c2: Estimate | None
     reason: str  # for any that is lacking, or in doubt
+    verdict: Verdict | None = None
 
 
 class _Lent(ArrayImage):
@@ -54,7 +56,8 @@ def measured(stimulus: Stimulus, shown: Shown) -> Measured:
             scaling = exponents(study)
             hurst = scaling.fit.hurst
             tick()
-            return Measured(hurst, multifractal(study).cumulants[1], above or scaling.warning)
+            leaders = multifractal(study)
+            return Measured(hurst, leaders.cumulants[1], above or scaling.warning, leaders.judged)
     except ScaleinvError as error:
         return Measured(hurst, None, f"Not measured: {error}.")
     finally:
@@ -78,12 +81,14 @@ def cautions(stimulus: Stimulus, shown: Shown, found: Measured) -> list[str]:
 
 
 def matching(study: Study, names: Sequence[str]) -> tuple[dict[str, float], str]:
-    """The set's `hurst` and, if it is named, its `c2`, as its own settings measure them; and any caution."""
+    """The set's `hurst` and, if `c2` is named, its intermittency, as its own settings measure them; and any caution."""
     scaling = hurst_scaling(study)
     found, notes, values = {"hurst": float(scaling.fit.hurst.value)}, [scaling.warning], {}
     if "c2" in names:
-        leaders = multifractal(study)
-        found["c2"], notes = float(leaders.cumulants[1].value), [scaling.warning or leaders.warning]
+        # The cascade that is made is log-normal, so its c2 is its intermittency.
+        judged = verdict(study)
+        found["c2"] = float(judged.intermittency.value)
+        notes.append("" if judged.multifractal else judged.text)
     for (name, value), symbol in zip(found.items(), ("H", "c₂"), strict=False):
         if not np.isfinite(value):
             raise ScaleinvError(f"the set has no {symbol} to match")

@@ -106,6 +106,11 @@ class Stimulus(Options):
             "log-poisson": (self.gamma + jumps * (1 - self.beta**2) / 2, -jumps * math.log(self.beta) ** 2),
         }.get(self.kind, (nan, nan))
 
+    @property
+    def intermittency(self) -> float:
+        """The τ₂ − 2τ₁ that it should have, or NaN."""
+        return -(2 - self.dimension) * (1 - self.beta) ** 2 if self.kind == "log-poisson" else self.exponents[1]
+
 
 def batch(kind: str, count: int, given: Mapping[str, Any]) -> list[Stimulus]:
     """Every combination of the values, of which any but the seed may be a list, each with `count` seeds."""

@@ -40,13 +40,16 @@ def stimulus_numbers(stimulus: Stimulus, shown: Shown, found: Measured | None = 
 
     (hurst, c2), own = stimulus.exponents, found.hurst if found else None
     exponent = own and Estimate(exponent_for(own.value), 2 * own.error, own.units)
+    judged = found.verdict if found else None
     rows = [
         ["H", asked(hurst), got(own)],
         ["Exponent", asked(exponent_for(hurst)), got(exponent)],
+        ["τ₂ − 2τ₁", asked(stimulus.intermittency), got(judged.intermittency if judged else None)],
         ["c₂", asked(c2), got(found.c2 if found else None)],
         ["Mean", asked(stimulus.mean), number(shown.mean)],
         ["Contrast", asked(stimulus.rms), number(shown.rms)],
         ["Clipped", "–", f"{shown.clipped:.2%}"],
     ]
-    note = " ".join(filter(None, [*cautions(stimulus, shown, found), found.reason])) if found else ""
+    notes = [*cautions(stimulus, shown, found), found.reason, judged.text if judged else ""] if found else []
+    note = " ".join(filter(None, notes))
     return Figure([Table("", ["", "Asked", "Measured"], rows)], note)

@@ -12,7 +12,6 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.code.cascade import NO_RATIOS
 from scaleinv.estimators.learning import block_family
 from scaleinv.estimators.scaling.exponents import Scaling, coefficient_estimator, scaling
-from scaleinv.estimators.tasks import cells_for
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.maths.arrays import Array, enlarged, octave_of
 from scaleinv.maths.images.contrast import Field
@@ -46,7 +45,7 @@ def drawn(study: Study) -> Drawn:
     """A log-normal η with the set's ⟨|η|⟩ and ⟨η²⟩, random signs, and the set's wavelet and balance of bands."""
     family = block_family(study, orientations=2, corner=True)
     # What the draws are compared with comes from the same reading.
-    also = (power_spectrum, study.size), (*coefficient_estimator(study, "db3").task, cells_for(study.samples))
+    also = (power_spectrum, study.size), coefficient_estimator(study, "db3").task
     return _drawn(replace(study.windowed, also=also), family, study.settings.seed)
 
 

@@ -29,7 +29,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     note = (
         f"{COUNT} images with ln|η| normal, of mean {number(made.mu)} and deviation {number(made.sigma)}. Spectral "
         f"exponent: real {interval(spectra['real'].exponent, 2)}, drawn {interval(spectra['drawn'].exponent, 2)}. "
-        f"Both τₚ are fitted on the scales that the draws have ({fit_text(study, taus['real'])})."
+        f"Both τₚ are fitted on the scales that the draws have ({fit_text(taus['real'])})."
     )
     real, new = (one.exponent.value for one in spectra.values())
     answer = (

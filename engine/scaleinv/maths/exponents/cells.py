@@ -1,4 +1,5 @@
 """The default estimator's pyramid, summed over small cells, from which any patch's exponents follow at once."""
+from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,10 +9,7 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents import pyramid
-from scaleinv.maths.exponents.instrument import Known
 from scaleinv.maths.exponents.levelling import without_bow
-from scaleinv.maths.exponents.power_law import power_law
-from scaleinv.maths.exponents.rings import ring_spectrum
 from scaleinv.maths.images.contrast import ROUNDING, Field
 
 LAYERS = 7

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from scaleinv.maths.arrays import Array, blocks, enlarged, halve
-from scaleinv.maths.exponents.ladder import LEADER_SUMS, RUNGS
 from scaleinv.maths.exponents.moments import cell_slices
+from scaleinv.maths.exponents.scaling_function import LEADER_SUMS, SCALE_COUNT
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.wavelets.dwt import decompose, under
 
@@ -78,7 +78,7 @@ def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cel
     if flat is not None:
         flat_share = float(flat.sum() / (flat.size if field.mask is None else np.sum(~field.mask)))
         field = Field(field.values, flat if field.mask is None else flat | field.mask)
-    sums = np.zeros((cells * cells, RUNGS, 2, LEADER_SUMS))
+    sums = np.zeros((cells * cells, SCALE_COUNT, 2, LEADER_SUMS))
 
     def add(row: int, area: int, values: Array, grid: Leaders, factor: int = 1) -> None:
         for cell, spans in enumerate(cell_slices(field, cells, grid.centre, grid.side)):
@@ -89,7 +89,7 @@ def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cel
                 kernels.leader_sums(piece, logs, logs, sums[cell, row, area])
 
     levels = pairwise(leaders(field, wavelet, norm, integration))
-    for row, (fine, coarse) in zip(range(RUNGS - 1), levels, strict=False):
+    for row, (fine, coarse) in zip(range(SCALE_COUNT - 1), levels, strict=False):
         shared = fine.values[under(coarse.centre, coarse.side, coarse.values.shape, fine.centre)]
         if field.mask is not None:
             shared = np.where(enlarged(np.isnan(coarse.values)), np.nan, shared)

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.exponents.ladder import ORDERS, RUNGS
+from scaleinv.maths.exponents.scaling_function import ORDERS, SCALE_COUNT
 from scaleinv.maths.images.contrast import Field, rounding_step
 from scaleinv.maths.wavelets.coefficients import with_first_centres
 from scaleinv.maths.wavelets.family import Family
@@ -22,16 +22,15 @@ class MomentSums:
 
 
 def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> MomentSums:
-    """Summed apart over each of cells×cells parts of the image, which a bootstrap can then resample."""
+    """Summed apart over each of cells×cells parts of the image, for the jackknife."""
     from scaleinv.maths import kernels
 
-    sums, largest = np.zeros((cells * cells, RUNGS, len(ORDERS))), np.zeros(RUNGS)
-    for row, (alpha, centre) in zip(range(RUNGS), with_first_centres(field, wavelet), strict=False):
+    sums, largest = np.zeros((cells * cells, SCALE_COUNT, len(ORDERS))), np.zeros(SCALE_COUNT)
+    for row, (alpha, centre) in zip(range(SCALE_COUNT), with_first_centres(field, wavelet), strict=False):
         for cell, (down, across) in enumerate(cell_slices(field, cells, centre, 2 << row)):
             part = alpha[:, down, across]
             values = part.ravel() if field.mask is None else part[~np.isnan(part)]
-            sums[cell, row], size = kernels.power_sums(values)
-            largest[row] = max(largest[row], size)
+            largest[row] = max(largest[row], kernels.power_sums(values, sums[cell, row]))
     step = rounding_step(field)
     return MomentSums(sums, largest, field.short_side, step)
 

@@ -1,4 +1,5 @@
 """H and c2 of patches, from their sums. Only ratios between scales enter, so gain and lighting cancel."""
+from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +9,6 @@ import numpy as np
 from scaleinv.maths.arrays import Array, slope_weights
 from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.cells import AREA, ENERGY, LAYERS, LEADERS, LOGS, SQUARES, Cells
-from scaleinv.maths.exponents.grid_free import C2_ERROR, FEW_VALUES_BIAS, GAUSSIAN_VARIANCE, LEAST_SIGNAL
 
 HURSTS = np.linspace(-1.2, 1.9, 32)
 FREQUENCIES = (np.arange(96) + 0.5) / 192

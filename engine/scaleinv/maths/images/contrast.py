@@ -50,6 +50,10 @@ class Field:
         return energy(self.values)
 
     @property
+    def deviation(self) -> float:
+        return float(np.sqrt(self.energy / _used(self.values, self.mask)))
+
+    @property
     def short_side(self) -> float:
         return min(*(end - start for start, end in self.extent), _used(self.values, self.mask) ** 0.5 * 1.1)
 

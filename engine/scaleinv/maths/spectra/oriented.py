@@ -7,16 +7,13 @@ import numpy as np
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.levelling import without_bow
+from scaleinv.maths.exponents.scaling_function import CELLS, SCALE_COUNT
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.images.squaring import squared
 
 ORIENTATIONS = np.array([0, 45, 90, 135])
 ORIENTED_ORDERS = np.array([1, 2, 3, 4])
 LARGEST_SIDE, MOST_SAMPLES = 1024, 40_000  # more would cost time, while the coarse layers set the error
-CELLS = 3  # blocks a side, which are left out in turn for the error
-# As a share of the scale: so far apart, two curvatures of a Gaussian surface are nearly independent.
-SPACING = 0.76
-STEPS, SCALES = pyramid.SAMPLE_STEPS, pyramid.SCALE_PER_SIGMA * pyramid.sigmas(0)
 
 
 def oriented_sums(field: Field) -> Array:
@@ -29,9 +26,9 @@ def oriented_sums(field: Field) -> Array:
     starts = (max((start + end - LARGEST_SIDE) // 2, start) for start, end in field.extent)
     box = tuple(slice(at, min(at + LARGEST_SIDE, end)) for at, (_, end) in zip(starts, field.extent, strict=True))
     mask = None if field.mask is None else field.mask[box]
-    sums = np.zeros((CELLS**2, len(SCALES), len(ORIENTATIONS), 3 + len(ORIENTED_ORDERS)))
-    for layer in pyramid.layers(without_bow(field.values[box], mask), mask, None):
-        spacing = round(SPACING * SCALES[layer.number] / STEPS[layer.number])
+    sums = np.zeros((CELLS**2, SCALE_COUNT, len(ORIENTATIONS), 3 + len(ORIENTED_ORDERS)))
+    for layer in pyramid.layers(without_bow(field.values[box], mask), mask):
+        spacing = int(pyramid.SPACINGS[layer.number])
         skip = int(np.sqrt(layer.smooth.size / MOST_SAMPLES)) + 1
         down, across = (np.arange(layer.margin, side - layer.margin - spacing, skip) for side in layer.smooth.shape)
         if min(len(down), len(across)) < CELLS:

@@ -1,0 +1,195 @@
+"""Each image's scaling function over the shared band, with the instrument allowed for, and its slopes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from scaleinv.compute.runner import remembered
+from scaleinv.compute.study import Batch
+from scaleinv.estimators.scaling.choice import Estimator, Grid
+from scaleinv.estimators.scaling.shared_band import FEWEST_SCALES, LEEWAY, Band
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.lines import behind_blur, blur_term, instrument_term, least_squares
+from scaleinv.maths.exponents.pyramid import WHITE_GAINS
+from scaleinv.maths.exponents.scaling_function import Measurement, ScalingFunction
+from scaleinv.model.sample import Sample
+
+# What is left of a scale once more than this share of its power is taken off is too unsure to fit.
+MOST_NOISE = 0.98
+
+
+@dataclass(frozen=True, eq=False)
+class ImageFits:
+    """Arrays run over the images first, and the band's own grid of scales last."""
+
+    estimator: Estimator
+    band: Band
+    samples: list[Sample]
+    measurements: list[Measurement]
+    counts: Array
+    recorded: Array  # ½ ln⟨L²⟩
+    curves: Array  # corrected
+    lines: Array  # what each scale adds to a slope; 0 outside the band
+    noise_shares: Array  # of the recorded power, that were taken off
+    blur_terms: Array  # of a known blur
+    terms: Array  # the instrument's; 0 where it is known
+    term_weights: Array  # what each scale of the image adds to the size of its term
+    term_errors: Array  # of that size, from the other regions that share it
+    term_sizes: Array
+
+    @cached_property
+    def slopes(self) -> Array:
+        return np.vecdot(np.nan_to_num(self.curves), self.lines[:, None])
+
+    def function(self, image: int) -> ScalingFunction:
+        return self.measurements[image].functions[self.estimator.statistic.name]
+
+    def onto_band(self, image: int, values: Array) -> Array:
+        """From the image's own scales, along the last axis."""
+        return _regridded(values, self.estimator.grid, self.band.factor(self.samples[image]))
+
+    def units(self, image: int) -> float:
+        """How many independent parts its errors rest on."""
+        return float(np.nan_to_num(self.onto_band(image, self.function(image).blocks)[self.band.last], nan=1))
+
+    def errors(self, image: int) -> tuple[Array, Array]:
+        """Of its corrected curves, as [part, curve, scale], and of its recorded one. Their squares add up.
+
+        They are the jackknife's, topped up to those of a Brownian surface: blocks miss what they have in common.
+        """
+        statistic, line = self.estimator.statistic, self.lines[image]
+        own = np.nan_to_num(self.onto_band(image, self.function(image).errors.astype(float)))
+        if not (chance := self.estimator.grid.chance):
+            return own, statistic.amplitude(own)
+        places, degrees = self.band.places, statistic.degrees[:, None]
+        least = np.zeros((places.stop - places.start, len(line)))
+        least[:, places] = np.linalg.cholesky(chance(self.estimator.grid.scales[places], self.counts[image, places])).T
+        recorded = _topped_up(statistic.amplitude(own), least, statistic.amplitude(own) @ line, least @ line)
+        own, least = self._corrected(image, own), self._corrected(image, degrees * least[:, None])
+        corrected = _topped_up(own, least, statistic.amplitude(own) @ line, statistic.amplitude(least) @ line)
+        shared = degrees * self.terms[image] * self.term_errors[image]
+        return np.concatenate([corrected, shared[None]]), recorded
+
+    def _corrected(self, image: int, errors: Array) -> Array:
+        """The steps of `image_fits`, for small changes of the curves."""
+        statistic, noise = self.estimator.statistic, self.noise_shares[image]
+        degrees = statistic.degrees[:, None]
+        errors = errors + degrees * statistic.amplitude(errors)[:, None] * noise / (1 - noise)
+        sizes = statistic.amplitude(errors) @ self.term_weights[image]
+        errors = errors - degrees * self.terms[image] * sizes[:, None, None]
+        return behind_blur(errors, statistic.degrees, self.lines[image], self.blur_terms[image], shift=0)
+
+
+def _topped_up(own: Array, least: Array, own_slopes: Array, least_slopes: Array) -> Array:
+    lacking = max(1 - np.sum(own_slopes**2) / np.sum(least_slopes**2), 0)
+    return np.concatenate([own, np.sqrt(lacking) * least])
+
+
+@remembered
+def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | None:
+    """Of the images that have the whole band, if any do."""
+    statistic, grid, places = estimator.statistic, estimator.grid, band.places
+    measured = {sample: one for sample, one in estimator.measurements(batch).items() if statistic.name in one.functions}
+    if not measured or band.last - band.first < FEWEST_SCALES - 1:
+        return None
+    factors = np.array([band.factor(sample) for sample in measured])
+    functions = [one.functions[statistic.name] for one in measured.values()]
+    curves = _each_regridded(np.array([one.curves for one in functions]), grid, factors)
+    counts = np.exp(_each_regridded(np.log(np.maximum([one.counts for one in functions], 1)), grid, factors))
+    recorded = statistic.amplitude(curves)
+    given, rounding = (_each_regridded(one, grid, factors) for one in _noise_energies(estimator, measured))
+    powers = np.exp(2 * recorded)
+    kept = np.flatnonzero((given[:, places] <= MOST_NOISE * powers[:, places]).all(axis=1))
+    if not len(kept):
+        return None
+
+    everyone, degrees = list(measured), statistic.degrees[:, None]
+    samples, counts, recorded = [everyone[image] for image in kept], counts[kept], recorded[kept]
+    noise_shares = np.nan_to_num(np.minimum((given + rounding) / powers, MOST_NOISE)[kept])
+    curves = curves[kept] + degrees * np.log1p(-noise_shares)[:, None] / 2
+
+    lines = np.zeros(recorded.shape)
+    covariances = grid.covariance(grid.scales[places], counts[:, places])
+    lines[:, places] = least_squares(covariances, np.log(grid.scales[places]))[:, 0]
+    blurs = np.array([estimator.instrument.blur_of(one) if estimator.instrument else 0 for one in samples], float)
+    own_scales = grid.scales / factors[kept, None]
+    blur_terms = blur_term(own_scales, np.nan_to_num(blurs)[:, None])
+    if blur_terms.any():
+        curves = behind_blur(curves, statistic.degrees, lines, blur_terms)
+    nothing = np.zeros(lines.shape), np.zeros(lines.shape), np.zeros(len(kept)), np.zeros(len(kept))
+    measurements = [measured[sample] for sample in samples]
+    fits = ImageFits(
+        estimator, band, samples, measurements, counts, recorded, curves, lines, noise_shares, blur_terms, *nothing
+    )
+    return _behind_instrument(fits, own_scales, np.isnan(blurs), covariances) if np.isnan(blurs).any() else fits
+
+
+def _behind_instrument(fits: ImageFits, own_scales: Array, unknown: Array, covariances: Array) -> ImageFits:
+    """½ ln⟨L²⟩ = a + H ln s + β/σ². Each image has its own a and H, and those of one file share β.
+
+    That β is the mean of their own, weighted by their precision. Every curve then loses its degree times β/σ².
+    """
+    statistic, grid, places = fits.estimator.statistic, fits.estimator.grid, fits.band.places
+    span = grid.scales[fits.band.last] / grid.scales[fits.band.first]
+    terms, weights = instrument_term(own_scales, span), np.zeros(fits.lines.shape)
+    weights[:, places] = least_squares(covariances, np.log(grid.scales[places]), terms[:, places])[:, 1]
+    sizes = np.vecdot(weights, np.nan_to_num(statistic.amplitude(fits.curves)))
+
+    def variances(covariances: Array) -> Array:
+        return np.einsum("ij,ijk,ik->i", weights[:, places], covariances, weights[:, places])
+
+    files = _numbered([(one.image.path, one.image.pixel) for one in fits.samples])
+    precisions = 1 / variances(covariances)
+    shared = (np.bincount(files, precisions * sizes) / np.bincount(files, precisions))[files] * unknown
+    # The frames of a film may be nearly the same, so only a frame's other regions count towards the precision.
+    pages = _numbered([(one.image.path, one.image.page) for one in fits.samples])
+    parts = precisions / np.bincount(pages, precisions)[pages]
+    assert grid.chance
+    chances = parts**2 * variances(grid.chance(grid.scales[places], fits.counts[:, places]))
+    others = np.sqrt(np.maximum(np.bincount(pages, chances)[pages] - chances, 0))
+    terms = terms * unknown[:, None]
+    curves = fits.curves - statistic.degrees[:, None] * (shared[:, None] * terms)[:, None]
+    own_weights = parts[:, None] * weights
+    return replace(fits, curves=curves, terms=terms, term_weights=own_weights, term_errors=others, term_sizes=shared)
+
+
+def _noise_energies(estimator: Estimator, measured: dict[Sample, Measurement]) -> tuple[Array, Array]:
+    """What the user's noise, and rounding, add to ⟨L²⟩. With a blur of 0 the slope is plain, rounding and all."""
+    given, rounding = np.zeros((2, len(measured), len(estimator.grid.scales)))
+    if instrument := estimator.instrument:
+        given += np.outer([(instrument.noise * one.deviation) ** 2 for one in measured.values()], WHITE_GAINS)
+        for place, (sample, one) in enumerate(measured.items()):
+            if one.rounding is not None and instrument.blur_of(sample) != 0:
+                rounding[place] = one.rounding
+    return given, rounding
+
+
+def _numbered(keys: list[tuple[object, ...]]) -> Array:
+    numbers: dict[tuple[object, ...], int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _each_regridded(values: Array, grid: Grid, factors: Array) -> Array:
+    for factor in np.unique(factors[factors != 1]):
+        values[factors == factor] = _regridded(values[factors == factor], grid, factor)
+    return values
+
+
+def _regridded(values: Array, grid: Grid, factor: float) -> Array:
+    """Interpolated in ln s, from an image whose pixels are `factor` times the band's; NaN where it lacks one."""
+    if factor == 1:
+        return values
+    below, above, shares = _neighbours(grid, factor)
+    return values[..., below] * (1 - shares) + values[..., above] * shares
+
+
+@lru_cache(maxsize=64)
+def _neighbours(grid: Grid, factor: float) -> tuple[Array, Array, Array]:
+    """The image's two scales around each of the band's, and the share of the coarser."""
+    logs, wanted = np.log(grid.scales), np.log(grid.scales / factor)
+    # One that it just misses is reached from the two below, so that the last scale of an image can be used.
+    below = np.clip(np.searchsorted(logs, wanted - np.log(LEEWAY)) - 1, 0, len(logs) - 2)
+    shares = (wanted - logs[below]) / (logs[below + 1] - logs[below])
+    outside = (wanted < logs[0] - np.log(LEEWAY)) | (wanted > logs[-1] + np.log(LEEWAY))
+    return below, below + 1, np.where(outside, np.nan, shares)

@@ -1,0 +1,58 @@
+"""The slope over each octave of a band: whether it keeps to H, and if not, how it runs and where it turns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scaleinv.estimators.scaling.fitting import Fit
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.resampling import Estimate
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Of the slope as recorded, since the instrument term of a curve that is no power law means nothing."""
+
+    scale: float  # in pixels: where it passes halfway between its extremes
+    fine: Estimate  # the extreme on each side of that
+    coarse: Estimate
+    fine_scale: float
+    coarse_scale: float
+
+    @property
+    def hump(self) -> bool:
+        """Whether contrast rises and then falls, as it does at the size of objects."""
+        return bool(self.fine.value > 0 > self.coarse.value)
+
+
+def local_slopes(scales: Array, amplitudes: Array, per_octave: int) -> tuple[Array, Array]:
+    """The middle of each octave, and the slope of ½ ln⟨L²⟩ over it along the last axis."""
+    logs = np.log(scales)
+    widths = logs[per_octave:] - logs[:-per_octave]
+    rises = amplitudes[..., per_octave:] - amplitudes[..., :-per_octave]
+    return np.exp(logs[:-per_octave] + widths / 2), rises / widths
+
+
+def corrected_slopes(fit: Fit) -> Array:
+    """[draw, octave] within the band."""
+    amplitudes = fit.estimator.statistic.amplitude(fit.curves)[:, fit.band]
+    return local_slopes(fit.scales[fit.band], amplitudes, fit.estimator.grid.per_octave)[1]
+
+
+def is_power_law(fit: Fit) -> bool:
+    """Unless some octave's slope is further from the band's than the estimator's tolerance, with 95% confidence."""
+    hurst = fit.slopes[:, fit.estimator.statistic.row(2), None] / 2
+    departures, tolerance = fit.estimate(corrected_slopes(fit) - hurst), fit.estimator.grid.tolerance
+    # An image too small for an interval bends by chance, so it is allowed twice as much.
+    margins = np.where(np.isfinite(departures.margin), departures.margin, tolerance)
+    return bool((np.abs(departures.value) - margins <= tolerance).all())
+
+
+def turn(fit: Fit) -> Turn:
+    middles, slopes = local_slopes(fit.scales[fit.band], fit.recorded[:, fit.band], fit.estimator.grid.per_octave)
+    fine, coarse = sorted((int(slopes[0].argmax()), int(slopes[0].argmin())))
+    between = slopes[0, fine : coarse + 1] * np.sign(slopes[0, coarse] - slopes[0, fine])
+    halfway = (between[0] + between[-1]) / 2
+    scale = np.exp(np.interp(halfway, np.maximum.accumulate(between), np.log(middles[fine : coarse + 1])))
+    ends = fit.estimate(slopes[:, fine]), fit.estimate(slopes[:, coarse])
+    return Turn(float(scale), *ends, float(middles[fine]), float(middles[coarse]))

@@ -1,0 +1,116 @@
+"""The one band that all the images of a result share. It depends on their sizes and pixel sizes, never on values."""
+
+from dataclasses import dataclass
+from statistics import median_low
+
+import numpy as np
+
+from scaleinv.compute.runner import remembered
+from scaleinv.compute.study import Batch, Study
+from scaleinv.estimators.scaling.band import ChosenRange, chosen_range
+from scaleinv.estimators.scaling.choice import Estimator
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents.pyramid import SCALE_PER_SIGMA
+from scaleinv.model.sample import Entries, Groups, Sample
+
+# A band takes in a scale that misses it by this factor.
+LEEWAY = 1.1
+FEWEST_SCALES = 3
+# A filter much narrower than a known blur sees only noise.
+LEAST_SIGMA_PER_BLUR = 0.7
+
+
+@dataclass(frozen=True)
+class Band:
+    first: int  # places among the estimator's scales
+    last: int
+    pixel_side: float | None = None  # in metres, of the pixels in which they are counted; None for each image's own
+
+    @property
+    def places(self) -> slice:
+        return slice(self.first, self.last + 1)
+
+    def factor(self, sample: Sample) -> float:
+        """One of the sample's pixels, in the band's."""
+        return sample.image.pixel.side / self.pixel_side if sample.image.pixel and self.pixel_side else 1.0
+
+
+def shared_band(study: Study, estimator: Estimator) -> Band:
+    assert isinstance(study.entries, Entries)
+    chosen = chosen_range(study)
+    by_length = bool(chosen.pixel_side if chosen else study.pixel_side)
+    return _band(study.batch, estimator, chosen, by_length, study.entries.groups)
+
+
+@remembered
+def _band(batch: Batch, estimator: Estimator, chosen: ChosenRange | None, by_length: bool, groups: Groups) -> Band:
+    scales, measured = estimator.grid.scales, estimator.measurements(batch)
+    group_of, name = dict(zip(batch.samples, groups, strict=True)), estimator.statistic.name
+    functions = {sample: one.functions[name] for sample, one in measured.items() if name in one.functions}
+    functions = {sample: one for sample, one in functions.items() if np.count_nonzero(one.counts) >= FEWEST_SCALES}
+    if not functions:
+        return Band(0, FEWEST_SCALES - 1)
+    sides = np.array([one.image.pixel.side if by_length and one.image.pixel else 1.0 for one in functions])
+    usual_side = float(median_low(sides))
+    factors, labels = sides / usual_side, np.array([group_of[sample] for sample in functions])
+    if chosen:
+        finest, coarsest = np.multiply(chosen.scales, (chosen.pixel_side or 1) / usual_side)
+        present = ~np.isnan([one.curves[-1] for one in functions.values()])
+        reaches = factors * np.where(present, scales, scales[0]).max(axis=1)
+        places = _chosen_places(estimator, finest, coarsest, _reached(reaches, labels))
+    else:
+        ample = factors * scales[[max(one.ample, 0) for one in functions.values()]]
+        places = _default_places(estimator, list(functions), factors, ample, labels)
+    return Band(*places, usual_side if by_length else None)
+
+
+def _default_places(
+    estimator: Estimator, samples: list[Sample], factors: Array, ample: Array, groups: Array
+) -> tuple[int, int]:
+    """From the coarsest usual pixel's first scale to the smallest usual image's last ample one."""
+    finest, widest = _limits(estimator, samples)
+    pixel, reach = 1 / _reached(1 / factors, groups), _reached(ample, groups)
+    if pixel > LEEWAY and reach < 2 * pixel * finest:  # they share no octave, so the middle pixel size decides
+        alike = np.abs(np.log(factors)) < np.log(LEEWAY)
+        pixel, reach = 1.0, _usual_least(ample[alike])
+    first, last = _places(estimator.grid.scales, pixel * finest, min(pixel * widest, reach))
+    last = max(last, FEWEST_SCALES - 1)
+    return min(first, last + 1 - FEWEST_SCALES), last
+
+
+def _limits(estimator: Estimator, samples: list[Sample]) -> tuple[float, float]:
+    """With no blur or noise the finest scales are as good as any. A wide blur moves the whole band up."""
+    grid, instrument = estimator.grid, estimator.instrument
+    if instrument and not instrument.noise and all(instrument.blur_of(sample) == 0 for sample in samples):
+        return grid.scales[0], grid.coarsest
+    blur = instrument.blur if instrument and instrument.blur else 0.0
+    finest = max(grid.finest, SCALE_PER_SIGMA * LEAST_SIGMA_PER_BLUR * blur)
+    return finest, grid.coarsest * finest / grid.finest
+
+
+def _chosen_places(estimator: Estimator, finest: float, coarsest: float, reach: float) -> tuple[int, int]:
+    """Levels are taken as they are given. The pyramid gives what it has of a range, and at least its nearest three."""
+    scales = estimator.grid.scales
+    first, last = _places(scales, finest, coarsest)
+    if estimator.grid.per_octave == 1 or first > last:
+        return first, last
+    end = _places(scales, finest, reach)[1]
+    if first < end and min(last, end) - first < FEWEST_SCALES - 1:
+        middle = int(np.abs(np.log(scales**2 / (finest * coarsest))).argmin())
+        middle = max(min(middle, end - 1), 1)
+        return middle - 1, middle + 1
+    return first, min(last, end)
+
+
+def _places(scales: Array, finest: float, coarsest: float) -> tuple[int, int]:
+    return int(np.searchsorted(scales, finest / LEEWAY)), int(np.searchsorted(scales, coarsest * LEEWAY)) - 1
+
+
+def _reached(values: Array, groups: Array) -> float:
+    """What the usual image of every group reaches, since groups are compared over the same band."""
+    return min(_usual_least(values[groups == name]) for name in np.unique(groups))
+
+
+def _usual_least(values: Array) -> float:
+    """The lower quartile, without those under half the median: a few small images do not narrow the band."""
+    return float(np.quantile(values[values >= median_low(values) / 2], 0.25, method="nearest"))

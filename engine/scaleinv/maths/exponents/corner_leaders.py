@@ -1,0 +1,137 @@
+"""The default estimator's leaders: each joins the curvatures L at the corners of a square of side 3.8σ.
+
+One value of L is too often near 0 for its logarithm or its negative moments to be of use. Four are not.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise, product, zip_longest
+
+import numpy as np
+
+from scaleinv.maths.arrays import Array, blocks, slope
+from scaleinv.maths.exponents.pyramid import GAINS, NUMBERS, SPACINGS, STEPS, Layer
+from scaleinv.maths.exponents.scaling_function import CELLS, LEADER_SUMS, SCALE_COUNT
+from scaleinv.maths.images.contrast import ROUNDING
+
+# Leaders overlap their neighbours, so a lattice of about this many holds nearly all that a layer has to tell.
+MOST_LEADERS = 40_000
+# A leader under this share of the RMS is flat or clipped, and is left out, or such areas would rule ln L.
+FLAT = 0.05
+FINE_LAYER = 2  # the first that is clear of the pixels' own grain
+# In leaders' sides: a block that holds over an octave of any cascade, yet seldom straddles two patches of a scene.
+LOCAL_BLOCK = 10
+# Of ln L on a Gaussian surface, where L² has about 10 degrees of freedom: ψ′(5)/4.
+GAUSSIAN_VARIANCE = 0.055
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The CELLS×CELLS parts of a scene of this shape, as seen from a tile of it."""
+
+    shape: tuple[int, ...]
+    corner: tuple[int, ...]
+
+    def boxes(self, *places: Array) -> Iterator[tuple[int, tuple[slice, ...]]]:
+        """Which of these rows and columns, in the tile's pixels, lie in each."""
+        axes = zip(places, self.corner, self.shape, strict=True)
+        cuts = (np.searchsorted(at + start, np.arange(CELLS + 1) * length / CELLS) for at, start, length in axes)
+        return enumerate(product(*([slice(*ends) for ends in pairwise(axis.tolist())] for axis in cuts)))
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    number: int  # of its layer
+    sizes: Array  # NaN where a leader is not on the scene
+    first: int  # the place of the first one's middle along each axis, in pixels
+    apart: int
+
+    @property
+    def places(self) -> list[Array]:
+        return [self.first + self.apart * np.arange(length) for length in self.sizes.shape]
+
+    def covers(self, places: list[Array]) -> Array:
+        """Whether there is a leader nearest to each of these."""
+        present = np.pad(~np.isnan(self.sizes), 1)
+        for axis, theirs in enumerate(places):
+            present = present.take((theirs - self.first + self.apart // 2) // self.apart + 1, axis, mode="clip")
+        return present
+
+
+def leader_sizes(energies: Array, norm: float) -> Array:
+    """The `norm`-mean of four values of L, from their squares along the first axis."""
+    if np.isinf(norm):
+        return np.sqrt(energies.max(axis=0))
+    return np.mean(energies ** (norm / 2), axis=0) ** (1 / norm)
+
+
+class CornerLeaders:
+    """They are gathered tile by tile, and summed once it is known which are flat."""
+
+    def __init__(self, shape: tuple[int, ...], norm: float) -> None:
+        self._norm = norm
+        self._strides = np.ceil(np.sqrt(shape[0] * shape[1] / MOST_LEADERS) / STEPS).astype(int)
+        # By scale: sizes, brightnesses, and labels that are 2 × cell, plus 1 within the next scale's area.
+        self._parts: list[list[tuple[Array, Array, Array]]] = [[] for _ in NUMBERS]
+        self._block_variances = [np.zeros(0)]
+        self.counts = np.zeros(SCALE_COUNT, int)
+
+    def lattice(self, layer: Layer) -> Lattice | None:
+        from scaleinv.maths import kernels
+
+        number, margin = layer.number, layer.margin
+        spacing, stride, step = int(SPACINGS[number]), int(self._strides[number]), int(STEPS[number])
+        shape = [len(range(margin, length - margin - spacing, stride)) for length in layer.smooth.shape]
+        if 0 in shape:
+            return None
+        energies = np.empty((4, *shape), np.float32)
+        for corner, (top, left) in zip(energies, product((margin, margin + spacing), repeat=2), strict=True):
+            kernels.curvatures(layer.smooth, top, left, stride, corner)
+        sizes = leader_sizes(energies, self._norm) * np.float32(GAINS[number])
+        return Lattice(number, sizes, step * margin + step * spacing // 2, step * stride)
+
+    def add(self, lattices: list[Lattice], values: Array, cells: Cells) -> None:
+        """Those of one tile, from fine to coarse."""
+        for lattice, coarser in zip_longest(lattices, lattices[1:]):
+            places, kept = lattice.places, ~np.isnan(lattice.sizes)
+            labels = (coarser.covers(places) if coarser else kept).astype(np.uint8)
+            for cell, box in cells.boxes(*places):
+                labels[box] += 2 * cell
+            brightness = values[lattice.first :: lattice.apart, lattice.first :: lattice.apart]
+            brightness = brightness[: len(kept), : kept.shape[1]][kept].astype(np.float32, copy=False)
+            self._parts[lattice.number].append((lattice.sizes[kept], brightness, labels[kept]))
+            self.counts[lattice.number] += len(brightness)
+            if lattice.number == FINE_LAYER:
+                side = max(round(LOCAL_BLOCK * SPACINGS[FINE_LAYER] / lattice.apart), LOCAL_BLOCK)
+                variances = blocks(np.log(lattice.sizes + np.float32(ROUNDING)), side).var(axis=(1, 3))
+                self._block_variances.append(variances[~np.isnan(variances)])
+
+    @property
+    def local_variance(self) -> float:
+        variances = np.concatenate(self._block_variances)
+        return float(np.median(variances)) - GAUSSIAN_VARIANCE if len(variances) else np.nan
+
+    def sums(self, amplitudes: Array) -> tuple[Array, Array]:
+        """For `leader_curves`, by cell, given each scale's RMS of L; and the share of each scale that is flat."""
+        from scaleinv.maths import kernels
+
+        sums, flat_shares = np.zeros((SCALE_COUNT, CELLS**2, 2, LEADER_SUMS)), np.zeros(SCALE_COUNT)
+        kept = {}
+        for number in np.flatnonzero(np.isfinite(amplitudes) & (self.counts > 0)).tolist():
+            sizes, brightness, labels = map(np.concatenate, zip(*self._parts[number], strict=True))
+            flat = sizes < FLAT * amplitudes[number]
+            if flat.any():
+                flat_shares[number] = flat.mean()
+                sizes, brightness, labels = sizes[~flat], brightness[~flat], labels[~flat]
+            kept[number] = sizes, np.log(sizes), brightness, labels
+        tone = _tone(*kept[FINE_LAYER][1:3]) if FINE_LAYER in kept else np.float32(0)
+        for number, (sizes, logs, brightness, labels) in kept.items():
+            by_label = sums[number].reshape(-1, LEADER_SUMS)
+            kernels.grouped_leader_sums(sizes, logs, logs - tone * brightness, labels, by_label)
+        sums[:, :, 0] += sums[:, :, 1]
+        return sums.swapaxes(0, 1), flat_shares
+
+
+def _tone(logs: Array, brightness: Array) -> np.float32:
+    """The slope of ln L against brightness, which a tone curve makes and a cascade does not."""
+    return np.float32(slope(brightness, logs) if len(logs) and np.ptp(brightness) > 0 else 0)
