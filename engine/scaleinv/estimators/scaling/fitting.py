@@ -19,6 +19,9 @@ from scaleinv.maths.exponents.scaling_function import EXPONENTS, LEADERS, Measur
 from scaleinv.maths.resampling import Estimate, bootstrapped, replicated, unit_draws
 from scaleinv.model.sample import Sample
 
+# In ½ ln⟨L²⟩: a grating misses its line by more than this, and micrographs by under a third of it.
+LAWLESS_MISFIT = 0.5
+
 
 @dataclass(frozen=True, eq=False)
 class ImageFit:
@@ -179,7 +182,10 @@ def _fit(
     if not len(places := np.flatnonzero([sample in own for sample in fits.samples])):
         return None
     numbers = unit_numbers(batch)
-    members = np.array([-1 if fits.samples[k] in without else numbers.get(fits.samples[k], -1) for k in places])
+    left_out = dict.fromkeys(without, "it is far from the rest")
+    if not estimator.pooled and not (lawless := fits.misfits[places] > LAWLESS_MISFIT).all():
+        left_out |= {fits.samples[k]: "no slope describes it, so it counts in no mean" for k in places[lawless]}
+    members = np.array([-1 if fits.samples[k] in left_out else numbers.get(fits.samples[k], -1) for k in places])
     if (members < 0).all():  # only copies are left, whose originals have other pixel sizes
         members[0] = 0
     counted = places[members >= 0]
@@ -191,7 +197,6 @@ def _fit(
         (errors, recorded_errors), line, units = fits.errors(image), fits.lines[image], fits.units(image)
         parts = errors, errors @ line, recorded_errors, recorded_errors @ line
         means = [replicated(mean[0], part, units, seed) for mean, part in zip(means, parts, strict=True)]
-    left_out = dict.fromkeys(without, "it is far from the rest")
     return Fit(fits, places, members, left_out, units, pixel * estimator.grid.scales, *means)
 
 

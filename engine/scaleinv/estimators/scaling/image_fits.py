@@ -42,6 +42,13 @@ class ImageFits:
     def slopes(self) -> Array:
         return np.vecdot(np.nan_to_num(self.curves), self.lines[:, None])
 
+    @cached_property
+    def misfits(self) -> Array:
+        """The deviation of each corrected ½ ln⟨L²⟩ from its line."""
+        statistic, places = self.estimator.statistic, self.band.places
+        lines = np.outer(self.slopes[:, statistic.row(2)] / 2, np.log(self.estimator.grid.scales[places]))
+        return np.std(statistic.amplitude(self.curves)[:, places] - lines, axis=1)
+
     def function(self, image: int) -> ScalingFunction:
         return self.measurements[image].functions[self.estimator.statistic.name]
 

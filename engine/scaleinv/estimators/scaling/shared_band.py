@@ -1,7 +1,7 @@
 """The one band that all the images of a result share. It depends on their sizes and pixel sizes, never on values."""
 
 from dataclasses import dataclass
-from statistics import median_low
+from statistics import median_high, median_low
 
 import numpy as np
 
@@ -57,7 +57,7 @@ def _band(batch: Batch, estimator: Estimator, chosen: ChosenRange | None, by_len
         finest, coarsest = np.multiply(chosen.scales, (chosen.pixel_side or 1) / usual_side)
         present = ~np.isnan([one.curves[-1] for one in functions.values()])
         reaches = factors * np.where(present, scales, scales[0]).max(axis=1)
-        places = _chosen_places(estimator, finest, coarsest, _reached(reaches, labels))
+        places = _chosen_places(estimator, finest, coarsest, median_high(reaches))
     else:
         ample = factors * scales[[max(one.ample, 0) for one in functions.values()]]
         places = _default_places(estimator, list(functions), factors, ample, labels)

@@ -11,7 +11,7 @@ from scaleinv.maths.arrays import Array, any_within, energy
 from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.corner_leaders import Cells, CornerLeaders
 from scaleinv.maths.exponents.levelling import Tiles
-from scaleinv.maths.exponents.pyramid import GAINS, NUMBERS, STEPS, Layer
+from scaleinv.maths.exponents.pyramid import GAINS, NUMBERS, SIGMAS, STEPS, Layer
 from scaleinv.maths.exponents.rounding import rounding_energies
 from scaleinv.maths.exponents.scaling_function import (
     CELLS,
@@ -44,9 +44,9 @@ def measure(field: Field, level_lines: bool, norm: float) -> Measurement:
         return Measurement({}, field.origin)
     tiles = Tiles(inner, level_lines)
     moments, largest = np.zeros((CELLS**2, SCALE_COUNT, len(ORDERS))), np.zeros(SCALE_COUNT)
-    leaders, line_offsets, roughness = CornerLeaders(tiles.shape, norm), False, 0.0
+    leaders, roughness, lines_per_pixel = CornerLeaders(tiles.shape, norm), 0.0, []
     for tile in tiles:
-        line_offsets |= any(tile.offsets)
+        lines_per_pixel.append(np.sum(np.divide(tile.offsets, tile.values.shape[::-1])))
         roughness = max(roughness, np.sqrt(energy(tile.levelled) / tile.area))
         cells, lattices = Cells(tiles.shape, tile.corner), []
         for layer in pyramid.layers(tile.levelled, tile.mask):
@@ -59,10 +59,11 @@ def measure(field: Field, level_lines: bool, norm: float) -> Measurement:
 
     occupied, deviation = np.flatnonzero(moments.any(axis=(1, 2))), field.deviation
     coefficients = _coefficients(moments[occupied], largest, leaders.counts >= 4)
+    coefficients = _with_line_means(coefficients, float(np.mean(lines_per_pixel)))
     return Measurement(
         {COEFFICIENTS.name: coefficients, LEADERS.name: _leaders(leaders, occupied, coefficients)},
         field.origin,
-        line_offsets=line_offsets,
+        line_offsets=any(lines_per_pixel),
         deviation=deviation,
         grey_step=step / deviation,
         rounding=rounding_energies(field.values, field.mask, step) if step and square is field else None,
@@ -101,6 +102,15 @@ def _coefficients(moments: Array, largest: Array, has_leaders: Array) -> Scaling
     ample = int(NUMBERS[(counts >= AMPLE_VALUES) & has_leaders].max(initial=0))
     blocks, peaks = np.full(SCALE_COUNT, max(len(moments), 2)), np.log(np.maximum(largest, ROUNDING))
     return ScalingFunction(curves, errors, counts, blocks, ample, shares, peaks, np.zeros(SCALE_COUNT))
+
+
+def _with_line_means(function: ScalingFunction, lines_per_pixel: float) -> ScalingFunction:
+    """Levelling scan lines of length W also takes off the surface's own means along them.
+
+    Those are the modes on one axis of the spectrum, which hold 4σ/(√π W) of a Brownian surface's ⟨L²⟩.
+    """
+    lost = np.minimum(4 / np.sqrt(np.pi) * SIGMAS * lines_per_pixel, 0.5)
+    return replace(function, curves=function.curves - np.outer(COEFFICIENTS.degrees, np.log1p(-lost) / 2))
 
 
 def _leaders(found: CornerLeaders, occupied: Array, coefficients: ScalingFunction) -> ScalingFunction:
