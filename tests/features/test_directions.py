@@ -26,7 +26,7 @@ def off_by(found, axis):
 
 @pytest.mark.parametrize("axis", [0, 37, 90, 128])
 def test_h_follows_the_direction_and_the_axis_is_found(axis):
-    analysis = Analysis(directional(axis, seed=axis))
+    analysis = Analysis(directional(axis, seed=axis), blur=0)
     found = analysis.results("directions")["directions"]
     truth = 0.3 + 0.4 * np.sin(np.radians(ANGLES - axis)) ** 2
     assert found["angle"] == ANGLES.tolist() and found["anisotropic"] and off_by(found["axis"], axis) < 5
@@ -34,6 +34,16 @@ def test_h_follows_the_direction_and_the_axis_is_found(axis):
     assert np.array(found["oriented"]["tau"]["value"]) == pytest.approx(np.outer(truth[::3], [1, 2, 3, 4]), abs=0.25)
     assert found["oriented"]["c2"]["value"] == pytest.approx([0] * 4, abs=0.02)
     assert "anisotropic" in analysis.figure("hurst").answer
+
+
+def test_the_intervals_by_direction_cover_the_truth_when_the_blur_is_not_known():
+    covered = []
+    for axis in range(5, 180, 20):
+        found = Analysis(directional(axis, seed=axis)).directions()
+        truth = 0.3 + 0.4 * np.sin(np.radians(ANGLES - axis)) ** 2
+        assert found.anisotropic and off_by(found.axis, axis) < 5
+        covered.append(np.abs(found.hurst.value - truth) < found.hurst.margin)
+    assert np.mean(covered) >= 0.85
 
 
 def test_isotropic_images_are_not_called_anisotropic():

@@ -26,7 +26,10 @@ def test_a_brownian_surface_has_exponent_2h_plus_2(tmp_path, hurst, periodic):
         images = [np.fft.irfft2(np.fft.rfft2(rng.standard_normal((256, 256))) / f ** (1 + hurst)) for _ in range(4)]
     else:
         images = [plain.brownian((270, 300), hurst, rng) for _ in range(4)]
-    assert spectrum(Study(plain.entries(tmp_path, images))).exponent.value == pytest.approx(2 * hurst + 2, abs=0.1)
+    study = Study(plain.entries(tmp_path, images))
+    assert spectrum(study.varied(blur=0)).exponent.value == pytest.approx(2 * hurst + 2, abs=0.05)
+    # With the instrument's term, the mean of four such images has a standard error of 0.07.
+    assert spectrum(study).exponent.value == pytest.approx(2 * hurst + 2, abs=0.21)
 
 
 def blurred(image, sigma):
@@ -43,6 +46,11 @@ def test_one_images_interval_covers_the_truth_and_is_no_wider_than_it_need_be(bl
     found = [spectrum(Analysis(image, blur=blur).study).exponent for image in surfaces(30, 192)]
     scores = np.array([(one.value - 3) / one.error for one in found])
     assert np.mean(np.abs(scores) < 1.96) >= 0.85 and np.sqrt(np.mean(scores**2)) > 0.6
+
+
+def test_small_images_still_have_a_usable_exponent():
+    found = np.array([*exponents_by_image(Analysis(surfaces(40, 64)).study).values()])
+    assert found.mean() == pytest.approx(3, abs=0.25) and found.std() < 0.8
 
 
 def test_a_gaussian_blur_leaves_the_exponent_whether_it_is_given_or_fitted():

@@ -19,6 +19,7 @@ from scaleinv.maths.resampling import Estimate, bootstrapped, mean_over_units, u
 from scaleinv.maths.spectra.line import Line, Points, fitted_lines, points_of
 from scaleinv.maths.spectra.rings import RINGS, Rings, image_rings, ring_of
 from scaleinv.model.sample import Sample
+from scaleinv.model.settings import Settings
 
 LEAST_PRESENT = 0.25  # a ring that fewer of the images have does not describe the set
 NO_SPECTRUM = "the clear area is too small or too plain to have a spectrum"
@@ -53,14 +54,19 @@ def lines_by_image(study: Study) -> dict[Sample, Line]:
     bands = {one.sample: one.scales for one in fit(study, pyramid_estimator(settings)).images}
     files: dict[tuple[str, str], dict[Sample, Points]] = defaultdict(dict)
     for sample, rings in rings_by_image(study):
-        if sample in bands and (points := points_of(rings, bands[sample], settings.sensor_noise or 0)):
+        widen = _known_blur(sample, settings) is None and not (settings.scales or settings.levels)
+        if sample in bands and (points := points_of(rings, bands[sample], settings.sensor_noise or 0, widen)):
             files[_file_of(sample)][sample] = points
     for parts in files.values():
         tick()
-        sharp = settings.as_recorded or isinstance(next(iter(parts)).image.made_from, Recipe)
-        blur = 0.0 if sharp and settings.blur is None else settings.blur
+        blur = _known_blur(next(iter(parts)), settings)
         lines.update(zip(parts, fitted_lines(list(parts.values()), blur), strict=True))
     return lines
+
+
+def _known_blur(sample: Sample, settings: Settings) -> float | None:
+    sharp = settings.as_recorded or isinstance(sample.image.made_from, Recipe)
+    return 0.0 if sharp and settings.blur is None else settings.blur
 
 
 def _file_of(sample: Sample) -> tuple[str, str]:

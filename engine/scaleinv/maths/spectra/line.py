@@ -11,12 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from scaleinv.maths.arrays import Array, slope_weights
-from scaleinv.maths.spectra.rings import Rings
+from scaleinv.maths.spectra.rings import FEWEST_RINGS, Rings
 
 # How far a real scene's ln S lies from any line, however many modes it has. It keeps the finest rings from ruling.
 DISCREPANCY = 0.06
 # Of a ring's power, that is kept however much noise is given, so that it has a logarithm.
 LEAST_SIGNAL = 0.1
+# Over fewer, f² is hardly told from ln f: at 64 px, the band's own five rings leave β unsure by ±3.
+RINGS_FOR_THE_TERM = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +47,12 @@ class Line:
     shared_error: float  # the part of it that comes from b
 
 
-def points_of(rings: Rings, band: tuple[float, float], noise: float) -> Points | None:
-    """None if there are too few rings. `noise` is a share of the image's deviation."""
-    if (used := rings.within(band)) is None:
+def points_of(rings: Rings, band: tuple[float, float], noise: float, widen: bool) -> Points | None:
+    """None if there are too few rings. `noise` is a share of the image's deviation.
+
+    With `widen`, a band that is too short for b to be fitted takes in the nearest rings.
+    """
+    if (used := rings.within(band, fewest=RINGS_FOR_THE_TERM if widen else FEWEST_RINGS)) is None:
         return None
     kept, logs = np.maximum(1 - noise**2 / rings.power, LEAST_SIGNAL), np.log(rings.power) + log_shortfall(rings.modes)
     chance = 1 / (rings.effective * kept**2)

@@ -40,13 +40,15 @@ class Rings:
     def none(cls) -> "Rings":
         return cls(*np.zeros((4, 0)), *np.zeros((2, 0, SECTORS)))
 
-    def within(self, band: tuple[float, float], usable: Array | bool = True) -> Array | None:
-        """Which of the usable rings have their wavelength in the band, or else are the nearest few to it."""
+    def within(
+        self, band: tuple[float, float], usable: Array | bool = True, fewest: int = FEWEST_RINGS
+    ) -> Array | None:
+        """Which of the usable rings have their wavelength in the band, or else are the `fewest` nearest to it."""
         outside = np.maximum(np.maximum(band[0] * self.frequencies, 1 / (band[1] * self.frequencies)), 1)
         outside = np.where(usable, outside, np.inf)
-        if np.isfinite(outside).sum() < FEWEST_RINGS:
+        if (present := int(np.isfinite(outside).sum())) < FEWEST_RINGS:
             return None
-        return outside <= np.sort(outside)[FEWEST_RINGS - 1]
+        return outside <= np.sort(outside)[min(fewest, present) - 1]
 
 
 def image_rings(field: Field, offsets: bool) -> Rings:
