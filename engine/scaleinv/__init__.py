@@ -25,6 +25,7 @@ __all__ = [
     "Scaling",
     "Settings",
     "Table",
+    "Verdict",
     "generate",
     "read_image",
     "synthetic",

@@ -18,10 +18,12 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import Progress, ScaleinvError
 from scaleinv.estimators.boxes import MassDimensions, mass_dimensions
 from scaleinv.estimators.code.reconstruction import reconstruct
+from scaleinv.estimators.directions import Directions, directions
 from scaleinv.estimators.learning import block_wavelet_name, learn
 from scaleinv.estimators.multifractal import Multifractal, multifractal
 from scaleinv.estimators.scaling.exponents import Scaling, exponents, hurst_scaling
-from scaleinv.estimators.verdict import Verdict, verdict
+from scaleinv.estimators.verdict import Verdict as Verdict
+from scaleinv.estimators.verdict import verdict
 from scaleinv.export.composing import composed, export_composition, page_of
 from scaleinv.export.panel_files import check_export_path, export_figure
 from scaleinv.export.presets import composition_named
@@ -29,7 +31,6 @@ from scaleinv.export.record import record
 from scaleinv.export.results import plain, results
 from scaleinv.export.scripted_panes import scripted_pane
 from scaleinv.export.stimuli import write_stimuli
-from scaleinv.features.directions.analysis import Directions, directions
 from scaleinv.features.groups.table import image_table
 from scaleinv.features.maps.analysis import exponent_map, full_size
 from scaleinv.features.stimuli.making import Photograph

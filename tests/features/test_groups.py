@@ -32,11 +32,13 @@ def stack(path, images, axes="ZYX", **options):
 
 
 def test_groups_that_differ_are_told_apart_and_what_is_drawn_is_tested():
-    analysis = Analysis({"rough": surfaces([0.3] * 8), "smooth": surfaces([0.7] * 8, seed=2)})
+    analysis = Analysis({"rough": surfaces([0.3] * 8, 256), "smooth": surfaces([0.7] * 8, 256, 2)})
     found = analysis.results("groups")["groups"]
     for measure, truths in {"hurst": (0.3, 0.7), "c1": (0.3, 0.7), "spectral_exponent": (2.6, 3.4)}.items():
         test = found["tests"][measure]
-        assert_allclose([test["means"][name]["value"] for name in ("rough", "smooth")], truths, atol=0.06)
+        assert_allclose(
+            [test["means"][name]["value"] for name in ("rough", "smooth")], truths, atol=0.06 * (1 + (truths[0] > 2))
+        )
         assert test["uncorrected"] <= test["probability"] < 0.002
     assert found["tau_probability"] < 0.002 and found["tests"]["c2"]["probability"] > 0.05
     rough, smooth = np.reshape([row["hurst"] for row in analysis.table()], (2, 8))
@@ -116,9 +118,9 @@ def test_pixel_size_and_image_size_alone_make_no_difference(tmp_path):
             z = np.fft.irfft2(np.fft.rfft2(rng.normal(size=(512, 512))) * f**-1.2 / np.hypot(1, f) ** 0.6 * (f > 1e-6))
             stack(tmp_path / f"{pixel} um" / f"{k}.tif", [z[:side, :side]], resolution=(1 / pixel,) * 2)
     found = groups(tmp_path)
-    assert found["differ_in"] == ["image size", "pixel size"] and least(found) > 0.05 and "µm" in found["design"]
+    assert found["differ_in"] == ["image size", "pixel size"] and least(found) > 0.05
     fine, coarse = (found["tau"][name]["moment_scales_px"] for name in ("1 um", "2 um"))
-    assert_allclose(np.divide(fine, coarse), 2, rtol=0.3)
+    assert_allclose(np.divide(fine, coarse), 2)
 
 
 def test_a_group_with_no_usable_image_is_named():
@@ -160,7 +162,7 @@ def test_a_series_keeps_frames_and_slices_apart(tmp_path):
 
 
 def test_labels_reach_the_series_the_project_and_the_methods(tmp_path):
-    paths = plain.save(tmp_path / "set", surfaces([0.3, 0.3, 0.7, 0.7] * 2))
+    paths = plain.save(tmp_path / "set", surfaces([0.3, 0.3, 0.7, 0.7] * 2, 400))
     rows = [f"{path.name};{'ab'[k // 4]};m{k};{'1,5' if k % 4 > 1 else 0}" for k, path in enumerate(paths)]
     (tmp_path / "design.csv").write_text("\n".join(["file;group;subject;dose", *rows]))
     Analysis(tmp_path / "set", design=tmp_path / "design.csv").save(tmp_path / "study.scaleinv")

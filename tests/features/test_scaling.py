@@ -69,14 +69,14 @@ def test_exponents_with_the_learnt_wavelet_equal_a_loop(tmp_path, n):
 )
 def test_a_named_wavelet_is_fitted_from_four_pixels_to_a_sixteenth_of_the_side(tmp_path, shape, sides):
     result = scaling(Study(plain.entries(tmp_path, [np.random.default_rng(5).random(shape, np.float32)])), "db3")
-    assert list(result.fit.scales[result.fit.weights > 0]) == sides
+    assert list(result.fit.scales[result.fit.band]) == sides
 
 
 def test_a_two_level_fit_has_too_few_scales(tmp_path):
     with pytest.raises(ScaleinvError, match="too few scales"):
         Settings(levels=(3, 4))
     with pytest.raises(ScaleinvError, match="too few scales"):
-        tau_of(tmp_path, [np.random.default_rng(6).random((20, 20))])
+        tau_of(tmp_path, [np.random.default_rng(6).random((16, 16))])
 
 
 def eight_bit_set():
@@ -136,16 +136,18 @@ def rounded_surfaces(deviation):
     return [np.rint(128 + deviation * (one - one.mean()) / one.std()).astype(np.uint8) for one in surfaces]
 
 
-@pytest.mark.parametrize("wavelet", [None, "db3"])
-def test_rounding_to_grey_levels_does_not_lower_the_exponents(wavelet):
-    results = scaleinv.Analysis(rounded_surfaces(12), wavelet=wavelet).results("tau", "log_cumulants")
-    assert results["tau"]["value"][1] == pytest.approx(0.8, abs=0.06)
-    assert results["log_cumulants"]["c1"]["value"] == pytest.approx(0.8, abs=0.08)
+@pytest.mark.parametrize("deviation", [12, 5])
+def test_rounding_to_grey_levels_does_not_lower_h(deviation):
+    found = scaleinv.Analysis(rounded_surfaces(deviation)).results("hurst", "log_cumulants")
+    assert found["hurst"]["value"] == pytest.approx(0.8, abs=0.04) and "rounding" in found["hurst"]["allowed_for"]
+    assert found["hurst"]["recorded"]["value"] < 0.75 and not found["log_cumulants"]["multifractal"]
 
 
-def test_a_range_that_rounding_shapes_says_so():
-    analysis = scaleinv.Analysis(rounded_surfaces(12), wavelet="db3", levels=(4, 7))
-    assert "grey levels" in analysis.results("tau")["tau"]["warning"]
+def test_a_named_wavelet_says_when_rounding_shapes_its_band():
+    images = rounded_surfaces(12)
+    assert "grey levels" in scaleinv.Analysis(images, wavelet="db3").exponents().warning
+    coarser = scaleinv.Analysis(images, wavelet="db3", scales=(32, 128))
+    assert not coarser.exponents().warning and coarser.hurst().within(0.65, 1)
 
 
 def test_a_mixture_of_single_fractals_is_not_called_multifractal():

@@ -6,7 +6,7 @@ A `sign` is 1 for a raised scar and −1 for a sunken one. A `tilt` is the usual
 import numpy as np
 
 from scaleinv.maths.compiling import Array, compiler
-from scaleinv.maths.scene.glitches import ISOLATION, REACH, SHARP, SHORTEST, THICKEST
+from scaleinv.maths.scene.glitch_limits import ISOLATION, REACH, SHARP, SHORTEST, THICKEST
 
 # Nothing here allocates, and counting references to each view would take most of the time.
 loop = compiler(_nrt=False)
