@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 from PIL import Image, ImageDraw
-from scipy import fft, ndimage, signal
+from scipy import fft, ndimage
 
 
 def standard(image):
@@ -46,14 +46,6 @@ def log_poisson(rng, c2, beta=0.7, side=512, hurst=0.5):
     return integrated(beta ** np.rint(fft.irfft2(counts)), hurst, rng)
 
 
-def integrated_flux(rng, c2, side=512, hurst=0.5):
-    """The peer's FIF with α = 2 and C1 = −c2/2, whose τ₁ is `hurst`."""
-    import scaleinvariance
-
-    np.random.seed(rng.integers(2**31))
-    return scaleinvariance.FIF_ND((side, side), 2, -c2 / 2, hurst, periodic=False)
-
-
 @cache
 def _embedding(side, hurst):
     axis = fft.fftfreq(3 * side) * 2
@@ -76,20 +68,69 @@ def broken(rng, fine, coarse, wavelength, side=512):
     return standard(fft.irfft2(fft.rfft2(rng.standard_normal((2 * side, 2 * side))) * amplitude)[:side, :side])
 
 
-def blurred(image, sigma, shape="Gaussian"):
-    """By a spot of that shape, whose standard deviation along an axis is about `sigma`."""
-    if shape == "Gaussian":
-        return ndimage.gaussian_filter(image, sigma)
-    y, x = np.mgrid[-52:53, -52:53] / 5 / sigma
-    r = np.hypot(x, y)
-    spots = {
-        "disc": r <= 2,
-        "box": np.maximum(abs(x), abs(y)) <= np.sqrt(3),
-        "long-tailed": np.exp(-np.sqrt(3) * r),
-        "motion": (abs(0.8 * x + 0.6 * y) <= np.sqrt(3)) & (abs(0.8 * y - 0.6 * x) <= 0.2),
-    }
-    spot = spots[shape].reshape(21, 5, 21, 5).sum(axis=(1, 3))
-    return signal.fftconvolve(np.pad(image, 10, "symmetric"), spot / spot.sum(), "valid")
+def rolled_off(rng, hurst=0.8, length=4, side=512):
+    """Heights with the spectrum (1 + q²ξ²)^−(1+H), which is flat beyond the correlation length ξ."""
+    amplitude = (1 + (2 * np.pi * length * frequencies(side)) ** 2) ** (-(1 + hurst) / 2)
+    return standard(fft.irfft2(fft.rfft2(rng.standard_normal((side, side))) * amplitude))
+
+
+def sky_and_ground(rng):
+    """A smooth, bright single fractal above a rough one."""
+    scene = surface(rng, hurst=0.2)
+    scene[:200] = 3 + surface(rng, hurst=0.8)[:200] / 10
+    return scene
+
+
+def cells_on_black(rng, count=25, side=512):
+    """Photon counts of plain discs, 24 to 44 px wide, on a dark ground."""
+    draw = ImageDraw.Draw(page := Image.new("F", (side, side), 20))
+    for _ in range(count):
+        draw.circle(tuple(rng.uniform(30, side - 30, 2)), rng.uniform(12, 22), 2020)
+    return rng.poisson(blurred(np.array(page), 1)).astype(np.uint16)
+
+
+def regions(rng, discs, brightness, sigma, side=64):
+    """Sixty surfaces of deviation 1 that stand `brightness` above the ground, then blurred; and their labels."""
+    outline = np.pad(radii(np.empty((side, side))) <= (1 if discs else 2), 8)
+    tiles = [[outline * np.pad(brightness + surface(rng, side), 8) for _ in range(10)] for _ in range(6)]
+    image = blurred(np.block(tiles), sigma)
+    return image + rng.normal(0, 0.02, image.shape), np.kron(np.arange(1, 61).reshape(6, 10), outline).astype(np.uint8)
+
+
+def blurred(image, sigma):
+    return ndimage.gaussian_filter(image, sigma)
+
+
+def sharpened(image):
+    """By an unsharp mask of 1 px."""
+    return image + (image - blurred(image, 1))
+
+
+def binned(image):
+    rows, columns = (length // 2 for length in image.shape)
+    return image[: 2 * rows, : 2 * columns].reshape(rows, 2, columns, 2).mean(axis=(1, 3))
+
+
+def scarred(image, rng, count=30):
+    """With streaks along scan lines, 1 or 2 px thick and 1 to 3 deviations high, where a probe lost the surface."""
+    streaks = np.zeros(image.shape)
+    for length in rng.integers(20, 120, count):
+        top, left = rng.integers(0, np.subtract(image.shape, (0, length)))
+        streaks[top : top + rng.choice((1, 2)), left : left + length] += rng.uniform(1, 3)
+    return image + image.std() * streaks
+
+
+def under_tip(heights, radius=30, reach=20):
+    """As a parabolic tip of that radius traces them. Heights and radius are in pixels."""
+    profile = -(np.arange(-reach, reach + 1.0)[None] ** 2) / (2 * radius)
+    along = ndimage.grey_dilation(heights, structure=profile, mode="nearest")
+    return ndimage.grey_dilation(along, structure=profile.T, mode="nearest")
+
+
+def speckled(image, rng, looks=4, grain=1.5):
+    """Lit coherently: each look is the intensity of a complex Gaussian field."""
+    intensity = sum(blurred(rng.standard_normal(image.shape), grain) ** 2 for _ in range(2 * looks))
+    return np.maximum(1 + standard(image) / 4, 0.02) * intensity
 
 
 def noisy(image, share, rng):
@@ -104,6 +145,11 @@ def photon_noise(image, share, rng):
 
 def grey(image, deviation=30):
     return np.clip(np.rint(128 + deviation * standard(image)), 0, 255).astype(np.uint8)
+
+
+def full_range(image):
+    """In 8 bits, with nothing clipped."""
+    return np.rint(255 * (image - image.min()) / np.ptp(image)).astype(np.uint8)
 
 
 def jpeg(pixels, quality=75):
@@ -148,6 +194,11 @@ def rendered(image, colour_map):
     from matplotlib import colormaps
 
     return colormaps[colour_map]((image - image.min()) / np.ptp(image), bytes=True)[..., :3]
+
+
+def palette(colour_map):
+    """As a TIFF holds it."""
+    return 257 * rendered(np.arange(256), colour_map).T.astype(np.uint16)
 
 
 def directional(rng, along, across, degrees=0, side=512):

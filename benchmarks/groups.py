@@ -6,8 +6,6 @@ FOLDER holds photographs. It prints the table of docs/calibration.md.
 import os
 import sys
 import zlib
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +17,7 @@ import tifffile
 
 import scaleinv
 
-SEED = int(os.environ.get("SEED", 20_261_231))
+SEED = int(os.environ.get("SEED", 20_270_312))
 
 
 def surfaces(rng, count, side, hurst=0.5):
@@ -66,6 +64,9 @@ def subjects(rng, hurst):
 CASES = {
     "Equal sizes": lambda rng, paths: (surfaces(rng, 10, 128), surfaces(rng, 10, 128)),
     "Ten of 128² and ten of 256²": lambda rng, paths: (surfaces(rng, 10, 128), surfaces(rng, 10, 256)),
+    "128² and 256², with a break at 16 px": lambda rng, paths: [
+        [f.broken(rng, 0.8, 0.2, 16, side) for _ in range(10)] for side in (128, 256)
+    ],
     "Cascades of 64² and of 128²": lambda rng, paths: [
         [f.random_walk(rng, -0.06, side) for _ in range(10)] for side in (64, 128)
     ],
@@ -79,6 +80,7 @@ CASES = {
     "Five and five scenes, each copied four times": lambda rng, paths: [4 * surfaces(rng, 5, 128) for _ in "ab"],
     "Five and five stacks of like slices": lambda rng, paths: (slices(rng, 5), slices(rng, 5)),
     "H = 0.5 and 0.55, eight subjects of 256²": lambda rng, paths: (subjects(rng, 0.5), subjects(rng, 0.55)),
+    "The same with `--blur 0`": lambda rng, paths: (subjects(rng, 0.5), subjects(rng, 0.55)),
 }
 
 
@@ -94,7 +96,7 @@ def trial(name, paths, index):
                 scale = scale or ({"metadata": {"axes": "ZYX"}} if image.ndim == 3 else {})
                 values = image if image.dtype == "u2" else image.astype("f4")
                 tifffile.imwrite(Path(folder, group, f"{number}.tif"), values, imagej=True, **scale)
-        found = scaleinv.Analysis(folder).results("groups")["groups"]
+        found = scaleinv.Analysis(folder, blur=0 if "--blur 0" in name else None).results("groups")["groups"]
     tests = found["tests"]
     chances = [found["tau_probability"], *(test["probability"] for test in tests.values())]
     return min(chances), *(tests[key]["difference"]["value"] for key in ("hurst", "c2"))
@@ -103,12 +105,11 @@ def trial(name, paths, index):
 def main(trials="100", folder=None, *wanted):
     paths = sorted(Path(folder).glob("*.im[lc]")) if folder else []
     print("| Groups | Found to differ | Mean difference in H | In c2 |\n|---|---|---|---|")
-    with ProcessPoolExecutor() as pool:
-        for name in CASES:
-            if (paths or "photographs" not in name) and (not wanted or any(word in name for word in wanted)):
-                chance, hurst, c2 = np.transpose(list(pool.map(partial(trial, name, paths), range(int(trials)))))
-                row = f"| {name} | {np.mean(chance < 0.05):.0%} | {hurst.mean():+.3f} | {c2.mean():+.3f} |"
-                print(row.replace("-0.", "−0."), flush=True)
+    for name in CASES:
+        if (paths or "photographs" not in name) and (not wanted or any(word in name for word in wanted)):
+            chance, *differences = np.transpose([trial(name, paths, index) for index in range(int(trials))])
+            cells = (f"{one.mean():+.3f} ± {2 * one.std() / np.sqrt(len(one)):.3f}" for one in differences)
+            print(f"| {name} | {np.mean(chance < 0.05):.0%} | {' | '.join(cells)} |".replace("-0.", "−0."), flush=True)
 
 
 if __name__ == "__main__":
