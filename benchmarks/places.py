@@ -40,26 +40,39 @@ def sides(values, patch):
 def maps(count):
     light = np.exp(np.linspace(-1, 1, 512))[:, None]
     spoilt = {
-        "Clean": lambda z: z,
-        "Lit unevenly": lambda z: light * z + 30 * light,
-        "Blur of 1 px": lambda z: f.blurred(z, 1),
+        "Clean": (lambda z: z, {}),
+        "Clean, with `--blur 0`": (lambda z: z, {"blur": 0}),
+        "Lit unevenly": (lambda z: light * z + 30 * light, {}),
+        "Blur of 1 px": (lambda z: f.blurred(z, 1), {}),
+        "Blur of 2 px, given": (lambda z: f.blurred(z, 2), {"blur": 2}),
+        "Noise of 5% of the dim half": (lambda z: z + RNG.normal(0, 0.05, z.shape), {}),
     }
-    spoilt["Noise of 5%"] = lambda z: z + RNG.normal(0, 0.05, z.shape)
 
     def row(name):
-        errors, covered = [], []
+        errors, covered, (spoil, known) = [], [], spoilt[name]
         for _ in range(count):
-            analysis = Analysis(spoilt[name](halves(f.surface(RNG, hurst=0.3), 5 * f.surface(RNG, hurst=0.7))))
+            analysis = Analysis(spoil(halves(f.surface(RNG, hurst=0.3), 5 * f.surface(RNG, hurst=0.7))), **known)
             errors.append(np.hstack([part - h for part, h in zip(sides(analysis.map(), 64), (0.3, 0.7), strict=True)]))
             covered.append(np.abs(errors[-1]) < np.hstack(sides(analysis.map(margin=True), 64)))
         return name, f"{np.mean(errors):+.3f}", f"{rms(errors):.3f}", f"{np.mean(covered):.0%}"
 
     table(["H = 0.3 and 0.7, 64 px patches", "Bias", "RMS error", "Covered"], map(row, spoilt))
+
+    def even_row(name, side, patch, noise=0.0, **known):
+        images = (Analysis(f.noisy(f.surface(RNG, side), noise, RNG), **known) for _ in range(count))
+        values, margins = np.swapaxes([[one.map(patch=patch, margin=m) for m in (False, True)] for one in images], 0, 1)
+        errors, margins = values[np.isfinite(values)] - 0.5, margins[np.isfinite(values)]
+        return name, f"{errors.mean():+.3f}", f"{rms(errors):.3f}", f"{np.mean(np.abs(errors) < margins):.0%}"
+
+    rows = [even_row(f"{side}², {patch} px patches", side, patch) for side, patch in ((512, 32), (512, 128), (128, 64))]
+    rows.append(even_row("512², 64 px patches, noise of 10%", 512, 64, 0.1))
+    rows.append(even_row("The same, with the noise given", 512, 64, 0.1, sensor_noise=0.1))
+    table(["H = 0.5 throughout", "Bias", "RMS error", "Covered"], rows)
     mixed = (halves(f.surface(RNG), f.random_walk(RNG, -0.08)) for _ in range(count))
     even, uneven = np.swapaxes([sides(Analysis(z).map(measure="c2"), 128) for z in mixed], 0, 1)
     rows = [
         (name, f"{part.mean():+.3f}", f"{part.std():.3f}", f"{np.mean((part < -0.03) == (name != '0')):.0%}")
-        for name, part in (("0", even), ("−0.08", uneven))
+        for name, part in (("0", even[np.isfinite(even)]), ("−0.08", uneven[np.isfinite(uneven)]))
     ]
     table(["c₂, 128 px patches", "Mean", "Deviation", "On the right side of −0.03"], rows)
 

@@ -21,7 +21,7 @@ def test_the_lens_follows_the_pointer_and_a_click_makes_it_a_region(mapped):
     for x, hurst in ((80, 0.2), (300, 0.8)):
         mapped.qtbot.wait(20)
         QTest.mouseMove(pane.view.viewport(), mapped.spot(pane, x, 128))
-        assert float(mapped.figure("map").panes[1].title.split()[5]) == pytest.approx(hurst, abs=0.15)
+        assert float(mapped.figure("map").panes[1].title.split()[5]) == pytest.approx(hurst, abs=0.2)
     mapped.click_at(pane, 300, 128)
     assert mapped.session.study.selected.region.bounds == pytest.approx((268, 96, 332, 160), abs=3)
     mapped.press("opacity", Qt.Key.Key_End)

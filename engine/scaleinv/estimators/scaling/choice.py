@@ -91,9 +91,7 @@ def pyramid_estimator(settings: Settings, statistic: Statistic = COEFFICIENTS) -
         "on size alone, and H = τ₂/2."
     )
     if statistic is LEADERS:
-        method = (
-            "each the mean of L at the corners of a square of side 3.8σ, without those under 5% of the RMS"
-        )
+        method = "each the mean of L at the corners of a square of side 3.8σ, without those under 5% of the RMS"
     return Estimator(MEXICAN_HAT, statistic, task, PYRAMID, pooled, 2, known_instrument(settings), method=method)
 
 

@@ -9,12 +9,14 @@ import numpy as np
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
+from scaleinv.estimators.scaling.band import scales_text
+from scaleinv.estimators.scaling.choice import Instrument
 from scaleinv.features.contract import Action, InReport, Panel
 from scaleinv.features.maps.analysis import MAP_MEASURES, PATCH_LIMITS, Map, exponent_map
 from scaleinv.features.rulers import ruler_of
 from scaleinv.features.shared.regions import adding, shown_sample, whole_contrast
 from scaleinv.figures.description import Axis, Curve, Figure, Outline, Picture, Plot, Response, display_limits, number
-from scaleinv.figures.parts import interval
+from scaleinv.figures.parts import interval, listed
 from scaleinv.maths.exponents.patches import Patches
 from scaleinv.maths.resampling import Estimate
 from scaleinv.maths.scene.regions import outlined_parts
@@ -50,7 +52,7 @@ def draw(study: Study, shown: Mapped) -> Figure:
     found, symbol = exponent_map(study, sample, shown.measure, shown.patch), MAP_MEASURES[shown.measure]
     base = whole_contrast(sample.image, study.preparation.reading)
     (rows, columns), cells = base.shape, found.summed.cells
-    half = found.estimator.patch / 2 * np.divide((columns, rows), cells.shape[::-1])
+    half = found.patches.side / 2 * np.divide((columns, rows), cells.shape[::-1])
 
     def lens_at(x: float, y: float) -> Region:
         corners = np.clip(np.add((x, y), [-half, half]), 0, (columns, rows))
@@ -73,26 +75,33 @@ def draw(study: Study, shown: Mapped) -> Figure:
         over=Picture("", values, display_limits(values), quantity, "amount", opacity=shown.opacity),
     )
     row, column = np.rint(np.multiply(shown.lens[::-1], cells.shape) / cells.side).astype(int)
-    probe = found.estimator.at(*np.minimum((row, column), np.subtract(values.shape, 1)))
-    hurst, c2 = (Estimate(one[0, 0, 0], one[1, 0, 0], np.inf) for one in (probe.hurst, probe.c2))
-    plot = _probe_plot(study, probe, f"In the lens: H = {interval(hurst, 2)}, c₂ = {interval(c2, 2)}")
+    plot = _lens_plot(study, found.patches, *np.minimum((row, column), np.subtract(values.shape, 1)))
     answer = _answer(found, symbol)
-    blur = f"a blur of {cells.blur:.2g} px" if cells.blur else "no blur"
+    band = scales_text(scale_unit(study), *found.patches.scales[[0, -1]])
     note = (
-        f"{answer} Patches of {found.estimator.patch} pixels in {sample.image.name}, allowing for {blur} and "
-        f"{'its' if cells.noise else 'no'} noise. The arrays have one value for each {cells.side}×{cells.side} pixels."
+        f"{answer} Patches of {found.patches.side} pixels in {sample.image.name}, fitted over {band}, "
+        f"{_allowed(found.instrument)}. The arrays have one value for each {cells.side}×{cells.side} pixels."
     )
     return Figure(
         [picture, plot], note, ["aaabb"], {"map": found.values, "margin": found.margins}, answer, screen_only=[1]
     )
 
 
-def _probe_plot(study: Study, probe: Patches, title: str) -> Plot:
-    (pixel, unit), scales = scale_unit(study), probe.scales
-    line = (scales / scales[0]) ** probe.hurst[0, 0, 0]
-    level = np.exp(np.mean(np.log(probe.amplitudes / line)))
+def _allowed(instrument: Instrument) -> str:
+    allowed = ["the instrument (one term that all share)"] if instrument.blur is None else []
+    allowed += [f"a blur of {instrument.blur:.2g} px"] if instrument.blur else []
+    allowed += [f"noise of {100 * instrument.noise:.2g}%"] if instrument.noise else []
+    return f"allowing for {listed(allowed)}" if allowed else "as recorded"
+
+
+def _lens_plot(study: Study, patches: Patches, row: int, column: int) -> Plot:
+    (pixel, unit), scales = scale_unit(study), patches.scales
+    hurst, c2 = (Estimate(one[0, row, column], one[1, row, column], np.inf) for one in (patches.hurst, patches.c2))
+    title = f"In the lens: H = {interval(hurst, 2)}, c₂ = {interval(c2, 2)}"
+    amplitudes, line = np.exp(patches.curves[:, row, column]), (scales / scales[0]) ** hurst.value
+    level = np.exp(np.mean(np.log(amplitudes / line)))
     curves = [
-        Curve(pixel * scales, probe.amplitudes / level, "corrected", 0, "points"),
+        Curve(pixel * scales, amplitudes / level, "corrected", 0, "points"),
         Curve(pixel * scales, line, "fit", LENS_SERIES),
     ]
     reach = 0.9 * pixel * scales[0], 1.1 * pixel * scales[-1]

@@ -1,131 +1,138 @@
-"""H and c2 of patches, from their sums. Only ratios between scales enter, so gain and lighting cancel."""
-from __future__ import annotations
+"""H and c2 of the patch around each cell, by the whole image's fit. Gain cancels in the slopes."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array, slope_weights
-from scaleinv.maths.exponents import pyramid
-from scaleinv.maths.exponents.cells import AREA, ENERGY, LAYERS, LEADERS, LOGS, SQUARES, Cells
+from scaleinv.maths.arrays import Array
+from scaleinv.maths.exponents import lines
+from scaleinv.maths.exponents.cells import LAYERS, LEADER_AREA, CellSums
+from scaleinv.maths.exponents.corner_leaders import GAUSSIAN_VARIANCE
+from scaleinv.maths.exponents.curvature import AMPLE_VALUES, FEWEST_VALUES
+from scaleinv.maths.exponents.pyramid import MARGIN, SCALES, SIGMAS, independent_values
+from scaleinv.maths.images.contrast import ROUNDING
 
-HURSTS = np.linspace(-1.2, 1.9, 32)
-FREQUENCIES = (np.arange(96) + 0.5) / 192
-LEAST_COVER, LEAST_SHARE = 0.2, 0.4  # of a patch that is clear, and of its middle scale that is not noise
-FOOTPRINT = 0.9  # of a layer's energy, over its filter's width
-# The coarsest scale, as a share of the patch; and how far a real scene's layers stray, in ln of their energy.
-COARSEST_SHARE, WANDER = 1 / 3, 0.03
+# Of a patch, that must be scene. A corner of the image has a quarter, less its border.
+LEAST_COVER = 0.15
+# Of a scale's power. What is left beyond this is within a small patch's own scatter.
+MOST_NOISE = 0.9
+# A variance v of ln ℓ, from n independent values of L, has the deviation of this times v/√n on a Brownian surface.
+VARIANCE_SCATTER = 4
+# Of ln ℓ beyond a Gaussian surface's. More than this is an outline, for which the log-normal law does not hold.
+MOST_EXCESS = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    """Each is NaN where too little of a patch is scene. `hurst` and `c2` have values, then standard errors."""
+    """By cell, for the patch centred on its top left corner. NaN where too little of that is scene."""
 
-    hurst: Array
+    side: int  # in pixels
+    scales: Array  # of the band
+    curves: Array  # ½ ln⟨L²⟩ behind the instrument, as [scale, row, column]
+    hurst: Array  # the values, then their standard errors
     c2: Array
-    scales: Array  # that were fitted, in pixels
-    amplitudes: Array  # at those, behind the instrument, for a single patch
 
 
-class PatchEstimator:
-    """For one image and one size of patch."""
-
-    def __init__(self, cells: Cells, patch: int) -> None:
-        self._cells, self.count = cells, max(round(patch / cells.side), 2)
-        self.patch, (recorded, self._sharp, noise) = self.count * cells.side, _responses(round(cells.blur, 3))
-        self._energies, self._noise = recorded.mean(axis=-1), cells.noise * noise.mean(axis=-1)
-        totals = cells.sums[:2].sum(axis=(2, 3), dtype=np.float64)
-        signal = np.clip(1 - self._noise * totals[AREA] / np.maximum(totals[ENERGY], 1e-30), 0.05, 1)
-        self._scales = pyramid.SCALE_PER_SIGMA * pyramid.sigmas(cells.blur)[:LAYERS]
-        distinct = cells.blur**2 <= 4 * pyramid.VARIANCES[:LAYERS]
-        self._for_h, self._for_c2 = (self._layers(distinct & (signal > least)) for least in (0.3, LEAST_SIGNAL))
-        used, half = self._for_h, len(HURSTS) // 2
-        # Each layer's share of its power at each frequency gives the covariance of ln of their energies.
-        spectra = (
-            recorded[half] / self._energies[half, :, None] + noise / noise.mean(-1)[:, None] * (1 / signal - 1)[:, None]
-        )
-        self._covariance = (2 * spectra @ spectra.T / spectra.shape[1])[np.ix_(used, used)]
-        terms = np.column_stack([np.ones(used.sum()), np.log(self._energies[half + 1] / self._energies[half])[used]])
-        weighted = np.linalg.solve(self._covariance / self.patch**2 + WANDER**2 * np.eye(len(terms)), terms)
-        self._line = np.linalg.solve(terms.T @ weighted, weighted.T)[1]
-        self._sums = _same_footprints(cells, used)
-        self._table = np.log(self._energies[:, used]) @ self._line
-
-    def everywhere(self) -> Patches:
-        """For the patch centred on the top left corner of each cell."""
-        from scipy import ndimage
-
-        sums = ndimage.uniform_filter(self._sums, self.count, mode="constant", axes=(2, 3))
-        return self._of(sums * self.count**2)
-
-    def at(self, row: int, column: int) -> Patches:
-        box = (slice(max(at - self.count // 2, 0), at + (self.count + 1) // 2) for at in (row, column))
-        return self._of(self._sums[:, :, *box].sum(axis=(2, 3), keepdims=True))
-
-    def _layers(self, wanted: Array) -> Array:
-        """At least three."""
-        last = max(int(np.searchsorted(self._scales, COARSEST_SHARE * self.patch, "right")), 3)
-        first = min(int(wanted.argmax()) if wanted.any() else LAYERS, LAYERS - 3)
-        return np.isin(np.arange(LAYERS), range(first, max(last, first + 3)))
-
-    def _of(self, sums: Array) -> Patches:
-        used, least = self._for_h, LEAST_COVER * self.patch**2
-        areas = np.where(sums[AREA, used] > least / 2, sums[AREA, used], np.nan)
-        recorded = np.maximum(sums[ENERGY, used] / areas, 1e-30)
-        scene = np.maximum(recorded - self._noise[used, None, None], recorded / 10)
-        # The logarithm of a mean of few values reads low.
-        logs = np.log(scene) + np.diag(self._covariance)[:, None, None] / 2 / areas
-        hurst = np.interp(np.tensordot(self._line, logs, 1), self._table, HURSTS)
-        hurst[~(areas[0] > least) | (scene[len(scene) // 2] < LEAST_SHARE * recorded[len(scene) // 2])] = np.nan
-        c2, unevenness = self._c2(sums[:, self._for_c2], least)
-        steepness = np.interp(hurst, HURSTS, np.gradient(self._table, HURSTS))
-        error = np.sqrt(self._line @ self._covariance @ self._line * unevenness / areas.mean(axis=0)) / steepness
-        ideal = np.array(
-            [np.interp(np.nan_to_num(hurst[0, 0]), HURSTS, one) for one in np.log(self._energies[:, used].T)]
-        )
-        level = np.mean(np.interp(np.nan_to_num(hurst[0, 0]), HURSTS, np.log(self._sharp)))
-        scales = self._scales[used]
-        amplitudes = np.exp((logs[:, 0, 0] - ideal + level) / 2) * (scales / scales[0]) ** hurst[0, 0]
-        return Patches(np.stack([hurst, error]), c2, scales, amplitudes)
-
-    def _c2(self, sums: Array, least: float) -> tuple[Array, Array]:
-        """And by what factor uneven contrast leaves fewer independent values."""
-        spacings = pyramid.spacings(self._cells.blur)[:LAYERS][self._for_c2]
-        areas = np.where(sums[LEADERS] > least / 3, sums[LEADERS], np.nan).astype(np.float64)
-        values = np.maximum(areas / spacings[:, None, None] ** 2, 2)
-        variances = sums[SQUARES] / areas - (sums[LOGS] / areas) ** 2
-        # A variance about its own mean reads low, by the factor that the whole image's estimate also uses.
-        line = slope_weights(np.log(self._scales[self._for_c2]), 1 / spacings**2)
-        c2, excess = (
-            np.tensordot(line, variances + FEW_VALUES_BIAS / values, 1),
-            np.maximum(variances[0] - GAUSSIAN_VARIANCE, 0),
-        )
-        error = (C2_ERROR + 2 * excess) / np.sqrt(values[0])
-        return np.stack([c2, error]), np.exp(4 * np.minimum(np.nan_to_num(excess), 0.6))
+def patch_band(side: int, finest: float) -> slice:
+    """From the scale `finest` to the last that an image of this side holds amply, and at least three scales."""
+    counts = independent_values(np.maximum(side - 2 * MARGIN * SIGMAS[:LAYERS], 0) ** 2)
+    first = min(int(np.searchsorted(SCALES, finest)), LAYERS - 3)
+    return slice(first, max(np.count_nonzero(counts >= AMPLE_VALUES), first + 3))
 
 
-def _same_footprints(cells: Cells, used: Array) -> Array:
-    """Coarse layers see an edge from further off. The finer ones are spread as far, or it would have a halo."""
+def fit_patches(cells: CellSums, patch: int, finest: float, blur: float | None, noise: Array) -> Patches:
+    """H is the slope of ½ ln⟨L²⟩ against ln s, and c2 that of the variance of ln ℓ (Wendt, Abry and Jaffard 2007).
+
+    `noise` is what is known to add to ⟨L²⟩ at each scale. If the blur is not known, all patches share one term β/σ².
+    """
+    side = max(round(patch / cells.side), 2) * cells.side
+    held = min(side, *cells.shape)
+    band = patch_band(held, finest)
+    scales, values_per_pixel = SCALES[band], _by_scale(independent_values(np.ones(LAYERS))[band])
+    # Every patch takes the weights of a whole one, so that the map does not change its meaning at a border.
+    covariance = lines.scene_covariance(scales, held**2 * values_per_pixel.ravel())
+    line = lines.least_squares(covariance, np.log(scales))[0]
+
+    areas, energies, leader_areas, logs, squares = _patch_sums(cells, band, side)
+    areas[(areas * values_per_pixel < FEWEST_VALUES) | (areas[0] < LEAST_COVER * held**2)] = np.nan
+    leader_areas[leader_areas < 1] = np.nan
+    # A box of side w, smoothed by σ, averages as well as one of side w + 2σ/√π.
+    counts = (np.sqrt(areas) + float(2 * SIGMAS[band][-1] / np.sqrt(np.pi))) ** 2 * values_per_pixel
+    leader_counts = leader_areas * values_per_pixel
+
+    powers = np.maximum(energies / areas, ROUNDING**2)
+    signal_shares = 1 - _by_scale(noise[band]) / powers
+    signal_shares[signal_shares < 1 - MOST_NOISE] = np.nan
+    # The logarithm of a mean of few values reads low by 1/n. So does a variance, but never by more than itself.
+    curves = np.log(powers * signal_shares) / 2 + 1 / counts
+    variances = squares / leader_areas - (logs / leader_areas) ** 2 + 1 / (leader_counts + 1 / GAUSSIAN_VARIANCE)
+
+    # Log-normal contrast, with the variance v in its logarithm, multiplies the variance of ⟨L²⟩ by exp(4v).
+    excess = np.clip(np.nan_to_num(variances[0]) - GAUSSIAN_VARIANCE, 0, MOST_EXCESS)
+    scatter = np.exp(2 * excess) / (signal_shares * np.sqrt(counts))
+    errors = _deviations(line, scales, scatter)
+    c2_errors = _deviations(line, scales, VARIANCE_SCATTER * variances / np.sqrt(leader_counts))
+
+    term = lines.blur_term(scales, blur or 0)
+    if blur is None:
+        curves, errors = _behind_instrument(curves, errors, scatter, counts, scales, covariance, side / cells.side)
+    elif blur:
+        curves = np.moveaxis(lines.behind_blur(np.moveaxis(curves, 0, -1), np.ones(1), line, term), -1, 0)
+    stretch = 1 + line @ term  # of every slope, by a known blur
+    hurst = np.stack([_combined(line, curves), errors / stretch], dtype=np.float32)
+    c2 = np.stack([_combined(line, variances), c2_errors], dtype=np.float32) / np.float32(stretch)
+    missing = np.isnan(hurst[0])
+    hurst[:, missing] = c2[:, missing] = np.nan
+    return Patches(side, scales, curves.astype(np.float32, copy=False), hurst, c2)
+
+
+def _patch_sums(cells: CellSums, band: slice, side: int) -> Array:
+    """Coarse scales see an edge from further off, so the finer ones are spread as far. Otherwise it has a halo.
+
+    ‖∇∇G_σ‖² has the variance σ² along each axis, and variances add.
+    """
     from scipy import ndimage
 
-    sums, widths = cells.sums.copy(), pyramid.sigmas(0)[:LAYERS]
-    for layer in np.flatnonzero(used)[:-1]:
-        spread = FOOTPRINT * np.sqrt(widths[used][-1] ** 2 - widths[layer] ** 2) / cells.side
-        sums[:2, layer] = ndimage.gaussian_filter(sums[:2, layer], spread, mode="constant", truncate=6, axes=(1, 2))
+    sums, sigmas, count = cells.sums[:, band].copy(), SIGMAS[band], side // cells.side
+    for place, spread in enumerate(np.sqrt(sigmas[-1] ** 2 - sigmas[:-1] ** 2) / cells.side):
+        moments = sums[:LEADER_AREA, place]
+        ndimage.gaussian_filter(moments, spread, output=moments, mode="constant", axes=(1, 2))
+    ndimage.uniform_filter(sums, count, output=sums, mode="constant", axes=(2, 3))
+    sums *= count**2
     return sums
 
 
-@lru_cache(maxsize=2)
-def _responses(blur: float) -> tuple[Array, Array, Array]:
-    """Each layer's power by frequency, [H, layer, frequency]; the finest one's energy unblurred; and white noise's."""
-    y, x = (part.ravel() for part in np.meshgrid(FREQUENCIES, FREQUENCIES))
-    passed, variance, step, layers = np.ones_like(x), 0.0, 1, []
-    for wanted, sample_step in zip(pyramid.VARIANCES[:LAYERS], pyramid.SAMPLE_STEPS, strict=False):
-        times = round(2 * (wanted - variance) / step**2)
-        passed = passed * (np.cos(np.pi * step * x) * np.cos(np.pi * step * y)) ** (4 * times)
-        variance, step = wanted, sample_step
-        layers.append(passed * (4 * np.sin(np.pi * step * x) ** 2 + 4 * np.sin(np.pi * step * y) ** 2) ** 2)
-    squares = x**2 + y**2
-    sharp = np.array(layers) * squares ** -(1 + HURSTS[:, None, None])
-    return sharp * np.exp(-((2 * np.pi * blur) ** 2) * squares), sharp[:, 0].mean(axis=-1), np.array(layers)
+def _behind_instrument(
+    curves: Array, errors: Array, scatter: Array, counts: Array, scales: Array, covariance: Array, across: float
+) -> tuple[Array, Array]:
+    """½ ln⟨L²⟩ = a + H ln s + β/σ², where β is the mean of the patches' own, weighted by their precision.
+
+    Each patch keeps its own a and H, so a patchwork does not pass for blur or noise. A patch is `across` cells wide.
+    """
+    term = lines.instrument_term(scales, scales[-1] / scales[0])
+    weights = lines.least_squares(covariance, np.log(scales), term)[1]
+    line = lines.least_squares(covariance, np.log(scales))[0]
+    sizes = _combined(weights, curves)
+    if not (known := np.isfinite(sizes)).any():
+        return curves, errors
+    chances = _deviations(weights, scales, 1 / np.sqrt(counts[:, known]))
+    precisions = 1 / (lines.PATCHINESS * chances**2 + lines.DISCREPANCY**2 * float(weights @ weights))
+    size = np.average(sizes[known], weights=precisions)
+    # Neighbours overlap, so there is one independent patch for each patch's area.
+    independent = max(np.count_nonzero(known) / across**2, 1)
+    variance = np.average(_deviations(weights, scales, scatter[:, known]) ** 2, weights=precisions) / independent
+    return curves - _by_scale(size * term), np.sqrt(errors**2 + float(variance * (line @ term) ** 2))
+
+
+def _deviations(weights: Array, scales: Array, scatter: Array) -> Array:
+    """Of a weighted sum over the scales, whose own deviations are `scatter`."""
+    covariance = np.outer(weights, weights) * lines.chance_covariance(scales, np.ones(len(scales)))
+    return np.sqrt(np.sum(scatter * _combined(covariance, scatter), axis=0))
+
+
+def _combined(weights: Array, values: Array) -> Array:
+    return np.tensordot(weights.astype(np.float32), values, 1)
+
+
+def _by_scale(values: Array) -> Array:
+    return values.astype(np.float32)[:, None, None]
