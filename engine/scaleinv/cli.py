@@ -324,15 +324,26 @@ def _analyze(options: argparse.Namespace) -> None:
         recorded = f"{hurst['recorded']['value']:.3f} as recorded"
         band = scales_text((1, hurst["unit"]), *hurst["scales"])
         print(f"H = {hurst['value']:.3f}{_interval(hurst)} over {band}; {recorded}. {hurst['allowed_for']}")
+        if hurst["warning"]:
+            print(hurst["warning"])
         if hurst["anisotropic"]:
             print(ANISOTROPIC)
     if intermittency := content.get("intermittency"):
         print(intermittency["verdict"])
-    for key in ("tau", "log_cumulants"):
-        if warning := content.get(key, {}).get("warning"):
+    _tell_doubts(content)
+
+
+def _tell_doubts(content: dict[str, Any]) -> None:
+    """Each warning and each image that is left out, once."""
+    told = {content.get("hurst", {}).get("warning"), ""}
+    for key in ("hurst", "tau", "log_cumulants"):
+        found = content.get(key, {})
+        if (warning := found.get("warning", "")) not in told:
             _tell(f"{key}: {warning}")
-        for path in content.get(key, {}).get("left_out", ()):
+        paths = [path for path in dict.fromkeys(found.get("left_out", ())) if path not in told]
+        for path in paths:
             _tell(f"{key} leaves out {path}: see its reason in per_image")
+        told |= {warning, *paths}
 
 
 def _interval(estimate: dict[str, Any]) -> str:

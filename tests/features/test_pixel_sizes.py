@@ -53,6 +53,15 @@ def test_a_binned_copy_is_fitted_over_the_same_lengths_by_default(tmp_path):
     assert coarse["hurst"] == pytest.approx(fine["hurst"], abs=0.03)
 
 
+def test_a_file_with_no_pixel_size_does_not_let_far_scans_be_averaged(tmp_path):
+    rng = np.random.default_rng(3)
+    for name, pixel, hurst in (("a", 1, 0.3), ("b", 1.2, 0.3), ("c", 200, 0.9)):
+        saved(tmp_path / f"{name}.tif", plain.brownian((400, 400), hurst, rng), pixel, pixel)
+    np.save(tmp_path / "d.npy", plain.brownian((400, 400), 0.3, rng))
+    found = Analysis(tmp_path).results("hurst")["hurst"]
+    assert found["value"] == pytest.approx(0.3, abs=0.07) and found["left_out"] == [str(tmp_path / "c.tif")]
+
+
 def test_scans_that_share_no_scales_are_never_averaged(tmp_path):
     rng = np.random.default_rng(3)
     for name, pixel, hurst in (("a", 1, 0.3), ("b", 1.2, 0.3), ("c", 200, 0.9)):
@@ -61,5 +70,7 @@ def test_scans_that_share_no_scales_are_never_averaged(tmp_path):
     found, rows = analysis.results("hurst")["hurst"], analysis.table()
     assert found["value"] == pytest.approx(0.3, abs=0.07) and found["left_out"] == [str(tmp_path / "c.tif")]
     assert rows[2]["hurst"] is None and "too few scales in common" in rows[2]["reason"]
-    alone = Analysis(tmp_path / "c.tif").figure("hurst").answer
-    assert analysis.figure("hurst", image=2, only_selected=True).answer == alone
+    alone = Analysis(tmp_path / "c.tif").hurst().value
+    assert analysis.figure("hurst", image=2, only_selected=True).answer.startswith(
+        f"c.tif: The roughness is H = {alone:.2f}"
+    )

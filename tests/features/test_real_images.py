@@ -207,7 +207,7 @@ def test_every_line_passes_through_its_points(blur):
     assert_allclose(np.interp(line.x, points.x, points.y)[:-2], line.y[:-2], rtol=0.02)
     for pane in analysis.figure("multifractal", only_selected=False).panes[2:]:
         points, line = pane.curves
-        assert_allclose(np.interp(line.x, points.x, points.y), line.y, atol=0.03)
+        assert_allclose(np.interp(line.x, points.x, points.y)[:-2], line.y[:-2], atol=0.02)
 
 
 def test_a_set_is_the_mean_of_its_images_unless_pooled():

@@ -103,7 +103,7 @@ def test_a_fit_range_keeps_its_pixels_when_a_unit_is_given(surfaces):
     surfaces.enter("scales", "4", "32")
     before = surfaces.figure("hurst").note
     surfaces.enter("pixel_size", "0,5")
-    assert surfaces.figure("hurst").note == before.replace("4–32 pixels", "2–16 mm") != before
+    assert surfaces.figure("hurst").note == before.replace("4.2–29 pixels", "2.1–15 mm") != before
     surfaces.enter("scales", "9", "10")
     assert surfaces.session.document.settings.scales == (2, 16)
     surfaces.enter("scales", "", "")

@@ -149,9 +149,9 @@ def test_each_label_is_measured_as_its_own_crop_would_be(tmp_path, image, values
         one.results("per_image")["per_image"]
         for one in (Analysis(image, regions=labels), Analysis([surface()[box] for box in BOXES]))
     )
-    assert_allclose(
-        [[row["hurst"], row["c2"]] for row in rows], [[row["hurst"], row["c2"]] for row in crops], atol=1e-6
-    )
+    # Regions of one file share an instrument term, which separate crops do not.
+    own = ([[row["hurst_recorded"], row["c2"]] for row in found] for found in (rows, crops))
+    assert_allclose(*own, atol=1e-6)
     assert [row["region"] for row in rows] == [str(v) if np.isscalar(v) else "#" + bytes(v).hex() for v in values]
 
 
@@ -171,9 +171,11 @@ def test_an_image_is_read_once_and_its_regions_leave_it_unchanged(tmp_path, imag
     rois = write_rois(
         tmp_path / "a.zip", rectangle(0, 0, 200, 200, ROI_TYPE.OVAL, name="o"), rectangle(0, 0, 200, 200, name="r")
     )
-    oval, square = (row["hurst"] for row in Analysis(image, regions=rois).results("per_image")["per_image"])
+    oval, square = (row["hurst"] for row in Analysis(image, regions=rois, blur=0, scales=(4, 29)).table())
     assert len(readings) == 1
-    assert square == pytest.approx(Analysis(surface()[:200, :200]).hurst().value, abs=1e-6) != oval
+    assert (
+        square == pytest.approx(Analysis(surface()[:200, :200], blur=0, scales=(4, 29)).hurst().value, abs=1e-6) != oval
+    )
     MEMORY.clear()
     assert [row["hurst"] for row in Analysis(image, regions=rois).results("per_image")["per_image"]] == [oval, square]
 

@@ -124,7 +124,10 @@ class Scaling:
     def dimension(self) -> Estimate | None:
         """3 − H, of the image as a surface. Only a power law with H between 0 and 1 has one."""
         hurst = self.fit.hurst
-        return Estimate(3 - hurst.value, hurst.error, hurst.units) if 0 < hurst.value < 1 and not self.warning else None
+        says_nothing = hurst.high - hurst.low > 1  # its interval is wider than all that a dimension can be
+        if self.warning or says_nothing or not 0 < hurst.value < 1:
+            return None
+        return Estimate(3 - hurst.value, hurst.error, hurst.units)
 
 
 def _turn_text(found: Turn, ruler: tuple[float, str]) -> str:

@@ -98,6 +98,7 @@ def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | No
     """Of the images that have the whole band, if any do."""
     statistic, grid, places = estimator.statistic, estimator.grid, band.places
     measured = {sample: one for sample, one in estimator.measurements(batch).items() if statistic.name in one.functions}
+    measured = {sample: one for sample, one in measured.items() if band.admits(sample)}
     if not measured or band.last - band.first < FEWEST_SCALES - 1:
         return None
     factors = np.array([band.factor(sample) for sample in measured])

@@ -28,6 +28,8 @@ def why_unfitted(study: Study, estimator: Estimator, band: Band, sample: Sample,
         return "the coefficients vanish at a fitted level, so there is no power law"
     if present.sum() < FEWEST_SCALES:
         return _too_few(estimator, measurement)
+    if not band.admits(sample):
+        return "it has too few scales in common with the others, whose pixels are of a far different size"
 
     (pixel, unit), chosen = scale_unit(study), chosen_range(study)
     if sample.image.pixel and study.pixel_side:

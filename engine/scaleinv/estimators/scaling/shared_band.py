@@ -1,6 +1,6 @@
 """The one band that all the images of a result share. It depends on their sizes and pixel sizes, never on values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median_high, median_low
 
 import numpy as np
@@ -25,6 +25,7 @@ class Band:
     first: int  # places among the estimator's scales
     last: int
     pixel_side: float | None = None  # in metres, of the pixels in which they are counted; None for each image's own
+    known_sides: tuple[float, float] = (0, np.inf)  # in own pixels: the limits for those that do give a size
 
     @property
     def places(self) -> slice:
@@ -34,12 +35,28 @@ class Band:
         """One of the sample's pixels, in the band's."""
         return sample.image.pixel.side / self.pixel_side if sample.image.pixel and self.pixel_side else 1.0
 
+    def admits(self, sample: Sample) -> bool:
+        return not sample.image.pixel or self.known_sides[0] <= sample.image.pixel.side <= self.known_sides[1]
+
 
 def shared_band(study: Study, estimator: Estimator) -> Band:
     assert isinstance(study.entries, Entries)
     chosen = chosen_range(study)
     by_length = bool(chosen.pixel_side if chosen else study.pixel_side)
-    return _band(study.batch, estimator, chosen, by_length, study.entries.groups)
+    band = _band(study.batch, estimator, chosen, by_length, study.entries.groups)
+    if by_length or study.settings.pixel_size or study.settings.levels:
+        return band
+    return _without_far_sizes(study.batch, estimator, band)
+
+
+@remembered
+def _without_far_sizes(batch: Batch, estimator: Estimator, band: Band) -> Band:
+    """A file with no pixel size makes the band one of pixels. Those with a size must still share an octave."""
+    if not (sides := [sample.image.pixel.side for sample in batch.samples if sample.image.pixel]):
+        return band
+    scales, usual = estimator.grid.scales, median_low(sides)
+    furthest = max(float(scales[band.last] / scales[band.first]) / 2, LEEWAY)
+    return replace(band, known_sides=(usual / furthest, usual * furthest))
 
 
 @remembered

@@ -20,7 +20,7 @@ def _hurst(study: Study) -> dict[str, Any]:
     result = hurst_scaling(study)
     fit, dimension, turn, (pixel, unit) = result.fit, result.dimension, result.turn, result.ruler
     instrument = fit.estimator.instrument
-    no_dimension = result.warning or "only a surface with H between 0 and 1 has a fractal dimension"
+    no_dimension = result.warning or "only a surface whose H is known to lie between 0 and 1 has a fractal dimension"
     return {
         **fit.hurst.as_dict(),
         "recorded": fit.recorded_hurst.as_dict(),
@@ -78,8 +78,8 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
 
 COLUMNS = [
     Column("hurst", "H", tested=True, interval=True),
-    Column("intermittency", "τ₂ − 2τ₁", tested=True, degree=0, interval=True),
     Column("hurst_recorded", "H as recorded"),
+    Column("intermittency", "τ₂ − 2τ₁", tested=True, degree=0, interval=True),
     Column("tau_1", "τ₁", tested=True, interval=True),
     Column("tau_2", "τ₂", tested=True, degree=2, interval=True),
     Column("finest_scale_px", "from (px)", decimals=1),

@@ -8,7 +8,16 @@ from scaleinv.estimators.scaling.allowance import allowed_text
 from scaleinv.estimators.scaling.exponents import hurst_scaling
 from scaleinv.estimators.scaling.local_slopes import local_slopes
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.shared.scaling_plots import Scope, analysed, fit_text, headline, roughness, scale_axis
+from scaleinv.features.shared.scaling_plots import (
+    Scope,
+    analysed,
+    drawn_scales,
+    fit_text,
+    headline,
+    of_image,
+    roughness,
+    scale_axis,
+)
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Span
 from scaleinv.figures.parts import banded
 
@@ -19,13 +28,13 @@ def draw(study: Study, shown: Scope) -> Figure:
     fit, hurst = result.fit, result.fit.hurst
     axis, span, scales = scale_axis(study, fit)
     amplitudes, per_octave = fit.estimator.statistic.amplitude(fit.curves), fit.estimator.grid.per_octave
-    shown_scales, label, points, slopes = ~np.isnan(fit.recorded[0]), "recorded", [], []
+    present, shown_scales = ~np.isnan(fit.recorded[0]), drawn_scales(fit)
+    label, points, slopes = "recorded", [], []
     if not np.allclose(amplitudes[0], fit.recorded[0], equal_nan=True):
-        x, recorded = scales[shown_scales], fit.recorded[0, shown_scales]
+        x, recorded = scales[present], fit.recorded[0, present]
         points.append(Curve(x, np.exp(recorded), "recorded", None, "points"))
         slopes.append(Curve(*local_slopes(x, recorded, per_octave), "recorded", None))
-        # Finer than the band, the instrument's term is no longer small.
-        shown_scales[: fit.band.start], label = False, "corrected"
+        label = "corrected"
     x, best = scales[shown_scales], fit.estimate(amplitudes[:, shown_scales])
     points.append(Curve(x, np.exp(best.value), label, 0, "points", np.exp(best.low), np.exp(best.high)))
     middles, local = local_slopes(x, amplitudes[:, shown_scales], per_octave)
@@ -39,7 +48,7 @@ def draw(study: Study, shown: Scope) -> Figure:
     allowed, anisotropy = allowed_text(fit), anisotropy_text(study)
     note = f"{result.warning} {headline(result)} (95%; {fit_text(result)}, {name or result.counted}). {allowed}"
     answer = " ".join(filter(None, [result.warning, roughness(result), anisotropy, allowed]))
-    return Figure(panes, f"{note} {anisotropy}".strip(), answer=answer)
+    return Figure(panes, f"{note} {anisotropy}".strip(), answer=of_image(study, name, answer))
 
 
 PANEL = Panel(

@@ -17,7 +17,15 @@ from scaleinv.estimators.scaling.allowance import allowed_text
 from scaleinv.estimators.scaling.exponents import Scaling, exact_tau, exponents, scaling
 from scaleinv.estimators.verdict import bend_verdict, verdict
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.shared.scaling_plots import fit_text, fitted_line, headline, roughness, scale_axis, tau_plot
+from scaleinv.features.shared.scaling_plots import (
+    drawn_scales,
+    fit_text,
+    fitted_line,
+    headline,
+    roughness,
+    scale_axis,
+    tau_plot,
+)
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, tick_text
 from scaleinv.figures.parts import banded, interval, wavelet_label
 from scaleinv.maths.exponents.scaling_function import LEADERS
@@ -111,7 +119,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
 def _moments(study: Study, result: Scaling) -> Plot:
     fit = result.fit
     axis, span, sides = scale_axis(study, fit)
-    drawn, shown = np.flatnonzero(result.orders), ~np.isnan(fit.recorded[0])
+    drawn, shown = np.flatnonzero(result.orders), drawn_scales(fit)
     curves = []
     for series, place in enumerate(drawn[:: -(-len(drawn) // MOST_ORDERS_DRAWN) or 1]):
         order, row = result.orders[place], result.rows[place]

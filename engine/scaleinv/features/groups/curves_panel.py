@@ -26,8 +26,8 @@ def draw(study: Study, shown: Controls) -> Figure:
     verdict = f"The curves {'differ' if chance < LEVEL else 'are not shown to differ'} (p = {chance:.2g})."
     answer = why_untested(found) or f"{verdict} {lacking(found)}".strip()
     verdicts = {name: bend_verdict(part) for name, part in found.parts.items()}
-    if 1 < len(verdicts) <= MOST_QUOTED:
-        bends = [f"{interval(one.intermittency)} in {name}" for name, one in verdicts.items()]
+    if 1 < len(verdicts) <= MOST_QUOTED and (test := found.tests.get("intermittency")):
+        bends = [f"{interval(mean)} in {name}" for name, mean in test.means.items()]
         answer += f" τ₂ − 2τ₁ is {listed(bends)}."
     each = "".join(f" {name}: {verdicts[name].text} {result.warning}".rstrip() for name, result in results.items())
     note = f"{answer} Bands are 95% ({fit_text(whole)}). {design(found)}{each}"

@@ -13,7 +13,8 @@ from scaleinv.figures.parts import counted, counted_units
 from scaleinv.model.document import Controls, Edit, selecting
 
 # The others' intervals are in the CSV.
-WITH_MARGINS = ("hurst", "c2", "d0")
+WITH_MARGINS = ("hurst", "intermittency", "d0")
+LEADING = (*WITH_MARGINS, "hurst_recorded")
 
 
 def draw(study: Study, shown: Controls) -> Figure:
@@ -58,7 +59,7 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
     cells += [(name if name in own else name.capitalize(), [one.get(name, "") for one in texts]) for name in labels]
     shown = [column for column in table.columns if np.isfinite(table.values[column.key]).any()]
     decimals = {}
-    for column in sorted(shown, key=lambda one: (one.key not in WITH_MARGINS, not one.tested)):
+    for column in sorted(shown, key=lambda one: (one.key not in LEADING, not one.tested)):
         decimals[len(cells)] = column.decimals
         cells.append((column.heading, table.values[column.key].tolist()))
         if column.key in WITH_MARGINS:

@@ -5,11 +5,13 @@ from math import isfinite
 import numpy as np
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.groups.analysis import LEVEL, Comparison, Test, comparison, has_groups
 from scaleinv.features.groups.measures import Measure
 from scaleinv.features.groups.table import columns
 from scaleinv.features.groups.wording import design, lacking, why_untested
+from scaleinv.features.shared.scaling_plots import fit_text
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Table, number
 from scaleinv.figures.parts import interval, listed, shortened
 from scaleinv.maths.resampling import Estimate
@@ -26,9 +28,13 @@ def draw(study: Study, shown: Measure) -> Figure:
     numbers = _numbers(tests)
     plot = _units_plot(found, found.tests[drawn], headings[drawn])
     sides = f" The difference is {names[1]} less {names[0]}, and g is Hedges' effect size." if len(names) == 2 else ""
-    note = f"{design(found)}{sides} Intervals are 95%."
+    note = f"{design(found)}{sides} Intervals are 95%.{_band(found)}"
     table = Table("", header, rows, numbers=numbers)
     return Figure([table, plot], note, ["aaaaaaabbb"], answer=_answer(found, tests), numbers=numbers)
+
+
+def _band(found: Comparison) -> str:
+    return f" Exponents are over {fit_text(exponents(found.matched.study))}." if "hurst" in found.tests else ""
 
 
 def _cells(test: Test) -> list[str]:

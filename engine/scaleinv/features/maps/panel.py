@@ -76,10 +76,10 @@ def draw(study: Study, shown: Mapped) -> Figure:
     )
     row, column = np.rint(np.multiply(shown.lens[::-1], cells.shape) / cells.side).astype(int)
     plot = _lens_plot(study, found.patches, *np.minimum((row, column), np.subtract(values.shape, 1)))
-    answer = _answer(found, symbol)
     band = scales_text(scale_unit(study), *found.patches.scales[[0, -1]])
+    answer = _answer(found, f"Over {band}, {symbol}")
     note = (
-        f"{answer} Patches of {found.patches.side} pixels in {sample.image.name}, fitted over {band}, "
+        f"{answer} Patches of {found.patches.side} pixels in {sample.image.name}, "
         f"{_allowed(found.instrument)}. The arrays have one value for each {cells.side}×{cells.side} pixels."
     )
     return Figure(

@@ -8,7 +8,16 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.multifractal import multifractal
 from scaleinv.estimators.scaling.exponents import exact_tau
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.shared.scaling_plots import Scope, analysed, fit_text, fitted_line, scale_axis, tau_plot
+from scaleinv.features.shared.scaling_plots import (
+    Scope,
+    analysed,
+    drawn_scales,
+    fit_text,
+    fitted_line,
+    of_image,
+    scale_axis,
+    tau_plot,
+)
 from scaleinv.features.shared.scaling_spectrum import spectrum_curve, spectrum_plot
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
 from scaleinv.figures.parts import banded, interval
@@ -29,18 +38,21 @@ def draw(study: Study, shown: Scope) -> Figure:
     if (exact := exact_tau(study, scaling.orders)) is not None:
         curves.append(Curve(scaling.orders, exact, "exact", 3))
     axis, span, sides = scale_axis(study, scaling.fit)
+    drawn = drawn_scales(scaling.fit)
     panes = [replace(tau_plot(scaling, curves), title="Exponents"), spectrum_plot([spectrum_curve(result)])]
     for row, (title, quantity) in enumerate(
         [("Slope c₁", "mean of ln L"), ("Slope c₂", "variance of ln L")], CUMULANTS.start
     ):
-        curve = scaling.fit.estimate(scaling.fit.curves[:, row])
+        curve = scaling.fit.estimate(scaling.fit.curves[:, row, drawn])
         fit = Curve(sides[scaling.fit.band], fitted_line(scaling.fit, row), "fit", 1)
-        panes.append(Plot(title, axis, Axis(quantity), [banded(sides, curve, "measured", style="points"), fit], [span]))
+        panes.append(
+            Plot(title, axis, Axis(quantity), [banded(sides[drawn], curve, "measured", style="points"), fit], [span])
+        )
     note = (
         f"{result.verdict} c₁ = {interval(result.cumulants[0])}, c₂ = {interval(result.cumulants[1])} "
         f"(95%; {fit_text(scaling)}, {name or scaling.counted})."
     )
-    return Figure(panes, note, answer=result.verdict)
+    return Figure(panes, note, answer=of_image(study, name, result.verdict))
 
 
 PANEL = Panel(

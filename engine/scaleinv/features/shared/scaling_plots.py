@@ -12,7 +12,7 @@ from scaleinv.estimators.scaling.band import scales_text
 from scaleinv.estimators.scaling.exponents import Scaling
 from scaleinv.estimators.scaling.fitting import Fit
 from scaleinv.figures.description import Axis, Curve, Plot, Response, Span, number
-from scaleinv.figures.parts import interval
+from scaleinv.figures.parts import interval, shortened
 from scaleinv.maths.arrays import Array, octave_of
 from scaleinv.model.document import Controls, setting
 from scaleinv.model.options import option
@@ -33,6 +33,11 @@ def analysed(study: Study, shown: Scope) -> tuple[Study, str]:
     return study.part([Entry(sample)]), sample.name
 
 
+def of_image(study: Study, name: str, answer: str) -> str:
+    """An answer about one image of several says which, or it would pass for the set's."""
+    return f"{shortened(name, 24)}: {answer}" if name and len(study.whole or ()) > 1 else answer
+
+
 def headline(result: Scaling) -> str:
     hurst = result.fit.hurst
     if dimension := result.dimension:
@@ -45,12 +50,13 @@ def roughness(result: Scaling, dimension: bool = True) -> str:
     hurst = result.fit.hurst
     decimals = 2 if hurst.margin > 0.02 else 3
     quoted = f"H = {interval(hurst, decimals)}{_as_recorded(result.fit, decimals)}"
+    band = scales_text(result.ruler, *result.fit.fitted)
     if not result.power_law:
-        return f"Over {scales_text(result.ruler, *result.fit.fitted)} the slope is {quoted}."
+        return f"Over {band} the slope is {quoted}."
     words = f", a fractal dimension of {interval(result.dimension, 2)}" if dimension and result.dimension else ""
     if dimension and hurst.high < 0:
         words = ": below 0, so fine detail has more contrast than coarse"
-    return f"The roughness is {quoted}{words}."
+    return f"The roughness is {quoted} over {band}{words}."
 
 
 def _as_recorded(fit: Fit, decimals: int) -> str:
@@ -85,6 +91,14 @@ def scale_axis(study: Study, fit: Fit) -> tuple[Axis, Span, Array]:
     axis = Axis(f"scale ({unit})", log=True, ticks=list(2.0**octaves) if pixel == 1 else None)
     (low, high), rim = fit.fitted, 2 ** (0.4 / per_octave)
     return axis, Span(pixel * low / rim, pixel * high * rim, "fit range", on_drag), pixel * fit.scales
+
+
+def drawn_scales(fit: Fit) -> Array:
+    """Which corrected points mean something. Finer than the band, the instrument's term is no longer small."""
+    drawn = ~np.isnan(fit.recorded[0])
+    if not np.allclose(fit.estimator.statistic.amplitude(fit.curves[0]), fit.recorded[0], equal_nan=True):
+        drawn[: fit.band.start] = False
+    return drawn
 
 
 def fitted_line(fit: Fit, row: int) -> Array:
