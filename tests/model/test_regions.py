@@ -171,13 +171,12 @@ def test_an_image_is_read_once_and_its_regions_leave_it_unchanged(tmp_path, imag
     rois = write_rois(
         tmp_path / "a.zip", rectangle(0, 0, 200, 200, ROI_TYPE.OVAL, name="o"), rectangle(0, 0, 200, 200, name="r")
     )
-    oval, square = (row["hurst"] for row in Analysis(image, regions=rois, blur=0, scales=(4, 29)).table())
+    plain_fit = {"blur": 0, "scales": (4, 29)}
+    oval, square = (row["hurst"] for row in Analysis(image, regions=rois, **plain_fit).table())
     assert len(readings) == 1
-    assert (
-        square == pytest.approx(Analysis(surface()[:200, :200], blur=0, scales=(4, 29)).hurst().value, abs=1e-6) != oval
-    )
+    assert square == pytest.approx(Analysis(surface()[:200, :200], **plain_fit).hurst().value, abs=1e-6) != oval
     MEMORY.clear()
-    assert [row["hurst"] for row in Analysis(image, regions=rois).results("per_image")["per_image"]] == [oval, square]
+    assert [row["hurst"] for row in Analysis(image, regions=rois, **plain_fit).table()] == [oval, square]
 
 
 def test_imagej_shapes_hold_the_pixels_that_geometry_says(tmp_path, image):

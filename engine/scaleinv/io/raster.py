@@ -48,6 +48,11 @@ class Header:
     name: str = ""
     position: Position = ()
     pixel: Pixel | None = None
+    aspect: float = 1.0  # a pixel's width over its height, for a file that gives that but no size
+    channel: str = ""  # the name of what is measured, in a file whose images are different signals
+    series: str = ""  # the same in all the files of one recording
+    place: float | None = None  # by which the images of a series are ordered
+    seconds: float | None = None  # since the first frame
 
 
 # Written into every exported figure, so that one saved among the images is not measured with them.

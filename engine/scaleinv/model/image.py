@@ -15,6 +15,7 @@ from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 
 Stamp: TypeAlias = tuple[int, int]
+HEADER_FACTS = ("shape", "kind", "position", "pixel", "aspect", "channel", "series", "place", "seconds")
 _next_opening = count().__next__
 
 
@@ -32,6 +33,11 @@ class Image:
     made_from: Recipe | ArrayImage | None = None  # for an image that has no file; `path` is then only a name
     position: Position = ()
     pixel: Pixel | None = None
+    aspect: float = 1.0  # these five are the header's
+    channel: str = ""
+    series: str = ""
+    place: float | None = None
+    seconds: float | None = None
     # A file that is opened again is looked at again, since its stamp may not show a change.
     opening: int = field(default_factory=_next_opening, compare=False, repr=False)
 
@@ -102,7 +108,7 @@ def open_file(path: str | os.PathLike[str]) -> list[Image]:
         return [Image(path, problem=str(error), stamp=stamp)]
     names = [_page_name(page, header) for page, header in enumerate(headers)] if headers[1:] else [""]
     return [
-        Image(path, page, name, header.shape, header.kind, stamp=stamp, position=header.position, pixel=header.pixel)
+        Image(path, page, name, stamp=stamp, **{fact: getattr(header, fact) for fact in HEADER_FACTS})
         for page, (name, header) in enumerate(zip(names, headers, strict=True))
     ]
 

@@ -95,8 +95,8 @@ class Preparation:
             luminance = fourier_crop(luminance)
         if luminance.shape != shape:
             origin = replace(origin, filled=0.0, extent=None)
-        if pixel := sample.image.pixel:
-            origin = replace(origin, aspect=pixel.width / pixel.height)
+        pixel = sample.image.pixel
+        origin = replace(origin, aspect=pixel.width / pixel.height if pixel else sample.image.aspect)
         field = take_contrast(luminance, self.contrast, dtype)
         del luminance
         if self.scramble_seed is not None:
