@@ -74,3 +74,10 @@ def test_scans_that_share_no_scales_are_never_averaged(tmp_path):
     assert analysis.figure("hurst", image=2, only_selected=True).answer.startswith(
         f"c.tif: The roughness is H = {alone:.2f}"
     )
+
+
+def test_images_of_two_sizes_weigh_their_scales_alike():
+    """Or else a slope that breaks would read higher in the larger, though both hold the same texture."""
+    tile = rippled(np.random.default_rng(4), (64, 64), 16)
+    small, large = Analysis([np.tile(tile, (2, 2)), np.tile(tile, (6, 6))], blur=0, scales=(4, 29)).table()
+    assert small["hurst"] == pytest.approx(large["hurst"], abs=0.03)

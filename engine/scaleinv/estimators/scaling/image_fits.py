@@ -118,8 +118,9 @@ def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | No
     curves = curves[kept] + degrees * np.log1p(-noise_shares)[:, None] / 2
 
     lines = np.zeros(recorded.shape)
-    covariances = grid.covariance(grid.scales[places], counts[:, places])
-    lines[:, places] = least_squares(covariances, np.log(grid.scales[places]))[:, 0]
+    # Where there is no power law the slope depends on the weights, so all take those of the median image.
+    usual = grid.covariance(grid.scales[places], np.median(counts[:, places], axis=0))
+    lines[:, places] = least_squares(usual, np.log(grid.scales[places]))[0]
     blurs = np.array([estimator.instrument.blur_of(one) if estimator.instrument else 0 for one in samples], float)
     own_scales = grid.scales / factors[kept, None]
     blur_terms = blur_term(own_scales, np.nan_to_num(blurs)[:, None])
@@ -130,10 +131,10 @@ def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | No
     fits = ImageFits(
         estimator, band, samples, measurements, counts, recorded, curves, lines, noise_shares, blur_terms, *nothing
     )
-    return _behind_instrument(fits, own_scales, np.isnan(blurs), covariances) if np.isnan(blurs).any() else fits
+    return _behind_instrument(fits, own_scales, np.isnan(blurs), usual) if np.isnan(blurs).any() else fits
 
 
-def _behind_instrument(fits: ImageFits, own_scales: Array, unknown: Array, covariances: Array) -> ImageFits:
+def _behind_instrument(fits: ImageFits, own_scales: Array, unknown: Array, usual: Array) -> ImageFits:
     """½ ln⟨L²⟩ = a + H ln s + β/σ². Each image has its own a and H, and those of one file share β.
 
     That β is the mean of their own, weighted by their precision. Every curve then loses its degree times β/σ².
@@ -141,14 +142,14 @@ def _behind_instrument(fits: ImageFits, own_scales: Array, unknown: Array, covar
     statistic, grid, places = fits.estimator.statistic, fits.estimator.grid, fits.band.places
     span = grid.scales[fits.band.last] / grid.scales[fits.band.first]
     terms, weights = instrument_term(own_scales, span), np.zeros(fits.lines.shape)
-    weights[:, places] = least_squares(covariances, np.log(grid.scales[places]), terms[:, places])[:, 1]
+    weights[:, places] = least_squares(usual, np.log(grid.scales[places]), terms[:, places])[:, 1]
     sizes = np.vecdot(weights, np.nan_to_num(statistic.amplitude(fits.curves)))
 
     def variances(covariances: Array) -> Array:
         return np.einsum("ij,ijk,ik->i", weights[:, places], covariances, weights[:, places])
 
     files = _numbered([(one.image.path, one.image.pixel) for one in fits.samples])
-    precisions = 1 / variances(covariances)
+    precisions = 1 / variances(grid.covariance(grid.scales[places], fits.counts[:, places]))
     shared = (np.bincount(files, precisions * sizes) / np.bincount(files, precisions))[files] * unknown
     # The frames of a film may be nearly the same, so only a frame's other regions count towards the precision.
     pages = _numbered([(one.image.path, one.image.page) for one in fits.samples])

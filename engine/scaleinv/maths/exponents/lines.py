@@ -30,7 +30,7 @@ def scene_covariance(scales: Array, counts: Array) -> Array:
 
 def least_squares(covariance: Array, *terms: Array) -> Array:
     """W = (XᵀC⁻¹X)⁻¹XᵀC⁻¹ for X = (1, terms…), as [..., term, scale]: W·y are the terms' coefficients (Aitken 1935)."""
-    shape = covariance.shape[:-1]
+    shape = np.broadcast_shapes(covariance.shape[:-1], *map(np.shape, terms))
     design = np.stack([np.broadcast_to(term, shape) for term in (np.ones(1), *terms)], axis=-1)
     weighted = np.linalg.solve(covariance, design).swapaxes(-1, -2)
     return np.linalg.solve(weighted @ design, weighted)[..., 1:, :]
