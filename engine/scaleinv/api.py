@@ -5,14 +5,14 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from functools import cache, wraps
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from scaleinv import features
+from scaleinv.compute.calling import handed_out, one_blas_thread
 from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import Progress, ScaleinvError
@@ -21,7 +21,9 @@ from scaleinv.estimators.code.reconstruction import reconstruct
 from scaleinv.estimators.directions import Directions, directions
 from scaleinv.estimators.learning import block_wavelet_name, learn
 from scaleinv.estimators.multifractal import Multifractal, multifractal
+from scaleinv.estimators.scaling.choice import Estimator
 from scaleinv.estimators.scaling.exponents import Scaling, exponents, hurst_scaling
+from scaleinv.estimators.scaling.image_fits import ImageFits
 from scaleinv.estimators.verdict import Verdict as Verdict
 from scaleinv.estimators.verdict import verdict
 from scaleinv.export.composing import composed, export_composition, page_of
@@ -68,7 +70,6 @@ Images: TypeAlias = PathLike | Array | Image | Iterable["Images"] | Mapping[str,
 T = TypeVar("T")
 Own = TypeVar("Own", bound="Analysis")
 Arguments = ParamSpec("Arguments")
-_thread_pools = cache(ThreadpoolController)
 MOST_ATTEMPTS = 3
 
 
@@ -174,8 +175,7 @@ def measuring(method: Callable[Concatenate[Own, Arguments], T]) -> Callable[Conc
 
     @wraps(method)
     def run(self: Own, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> T:
-        # Split among threads, a matrix product's last digits would depend on the number of cores.
-        with self.runner.running(), _thread_pools().limit(limits=1, user_api="blas"):
+        with self.runner.running(), one_blas_thread():
             self._follow_files()
             for _ in range(MOST_ATTEMPTS):
                 try:
@@ -185,7 +185,7 @@ def measuring(method: Callable[Concatenate[Own, Arguments], T]) -> Callable[Conc
                         continue
                     raise
                 if not self._follow_files():
-                    return result
+                    return handed_out(result, shared=(ImageFits, Estimator))
         raise ScaleinvError("the files keep changing while they are measured; try again when they are finished")
 
     return run
@@ -333,7 +333,7 @@ class Analysis:
     @measuring
     def wavelet(self) -> Array:
         """Learn Ψ, as an N×N array."""
-        return learn(self.study).psi.values.copy()
+        return learn(self.study).psi.values
 
     @measuring
     def reconstruct(

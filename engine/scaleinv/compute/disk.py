@@ -143,6 +143,8 @@ def _digest(path: str, *stamp: int) -> str:
 
 @cache
 def _code_digest() -> str:
-    """Summaries made by other code are never used."""
+    """Summaries made by other code, or with other versions of any library, are never used."""
     sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    return xxhash.xxh3_128_hexdigest(b"".join(sources) + np.__version__.encode())
+    # The names of these folders hold the versions, and listing them is far quicker than asking each library.
+    libraries = sorted(one.name for folder in sys.path for one in Path(folder).glob("*.*-info"))
+    return xxhash.xxh3_128_hexdigest(b"".join(sources) + repr(libraries).encode())

@@ -42,6 +42,7 @@ def _content(sample: Sample) -> tuple[Any, ...] | None:
         return None
     try:
         shape = region and (region.geometry, region.mask_path and disk.content_digest(region.mask_path))
-        return disk.content_digest(image.path), Path(image.path).suffix.lower(), image.page, shape
+        digests = tuple(map(disk.content_digest, [image.path, *io.sidecars(image.path)]))
+        return digests, Path(image.path).suffix.lower(), image.page, image.pixel, image.aspect, shape
     except OSError:
         return None

@@ -3,7 +3,8 @@
 from scaleinv.io.discovery import find_images
 from scaleinv.io.formats import SUFFIXES
 from scaleinv.io.raster import FIGURE_MARK, Header
-from scaleinv.io.reading import probe, read_image, read_samples, read_values, stamp
+from scaleinv.io.reading import probe, read_image, read_samples, read_values
+from scaleinv.io.stamps import sidecars, stamp
 
 __all__ = [
     "FIGURE_MARK",
@@ -14,5 +15,6 @@ __all__ = [
     "read_image",
     "read_samples",
     "read_values",
+    "sidecars",
     "stamp",
 ]

@@ -4,14 +4,17 @@ import json
 import os
 import secrets
 import stat
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from scaleinv.errors import ScaleinvError
 
 Writer: TypeAlias = Callable[[IO[bytes]], object]
+ABANDONED_SECONDS = 24 * 3600  # no run holds a temporary file for this long
 
 
 def refuse_inputs(target: Path, inputs: Iterable[str]) -> None:
@@ -47,7 +50,8 @@ def write_together(files: Mapping[Path, Writer | None], inputs: Collection[str] 
         for path, write in files.items():
             with _explained(path):
                 target = _target(path, inputs)
-                new, old = (temporaries.enter_context(_temporary(target.parent)) for _ in range(2))
+                # An old file that a killed run leaves aside may be the only copy, so its name is never swept.
+                new, old = (temporaries.enter_context(_temporary(target.parent, kind)) for kind in ("part", "old"))
                 if target.exists():
                     aside.append((path, target, old))
                 if write:
@@ -84,9 +88,20 @@ def _explained(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ScaleinvError(f"cannot write {path}: {error.strerror or error}") from error
 
 
+@lru_cache(maxsize=256)
+def _sweep(folder: Path, hour: int) -> None:
+    """Remove what killed runs left. A batch of many files lists its folder only once an hour."""
+    with suppress(OSError):
+        for path in folder.glob(f".scaleinv-{'[0-9a-f]' * 8}.part"):
+            with suppress(OSError):
+                if time.time() - path.lstat().st_mtime > ABANDONED_SECONDS:
+                    path.unlink()
+
+
 @contextmanager
-def _temporary(folder: Path) -> Iterator[Path]:
-    path = folder / f".scaleinv-{secrets.token_hex(4)}.part"
+def _temporary(folder: Path, kind: str = "part") -> Iterator[Path]:
+    _sweep(folder, int(time.time() // 3600))
+    path = folder / f".scaleinv-{secrets.token_hex(4)}.{kind}"
     try:
         yield path
     finally:

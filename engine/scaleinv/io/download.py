@@ -6,7 +6,7 @@ from typing import Any
 
 from scaleinv.errors import Progress, ScaleinvError
 from scaleinv.io.formats.van_hateren import FILE_BYTES
-from scaleinv.io.reading import stamp
+from scaleinv.io.stamps import stamp
 
 ADDRESS = "https://pirsquared.org/research/vhatdb/"
 SUBFOLDERS = {"iml": "", "imc": "imc/"}

@@ -1,7 +1,7 @@
-"""Keeps the decoders' warnings and log lines off stderr.
+"""Keeps the decoders' and matplotlib's warnings and log lines off stderr.
 
 `warnings.catch_warnings` swaps state that all threads share, so it cannot be used here. One lasting
-filter does the job instead: its category matches any warning, but only on a thread that is reading.
+filter does the job instead: its category matches any warning, but only on a thread that asks for quiet.
 """
 
 import logging

@@ -15,6 +15,7 @@ from scaleinv.figures.description import Figure
 from scaleinv.figures.fonts import MissingLetters, families_for, font_warning, words_of
 from scaleinv.figures.page import Page
 from scaleinv.figures.printing.layout import lay_out
+from scaleinv.io.quiet import quietly
 
 # matplotlib's settings are global, so one figure is drawn at a time.
 _drawing = threading.RLock()
@@ -44,7 +45,7 @@ class StyledCanvas(Canvas):
             "svg.fonttype": "none",
             "svg.hashsalt": "scaleinv",
         }
-        with _drawing, mpl.rc_context(style), warnings.catch_warnings(action="ignore", category=UserWarning):
+        with _drawing, mpl.rc_context(style), quietly():
             yield
 
     def draw(self, renderer: Any) -> None:

@@ -1,7 +1,5 @@
 """How well a wavelet compresses a window: quality against coefficients kept, and against entropy."""
 
-import warnings
-
 import numpy as np
 
 from scaleinv.maths.arrays import Array, octave_of
@@ -44,9 +42,12 @@ def _transform(window: Array, wavelet: Family | str) -> Levels:
         return {side: level * side for side, level in analyse(window, wavelet.patterns(window.dtype)).items()}
     import pywt
 
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the coarsest levels wrap round
-        _, *details = pywt.wavedec2(window, wavelet, "periodization", octave_of(len(window)))
-    return {len(window) >> j: np.array(bands) for j, bands in enumerate(details)}
+    # A level at a time, since `wavedec2` would warn that the coarsest ones wrap round.
+    smooth, levels = window, {}
+    for octave in range(1, octave_of(len(window)) + 1):
+        smooth, bands = pywt.dwt2(smooth, wavelet, "periodization")
+        levels[2**octave] = np.array(bands)
+    return dict(reversed(levels.items()))
 
 
 def _bits(versions: Array) -> Array:

@@ -1,7 +1,7 @@
 """Rebuilding an image from its coarsest levels (Eq. 5–7, Fig. 5)."""
 
-import warnings
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -96,9 +96,11 @@ def rebuild_with_filters(image: Array, name: str, size: int, finest: int, bands:
     """The same for an orthogonal filter wavelet; `bands` keeps horizontal, vertical and diagonal details."""
     import pywt
 
-    depth = size.bit_length() - 1
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # every level touches a border
-        smooth, *levels = pywt.wavedec2(image, name, level=depth)
+    # A level at a time, since `wavedec2` would warn that every one touches a border.
+    smooth, levels = image, list[Any]()
+    for _ in range(size.bit_length() - 1):
+        smooth, details = pywt.dwt2(smooth, name)
+        levels.insert(0, details)
     kept = [
         tuple(band * (keep and size >> j >= finest) for band, keep in zip(level, bands, strict=True))
         for j, level in enumerate(levels)
