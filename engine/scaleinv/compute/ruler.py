@@ -19,9 +19,11 @@ def scale_unit(study: Study) -> tuple[float, str]:
 
 
 def pixel_sides(study: Study) -> tuple[float, float, str]:
-    """The width and height of a stored pixel, and their unit; in pixels, unless all the images agree."""
-    (side, unit), sizes = scale_unit(study), {one.image.pixel for one in study.samples if not one.image.problem}
-    if unit == "pixels" or (len(sizes) > 1 and not study.settings.pixel_size):
-        return 1.0, 1.0, "pixels"
-    pixel = sizes.pop() if len(sizes) == 1 else None
-    return (side * pixel.width / pixel.side, side * pixel.height / pixel.side, unit) if pixel else (side, side, unit)
+    """The width and height of a stored pixel, and their unit. Unless the images agree, the longer side is 1 pixel."""
+    images = [one.image for one in study.samples if not one.image.problem]
+    side, unit = scale_unit(study)
+    if len({image.pixel for image in images}) > 1 and not study.settings.pixel_size:
+        side, unit = 1.0, "pixels"
+    aspects = {image.pixel_aspect for image in images}
+    aspect = aspects.pop() if len(aspects) == 1 else 1.0
+    return side * min(aspect, 1), side / max(aspect, 1), unit

@@ -25,6 +25,7 @@ class Batch:
     preparation: Preparation
     subjects: Subjects = field(default_factory=Subjects)
     apart: bool = False  # whether the pages and regions of a file are independent
+    films: bool = False  # whether numbered files are the frames of films
     also: tuple[Task, ...] = field(default=(), compare=False)  # done from the same reading, and kept for later
 
     @property
@@ -90,7 +91,9 @@ class Study:
     @property
     def batch(self) -> Batch:
         assert isinstance(self.entries, Entries)
-        return Batch(self.samples, self.preparation, self.entries.subjects, self.settings.independent)
+        return Batch(
+            self.samples, self.preparation, self.entries.subjects, self.settings.independent, self.settings.film
+        )
 
     @cached_property
     def windowed(self) -> Batch:

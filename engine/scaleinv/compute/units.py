@@ -13,13 +13,25 @@ Unit = tuple[str, str]  # what kind of thing it is, and which
 
 
 def unit_of(batch: Batch, sample: Sample) -> Unit:
-    """Its subject, or else its file."""
+    """Its subject, or else its recording."""
     if subject := batch.subjects.get(sample):
         return "subject", subject
+    return ("sample", sample.identity) if batch.apart else recording_of(batch, sample)
+
+
+def recording_of(batch: Batch, sample: Sample) -> Unit:
+    """Its DICOM series or its film, or else its file. All of one recording went through the same instrument."""
     image = sample.image
-    if batch.apart:
-        return "sample", sample.identity
-    return ("image", f"{image.kind} {image.path}") if image.made_from else ("file", image.path)
+    if image.made_from:
+        return "image", f"{image.kind} {image.path}"
+    member = batch.samples.member(image, batch.films)
+    return (member.kind, member.recording) if member else ("file", image.path)
+
+
+def places_of(batch: Batch, sample: Sample) -> dict[str, int]:
+    """Its page, frame and slice, whether they lie in one file or in several. A file's own come first."""
+    member = batch.samples.member(sample.image, batch.films)
+    return (member.places if member else {}) | sample.image.places
 
 
 def by_unit(

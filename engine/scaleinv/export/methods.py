@@ -115,6 +115,7 @@ def _exponents(study: Study) -> tuple[list[str], list[str]]:
 def _units(study: Study) -> str:
     kinds = {unit_of(study.batch, sample)[0] for sample in unit_numbers(study.batch)}
     words = {"subject": "a subject", "file": "a file with all its pages and regions"}
+    words |= {"series": "a DICOM series", "film": "a film of numbered files"}
     unit = " or ".join(sorted({words.get(kind, "one image or region") for kind in kinds}, reverse=True))
     copies = sum(sample != first for sample, first in originals(study.batch).items())
     return f"The independent unit was {unit}." + (f" Identical copies ({copies:,}) were left out." if copies else "")

@@ -52,6 +52,7 @@ class Header:
     channel: str = ""  # the name of what is measured, in a file whose images are different signals
     series: str = ""  # the same in all the files of one recording
     place: float | None = None  # by which the images of a series are ordered
+    instance: int = 0  # and by which those at one place are
     seconds: float | None = None  # since the first frame
 
 

@@ -15,7 +15,7 @@ from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 
 Stamp: TypeAlias = tuple[int, int]
-HEADER_FACTS = ("shape", "kind", "position", "pixel", "aspect", "channel", "series", "place", "seconds")
+HEADER_FACTS = ("shape", "kind", "position", "pixel", "aspect", "channel", "series", "place", "instance", "seconds")
 _next_opening = count().__next__
 
 
@@ -33,10 +33,11 @@ class Image:
     made_from: Recipe | ArrayImage | None = None  # for an image that has no file; `path` is then only a name
     position: Position = ()
     pixel: Pixel | None = None
-    aspect: float = 1.0  # these five are the header's
+    aspect: float = 1.0  # these six are the header's
     channel: str = ""
     series: str = ""
     place: float | None = None
+    instance: int = 0
     seconds: float | None = None
     # A file that is opened again is looked at again, since its stamp may not show a change.
     opening: int = field(default_factory=_next_opening, compare=False, repr=False)
@@ -49,6 +50,11 @@ class Image:
     def name(self) -> str:
         file_name = printable(self.path if self.made_from else Path(self.path).name)
         return f"{file_name} [{self.page_name}]" if self.page_name else file_name
+
+    @property
+    def pixel_aspect(self) -> float:
+        """A pixel's width over its height, whether or not its size is known."""
+        return self.pixel.width / self.pixel.height if self.pixel else self.aspect
 
     @property
     def is_export(self) -> bool:

@@ -12,6 +12,7 @@ from scaleinv import io
 from scaleinv.errors import ImageError
 from scaleinv.maths.images.synthetic import KINDS, Recipe
 from scaleinv.model.image import Image, open_file, printable
+from scaleinv.model.recordings import in_series_order
 from scaleinv.model.sample import Entry, Labels, Sample
 from scaleinv.model.settings import SIZES
 
@@ -41,6 +42,7 @@ def open_paths(
     for path in found:
         tick()
         files.append(open_file(path))
+    files = in_series_order(files)
     labelled = zip(files, _default_labels(files, tick), strict=True)
     return [Entry(Sample(image), labels) for images, labels in labelled for image in images]
 

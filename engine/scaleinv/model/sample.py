@@ -8,6 +8,7 @@ import numpy as np
 from scaleinv.maths.arrays import Array, floor_power_of_two
 from scaleinv.memory import key_of
 from scaleinv.model.image import Image
+from scaleinv.model.recordings import Member, film_members, series_members
 from scaleinv.model.region import Region
 from scaleinv.model.settings import SIZES
 
@@ -114,6 +115,18 @@ class Samples(tuple[Sample, ...]):
         if not (sides := [room for room in rooms if room >= SIZES[0]]):
             return SIZES[0] if self else LARGEST_DEFAULT_SIZE
         return min(floor_power_of_two(np.quantile(sides, 0.25, method="higher")), LARGEST_DEFAULT_SIZE)
+
+    @cached_property
+    def _in_series(self) -> dict[str, Member]:
+        return series_members(one.image for one in self)
+
+    @cached_property
+    def _in_films(self) -> dict[str, Member]:
+        return film_members(one.image for one in self)
+
+    def member(self, image: Image, films: bool) -> Member | None:
+        """Its part in a recording of several files: a series or, if `films`, a run of numbered files."""
+        return self._in_series.get(image.path) or (self._in_films.get(image.path) if films else None)
 
     def holding(self, side: int) -> "Samples":
         """Without those that can be read but are smaller than a square."""

@@ -104,7 +104,11 @@ class Settings(Options):
         choices={None: "Find the colour", "white": "White", "black": "Black"}, only_fits=True)
     independent: bool = option(
         False, "Independent pages", "Count each page and region as a unit of its own, as when one "
-        "file holds unrelated scenes. By default a subject is one unit, or else a file is.", tab="Advanced")
+        "file holds unrelated scenes. By default a subject is one unit, or else a file or DICOM series is.",
+        tab="Advanced")
+    film: bool = option(
+        False, "Numbered files are a film", "Take the files of a folder whose names differ only in a number as the "
+        "frames of one film. They count as one unit, and Series follows them.", tab="Advanced")
     keep_clutter: bool = option(
         False, "Keep clutter", "Restore the surrounds, data strips, scale bars, no-data values, scars and spikes "
         "that were found.")

@@ -7,6 +7,7 @@ import numpy as np
 
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch
+from scaleinv.compute.units import recording_of
 from scaleinv.estimators.scaling.choice import Estimator, Grid
 from scaleinv.estimators.scaling.shared_band import FEWEST_SCALES, LEEWAY, Band
 from scaleinv.maths.arrays import Array
@@ -131,11 +132,11 @@ def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | No
     fits = ImageFits(
         estimator, band, samples, measurements, counts, recorded, curves, lines, noise_shares, blur_terms, *nothing
     )
-    return _behind_instrument(fits, own_scales, np.isnan(blurs), usual) if np.isnan(blurs).any() else fits
+    return _behind_instrument(batch, fits, own_scales, np.isnan(blurs), usual) if np.isnan(blurs).any() else fits
 
 
-def _behind_instrument(fits: ImageFits, own_scales: Array, unknown: Array, usual: Array) -> ImageFits:
-    """½ ln⟨L²⟩ = a + H ln s + β/σ². Each image has its own a and H, and those of one file share β.
+def _behind_instrument(batch: Batch, fits: ImageFits, own_scales: Array, unknown: Array, usual: Array) -> ImageFits:
+    """½ ln⟨L²⟩ = a + H ln s + β/σ². Each image has its own a and H, and those of one recording share β.
 
     That β is the mean of their own, weighted by their precision. Every curve then loses its degree times β/σ².
     """
@@ -148,9 +149,10 @@ def _behind_instrument(fits: ImageFits, own_scales: Array, unknown: Array, usual
     def variances(covariances: Array) -> Array:
         return np.einsum("ij,ijk,ik->i", weights[:, places], covariances, weights[:, places])
 
-    files = _numbered([(one.image.path, one.image.pixel) for one in fits.samples])
+    recordings = _numbered([(recording_of(batch, one), one.image.pixel) for one in fits.samples])
     precisions = 1 / variances(grid.covariance(grid.scales[places], fits.counts[:, places]))
-    shared = (np.bincount(files, precisions * sizes) / np.bincount(files, precisions))[files] * unknown
+    means = np.bincount(recordings, precisions * sizes) / np.bincount(recordings, precisions)
+    shared = means[recordings] * unknown
     # The frames of a film may be nearly the same, so only a frame's other regions count towards the precision.
     pages = _numbered([(one.image.path, one.image.page) for one in fits.samples])
     parts = precisions / np.bincount(pages, precisions)[pages]

@@ -9,7 +9,8 @@ import numpy as np
 from scaleinv.compute.passes import each
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import remembered, tick
-from scaleinv.compute.study import Study
+from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.units import Unit, recording_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.choice import pyramid_estimator
 from scaleinv.estimators.scaling.fitting import fit
@@ -49,15 +50,15 @@ def rings_by_image(study: Study) -> Iterator[tuple[Sample, Rings]]:
 
 @remembered
 def lines_by_image(study: Study) -> dict[Sample, Line]:
-    """The regions and frames of one file share the instrument's term."""
-    settings, lines = study.settings, dict[Sample, Line]()
+    """The regions and frames of one recording share the instrument's term."""
+    settings, batch, lines = study.settings, study.batch, dict[Sample, Line]()
     bands = {one.sample: one.scales for one in fit(study, pyramid_estimator(settings)).images}
-    files: dict[tuple[str, str], dict[Sample, Points]] = defaultdict(dict)
+    recordings: dict[Unit, dict[Sample, Points]] = defaultdict(dict)
     for sample, rings in rings_by_image(study):
         widen = _known_blur(sample, settings) is None and not (settings.scales or settings.levels)
         if sample in bands and (points := points_of(rings, bands[sample], settings.sensor_noise or 0, widen)):
-            files[_file_of(sample)][sample] = points
-    for parts in files.values():
+            recordings[recording_of(batch, sample)][sample] = points
+    for parts in recordings.values():
         tick()
         blur = _known_blur(next(iter(parts)), settings)
         lines.update(zip(parts, fitted_lines(list(parts.values()), blur), strict=True))
@@ -69,11 +70,6 @@ def _known_blur(sample: Sample, settings: Settings) -> float | None:
     return 0.0 if sharp and settings.blur is None else settings.blur
 
 
-def _file_of(sample: Sample) -> tuple[str, str]:
-    """An image that has no file is known by its name and kind."""
-    return sample.image.path, sample.image.kind if sample.image.made_from else ""
-
-
 def mean_spectrum(study: Study) -> Spectrum:
     """The mean of ln S and of the images' exponents; or, if pooled, the mean of S and its own slope."""
     found, by_image = fit(study, pyramid_estimator(study.settings)), lines_by_image(study)
@@ -83,7 +79,7 @@ def mean_spectrum(study: Study) -> Spectrum:
         raise ScaleinvError(NO_SPECTRUM)
     lines, pooled = [by_image[sample] for sample in members], study.settings.average == "pooled"
     picks, units = unit_draws(np.array(list(members.values())), study.settings.seed)
-    exponent = _mean_exponent(by_image, members)
+    exponent = _mean_exponent(study.batch, by_image, members)
 
     log_f, recorded, corrected, errors, weights = _by_ring(lines)
     # Means are taken about the line, so that they do not jump where some images' rings end.
@@ -104,14 +100,14 @@ def mean_spectrum(study: Study) -> Spectrum:
     return Spectrum(np.exp(log_f), fitted, powers[0], powers[1], exponent, misfit, len(lines), units, scale_unit(study))
 
 
-def _mean_exponent(lines: dict[Sample, Line], members: dict[Sample, int]) -> Estimate:
+def _mean_exponent(batch: Batch, lines: dict[Sample, Line], members: dict[Sample, int]) -> Estimate:
     own = [Estimate(lines[sample].exponent, lines[sample].error, np.inf) for sample in members]
     mean = mean_over_units(own, np.array(list(members.values())))
-    files: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
+    recordings: dict[Unit, dict[int, float]] = defaultdict(dict)
     for sample, unit in members.items():
-        files[_file_of(sample)][unit] = lines[sample].shared_error
-    # Units within one file share the error of its instrument's term, which their scatter therefore does not show.
-    unseen = [sum(errors.values()) / mean.units for errors in files.values() if len(errors) > 1]
+        recordings[recording_of(batch, sample)][unit] = lines[sample].shared_error
+    # Units within one recording share the error of its instrument's term, which their scatter therefore does not show.
+    unseen = [sum(errors.values()) / mean.units for errors in recordings.values() if len(errors) > 1]
     return replace(mean, error=np.linalg.norm([mean.error, *unseen]))
 
 

@@ -1,28 +1,23 @@
-"""One measure against frame, slice or a label that is a number."""
+"""One measure against time, frame, slice or a label that is a number."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, compress, repeat
-from math import isfinite
 from typing import ClassVar
 
 import numpy as np
 
-from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.groups.measures import Measure
+from scaleinv.features.groups.series_axes import SeriesAxis, all_axes, axes
 from scaleinv.features.groups.table import ImageTable, columns, image_table
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, number, tick_text
 from scaleinv.figures.parts import counted
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.resampling import mean_of, unit_means
-from scaleinv.model.options import option, refuse_unknown, typed_number
-from scaleinv.model.sample import Entry
-
-STACK_AXES = ("frame", "slice")
+from scaleinv.model.options import option, refuse_unknown
+from scaleinv.model.sample import Labels
 
 
 @dataclass(frozen=True)
@@ -34,50 +29,21 @@ class Series(Measure):
     against: str | None = option(
         None,
         "Against",
-        "A stack's frame, slice or page, or a label that is a number.",
+        "A stack's seconds, frame, slice or page, or a label that is a number.",
         suggestions=lambda study: {name: f"against {name}" if name else "Automatic" for name in (None, *axes(study))},
     )
 
 
-def axes(study: Study) -> list[str]:
-    """What varies as a number from sample to sample."""
-    return _axes(study.entries)
-
-
-@remembered
-def _axes(entries: Sequence[Entry]) -> list[str]:
-    values: dict[str, set[float]] = {}
-    for image_places, labels in {(tuple(one.image.places.items()), one.labels) for one in entries}:
-        for name, value in _numbers(dict(image_places), labels.as_dict()).items():
-            values.setdefault(name, set()).add(value)
-    varying = [name for name, found in values.items() if len(found) > 1]
-    if "page" in varying and set(varying) & set(STACK_AXES):
-        varying.remove("page")
-    last = ("page", "group", "subject", "region")
-    return sorted(varying, key=lambda name: (name not in STACK_AXES, name in last, name))
-
-
-def _numbers(places: dict[str, int], labels: dict[str, str]) -> dict[str, float]:
-    found = {}
-    for name, text in labels.items():
-        with suppress(ValueError):
-            if isfinite(value := typed_number(text)):
-                found[name] = value
-    return found | places
-
-
 def draw(study: Study, shown: Series) -> Figure:
-    if not (known := axes(study)):
-        raise ScaleinvError("a series needs a stack, or a label that is a number, such as a dose or a day")
-    against, column, table = shown.against or known[0], shown.column, image_table(study)
-    refuse_unknown("axis", [against], known)
+    axis, column, table = _chosen_axis(study, shown.against), shown.column, image_table(study)
     if not np.isfinite(table.values.get(column.key, np.nan)).any():
         raise ScaleinvError(f"no image has a value of {column.heading}; choose another measure")
-    x = np.array([_numbers(one.image.places, one.labels.as_dict()).get(against, np.nan) for one in table.entries])
+    x, against = axis.values, axis.name
+    parting = _parting(table, axis)
     lines: dict[tuple[str, ...], list[int]] = {}
     for row in np.flatnonzero(np.isfinite(x + table.values[column.key])).tolist():
         entry = table.entries[row]
-        others = (f"{axis} {place}" for axis, place in entry.image.position if axis != against)
+        others = (f"{name} {place}" for name, place in table.places[row].items() if name in parting)
         lines.setdefault((entry.labels.group if against != "group" else "", *others), []).append(row)
     if not lines:
         raise ScaleinvError(f"no image has both a value of {column.heading} and a {against}")
@@ -88,8 +54,36 @@ def draw(study: Study, shown: Series) -> Figure:
     ]
     units = counted(len({table.units[row] for rows in lines.values() for row in rows}), "independent unit")
     note = f"The mean of the units at each {against}, of {units} in all. Bands are 95%; a lone sample has its own."
-    plot = Plot("", Axis(against, ticks=_ticks(x)), Axis(column.heading), curves)
-    return Figure([plot], note, answer=_answer(curves, column.heading, against))
+    plot = Plot("", Axis(axis.label, ticks=_ticks(x)), Axis(column.heading), curves)
+    return Figure([plot], f"{note} {axis.note}".strip(), answer=_answer(curves, column.heading, axis))
+
+
+def _chosen_axis(study: Study, against: str | None) -> SeriesAxis:
+    found, known = all_axes(study), axes(study)
+    if against in found and against not in known and found[against].note:
+        raise ScaleinvError(f"there is no series in {against}. {found[against].note}")
+    if not known:
+        notes = "".join(f". In {name}: {axis.note}".rstrip(".") for name, axis in found.items() if _is_own(name, axis))
+        raise ScaleinvError(
+            "a series needs a stack, or a label that is a number, such as a dose or a day; for frames in separate "
+            f"files, tick Advanced → Numbered files are a film (--film){notes}"
+        )
+    refuse_unknown("axis", [against or known[0]], known)
+    return found[against or known[0]]
+
+
+def _parting(table: ImageTable, axis: SeriesAxis) -> set[str]:
+    """The axes of a stack whose places each have a line. One that would leave only lone points does not."""
+    along: dict[tuple[str, int], set[float]] = {}
+    for row in np.flatnonzero(np.isfinite(axis.values)):
+        for place in table.places[row].items():
+            along.setdefault(place, set()).add(axis.values[row])
+    return {name for (name, _), values in along.items() if len(values) > 1} - {"page", axis.follows}
+
+
+def _is_own(name: str, axis: SeriesAxis) -> bool:
+    """Whether it is a column of the user's, with a reason why it could not be used."""
+    return bool(axis.note) and name not in Labels().as_dict()
 
 
 def _curve(table: ImageTable, key: str, x: Array, rows: Array, label: str, series: int) -> Curve:
@@ -108,10 +102,11 @@ def _ticks(x: Array) -> list[float] | None:
     return places.tolist() if len(places) <= 6 and np.diff(places).min() > np.ptp(places) / 12 else None
 
 
-def _answer(curves: list[Curve], heading: str, against: str) -> str:
+def _answer(curves: list[Curve], heading: str, axis: SeriesAxis) -> str:
     if len(curves) > 1:
-        return f"{heading} at each {against}, in {len(curves):,} separate lines."
-    first, last = (f"{number(curves[0].y[at])} at {against} {tick_text(curves[0].x[at])}" for at in (0, -1))
+        return f"{heading} at each {axis.name}, in {len(curves):,} separate lines."
+    ends = [(number(curves[0].y[at]), tick_text(curves[0].x[at])) for at in (0, -1)]
+    first, last = (f"{value} at {axis.name} {place} {axis.unit}".strip() for value, place in ends)
     return f"{heading} goes from {first} to {last}."
 
 

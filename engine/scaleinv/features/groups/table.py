@@ -9,7 +9,7 @@ from scaleinv import features
 from scaleinv.compute.passes import skipped
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
-from scaleinv.compute.units import Unit, originals, unit_of
+from scaleinv.compute.units import Unit, originals, places_of, unit_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.boxes import require_exponents
 from scaleinv.features.contract import Column
@@ -28,6 +28,7 @@ class ImageTable:
     reasons: list[str]  # for any NaN
     units: Array  # numbered from 0; −1 for a sample that cannot be used
     copied: list[str]  # the name of an earlier sample with the same pixels
+    places: list[dict[str, int]]  # in a stack, a series or a film
 
     @property
     def groups(self) -> Array:
@@ -48,12 +49,12 @@ class ImageTable:
 
     def rows(self) -> list[dict[str, Any]]:
         """All with the same keys. A column of the user's that has the name of one of ours is headed label_…."""
-        stacks = [name for name in PLACES if any(name in entry.image.places for entry in self.entries)]
+        stacks = [name for name in PLACES if any(name in places for places in self.places)]
         values, own, outliers = np.column_stack(list(self.values.values())).tolist(), self.own_columns, self.outliers
         rows, sized = [], any(entry.image.pixel for entry in self.entries)
         for place, entry in enumerate(self.entries):
             image, labels, unit = entry.image, entry.labels.as_dict(), int(self.units[place])
-            first = {"path": image.path, **{name: image.places.get(name) for name in stacks}}
+            first = {"path": image.path, **{name: self.places[place].get(name) for name in stacks}}
             first |= {name: labels[name] for name in ("region", "group", "subject")}
             last = {
                 **dict(zip(self.values, values[place], strict=True)),
@@ -89,7 +90,9 @@ def image_table(study: Study) -> ImageTable:
         for place in np.flatnonzero(~np.isfinite(list(new.values())).all(axis=0)):
             reasons[place] = reasons[place] or rows[place].get("reason", "")
         values |= new
-    return ImageTable(entries, [column for part in parts for column in part.columns], values, reasons, *_units(study))
+    measured, batch = [column for part in parts for column in part.columns], study.batch
+    places = [places_of(batch, entry.sample) for entry in entries]
+    return ImageTable(entries, measured, values, reasons, *_units(study), places)
 
 
 def _units(study: Study) -> tuple[Array, list[str]]:

@@ -5,46 +5,56 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pydicom
-from pydicom import pixels, uid
+from pydicom import pixels
 
-from scaleinv.errors import ImageError
-from scaleinv.io.formats.dicom_jpeg import add_decoders
+from scaleinv.io.formats import dicom_geometry as geometry
+from scaleinv.io.formats.dicom_frames import frame_count, parsed, read_fields
 from scaleinv.io.quiet import mute_while_reading
-from scaleinv.io.raster import Colour, Header, Pixel, Raster, checked_shape, describe, interleaved, pick, pixel_of
+from scaleinv.io.raster import Colour, Header, Palette, Raster, checked_shape, describe, interleaved, pick
+from scaleinv.memory import key_of
+
+CONTENTS = {"MONOCHROME1": "grey", "MONOCHROME2": "grey", "PALETTE COLOR": "palette"}
 
 mute_while_reading(logging.getLogger("pydicom"))
-add_decoders()
 
 
 def probe(path: Path) -> list[Header]:
-    data = _fields(path)
-    count, shape = _frame_count(data), checked_shape(data.Rows, data.Columns)
+    with path.open("rb") as file:
+        data = read_fields(file)
+    count, shape = frame_count(data), checked_shape(data.Rows, data.Columns)
     number = "f" if "BitsStored" not in data else "i" if data.PixelRepresentation else "u"
     stored = np.dtype(f"{number}{max(data.BitsAllocated // 8, 1)}")
-    grey = data.PhotometricInterpretation.startswith("MONOCHROME")
-    kind = describe("DICOM", stored, "grey" if grey else "RGB", data.get("BitsStored"))
-    axis = "slice" if _group(data, 0, "PlanePositionSequence") is not data else "frame"
+    content = CONTENTS.get(data.PhotometricInterpretation, "RGB")
+    kind = describe("DICOM", stored, content, data.get("BitsStored"))
+    axis = "slice" if geometry.frame_fields(data, 0, "PlanePositionSequence") is not data else "frame"
+    # A digest, since the identifier itself can be traced to the patient.
+    series = key_of(str(data.SeriesInstanceUID)) if data.get("SeriesInstanceUID") else ""
+    aspect, place, instance = geometry.pixel_aspect(data), geometry.slice_place(data), geometry.instance_number(data)
+    seconds = geometry.frame_seconds(data, count)
     return [
         Header(
             shape,
             kind,
             "float64" if _is_rescaled(data, frame) else stored.name,
             position=((axis, frame),) if count > 1 else (),
-            pixel=_pixel(data, frame),
+            pixel=geometry.pixel_size(data, frame),
+            aspect=aspect,
+            series=series,
+            place=place,
+            instance=instance,
+            seconds=seconds[frame] if seconds else None,
         )
         for frame in range(count)
     ]
 
 
 def read(path: Path, page: int) -> Raster:
-    data = _fields(path)
-    frame = pick(range(_frame_count(data)), page)
-    # Given a path, pydicom decodes one frame without loading the rest, unless the whole file is deflated.
-    deflated = data.file_meta.TransferSyntaxUID == uid.DeflatedExplicitVRLittleEndian
-    stored = pixels.pixel_array(pydicom.dcmread(path) if deflated else path, index=frame)
+    file = parsed(path)
+    data = file.data
+    frame = pick(range(frame_count(data)), page)
+    stored = file.stored(frame)
     if data.PhotometricInterpretation == "PALETTE COLOR":
-        return interleaved(pixels.apply_color_lut(stored, data)[..., :3], Colour.RGB)
+        return _through_palette(stored, data)
     bits = data.get("BitsStored")
     white = 2**bits - 1 if stored.dtype.kind == "u" else None
     if stored.ndim == 3:
@@ -56,36 +66,16 @@ def read(path: Path, page: int) -> Raster:
     return Raster([values], alpha=_unpadded(stored, data), white=None if _is_rescaled(data, frame) else white)
 
 
-def _fields(path: Path) -> Any:
-    data = pydicom.dcmread(path, stop_before_pixels=True)
-    if "Rows" not in data:
-        raise ImageError("the DICOM file holds no image, or is truncated")
-    checked_shape(data.Rows, data.Columns)
-    syntax = data.file_meta.TransferSyntaxUID
-    jpegs = (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes, *uid.JPEG2000TransferSyntaxes[:2])
-    if syntax not in (*uid.UncompressedTransferSyntaxes, uid.RLELossless, *jpegs):
-        raise ImageError("this DICOM compression is not read; save the file uncompressed")
-    return data
-
-
-def _frame_count(data: Any) -> int:
-    count = int(data.get("NumberOfFrames") or 1)
-    if count > 1_000_000:
-        raise ValueError("an impossible number of frames")
-    return count
-
-
-def _group(data: Any, frame: int, name: str) -> Any:
-    """Where an enhanced file keeps a frame's fields; a classic one has them at the top."""
-    own = data.get("PerFrameFunctionalGroupsSequence")
-    for groups in [*([own[frame]] if own else []), *(data.get("SharedFunctionalGroupsSequence") or [])]:
-        if groups.get(name):
-            return groups.get(name)[0]
-    return data
+def _through_palette(stored: np.ndarray, data: Any) -> Raster:
+    lowest = -(2 ** (data.BitsStored - 1)) if stored.dtype.kind == "i" else 0
+    every_value = np.arange(lowest, lowest + 2**data.BitsStored).astype(stored.dtype)
+    colours = pixels.apply_color_lut(every_value, data)[:, :3]
+    indices = (stored.astype(np.int32) - lowest).astype(np.uint16)
+    return Raster([row[indices] for row in colours.T], Colour.RGB, palette=Palette(indices, colours))
 
 
 def _scaling(data: Any, frame: int) -> tuple[float, float]:
-    fields = _group(data, frame, "PixelValueTransformationSequence")
+    fields = geometry.frame_fields(data, frame, "PixelValueTransformationSequence")
     slope = fields.get("RescaleSlope") or data.get("DoseGridScaling") or 1
     return float(slope), float(fields.get("RescaleIntercept") or 0)
 
@@ -109,11 +99,3 @@ def _unpadded(stored: np.ndarray, data: Any) -> np.ndarray | None:
             limits = np.array([end for end in ends if end is not None]).astype(stored.dtype)
             return ~((stored >= limits.min()) & (stored <= limits.max()))
     return None
-
-
-def _pixel(data: Any, frame: int) -> Pixel | None:
-    spacing = _group(data, frame, "PixelMeasuresSequence").get("PixelSpacing") or data.get("ImagerPixelSpacing")
-    if np.shape(spacing) != (2,) or not all(spacing):
-        return None
-    down, across = spacing
-    return pixel_of(1e-3 * across, 1e-3 * down)

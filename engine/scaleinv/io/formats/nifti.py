@@ -16,6 +16,7 @@ from scaleinv.io.raster import TRUNCATED, Header, Raster, describe, pixel_of
 
 AXIS_NAMES = ("slice", "frame", "component", "axis 6", "axis 7")
 UNITS = {1: 1.0, 2: 1e-3, 3: 1e-6}  # by the low three bits of xyzt_units
+SECONDS = {8: 1.0, 16: 1e-3, 24: 1e-6}  # by the next three
 
 mute_while_reading(logging.getLogger("nibabel.global"))
 
@@ -24,15 +25,20 @@ def probe(path: Path) -> list[Header]:
     with unzipped(path) as file:
         volume = _volume(file)
     array, (across, up, *others) = _layout(volume)
-    unit, sizes = UNITS.get(int(volume.header["xyzt_units"]) & 7, 0), volume.header.get_zooms()
-    pixel = pixel_of(unit * float(sizes[across]), unit * float(sizes[up]))
+    units, sizes = int(volume.header["xyzt_units"]), [float(size) for size in volume.header.get_zooms()]
+    unit, shape = UNITS.get(units & 7, 0), pixel_of(sizes[across], sizes[up])
+    pixel, aspect = pixel_of(unit * sizes[across], unit * sizes[up]), shape.width / shape.height if shape else 1.0
+    interval = SECONDS.get(units & 56, 0) * sizes[3] if sizes[3:] else 0
     scaled = (volume.dataobj.slope, volume.dataobj.inter) != (1, 0)
     kind, dtype = describe("NIfTI", array.dtype, "grey"), "float64" if scaled else array.dtype.name
     named = [(at, AXIS_NAMES[len(others) - 1 - at]) for at, length in enumerate(array.stack) if length > 1]
-    return [
-        Header(array.shape, kind, dtype, position=tuple((name, index[at]) for at, name in named), pixel=pixel)
-        for index in np.ndindex(array.stack)
-    ]
+    headers = []
+    for index in np.ndindex(array.stack):
+        places = {name: index[at] for at, name in named}
+        seconds = interval * places["frame"] if "frame" in places and 0 < interval < math.inf else None
+        position = tuple(places.items())
+        headers.append(Header(array.shape, kind, dtype, position=position, pixel=pixel, aspect=aspect, seconds=seconds))
+    return headers
 
 
 def read(path: Path, page: int) -> Raster:

@@ -1,13 +1,13 @@
 """Remembers work on a whole file, so that reading a stack page by page is not quadratic."""
 
-import gzip
 import io
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
+from scaleinv.io.formats.gzipped import Unpacked, index_of
 from scaleinv.memory import MEMORY
 
 
@@ -24,13 +24,7 @@ def load_stack(path: Path, name: str, load: Callable[[Path, str], np.ndarray]) -
 
 
 def unzipped(path: Path) -> BinaryIO:
-    """The file, or what it unpacks to if it ends in .gz. Unpacking it whole also verifies its checksum."""
+    """The file, or what it unpacks to if it ends in .gz."""
     if path.suffix.lower() != ".gz":
         return path.open("rb")
-    content: Any = load_stack(path, "", _gunzip).base
-    return io.BytesIO(content)
-
-
-def _gunzip(path: Path, _: str) -> np.ndarray:
-    with gzip.open(path) as file:
-        return np.frombuffer(file.read(), np.uint8)
+    return io.BufferedReader(Unpacked(MEMORY.remember(file_version(path, index_of), lambda: index_of(path))))
