@@ -17,7 +17,7 @@ def read_labels(path: str, page: int) -> tuple[np.ndarray, bool]:
     raster = read_raster(path, page)
     first, *others = raster.channels
     coloured = False
-    if raster.palette and _first_is_ground(raster.palette):
+    if raster.palette and (is_inverting(raster.palette) or _first_is_ground(raster.palette)):
         labels = raster.palette.indices
     elif all(np.array_equal(first, other) for other in others):
         labels = _whole(first if raster.missing is None else np.where(first == raster.missing, 0, first))
@@ -32,6 +32,12 @@ def read_labels(path: str, page: int) -> tuple[np.ndarray, bool]:
     if raster.alpha is not None:
         labels = np.where(raster.alpha > 0, labels, 0)
     return np.array(labels, labels.dtype.newbyteorder("="), order="C"), coloured
+
+
+def is_inverting(palette: Palette) -> bool:
+    """ImageJ shows a mask through such a table: what it marks is stored as 255, and looks black."""
+    count = len(palette.colours)
+    return count >= 256 and bool((palette.colours == np.arange(count)[::-1, None]).all())
 
 
 def _first_is_ground(palette: Palette) -> bool:

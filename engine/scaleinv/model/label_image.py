@@ -6,7 +6,8 @@ import numpy as np
 
 from scaleinv import io
 from scaleinv.errors import ImageError
-from scaleinv.io.labels import read_labels
+from scaleinv.io.labels import is_inverting, read_labels
+from scaleinv.io.reading import read_raster
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.scene.regions import Box
 from scaleinv.memory import MEMORY
@@ -36,7 +37,10 @@ def label_image(path: str, page: int = 0) -> LabelImage:
 
 
 def mask_pixels(path: str) -> Array:
-    """White is analysed, and so is every label of a label image; black and transparent are not."""
+    """White is analysed, and so is every label of a label image; black and transparent are not.
+
+    Under an inverting table, what is stored counts, and not how it looks.
+    """
     return MEMORY.remember((mask_pixels, path, io.stamp(path)), lambda: _read_mask(path))
 
 
@@ -48,9 +52,11 @@ def _read_mask(path: str) -> Array:
             return labels.values > 0
     except ImageError:
         pass
-    values = np.nan_to_num(io.read_samples(path, 0))
+    palette = read_raster(path, 0).palette
+    stored = palette.indices if palette and is_inverting(palette) else None
+    values = np.nan_to_num(io.read_samples(path, 0)) if stored is None else stored
     if values.max() <= 0:
-        raise ImageError("it is all black, so it leaves nothing to analyse")
+        raise ImageError(f"it is all {'black' if stored is None else 0}, so it leaves nothing to analyse")
     # Halfway, so that a mask saved as JPEG or with soft edges still means what it shows.
     return values > values.max() / 2
 

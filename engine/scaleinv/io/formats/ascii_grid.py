@@ -11,11 +11,14 @@ import numpy as np
 from rasterio.crs import CRS
 
 from scaleinv.errors import ImageError
-from scaleinv.io.formats.gdal import band_values, map_pixel, open_map
+from scaleinv.io.formats.aux_xml import no_data_beside
+from scaleinv.io.formats.gdal import band_values, open_map
+from scaleinv.io.formats.ground import map_aspect, map_pixel
 from scaleinv.io.raster import Header, Pixel, Raster, checked_shape, pick, pixel_of
 
 MAX_BYTES = 1 << 30
 HEADER = re.compile(rb"(\s*(?!nan|inf)[a-z_]+[ \t:][^\r\n]*)+", re.I)
+SEXAGESIMAL = re.compile(rb"\d(:\d|[nsew]\s)", re.I)  # GDAL drops the minutes and the hemisphere.
 LARGEST_CELL_IN_DEGREES = 0.01
 
 
@@ -23,12 +26,13 @@ def probe(path: Path) -> list[Header]:
     with _open(path) as (grid, header):
         kind = "GRASS grid" if b":" in header else "Esri grid"
         pixel, note = _pixel(grid, header, path)
-        return [Header(grid.shape, kind + note, "float64", pixel=pixel)]
+        aspect = 1.0 if pixel or SEXAGESIMAL.search(header) else map_aspect(grid)
+        return [Header(grid.shape, kind + note, "float64", pixel=pixel, aspect=aspect)]
 
 
 def read(path: Path, page: int) -> Raster:
     with _open(pick([path], page)) as (grid, _):
-        return Raster([band_values(grid, 1)])
+        return Raster([band_values(grid, 1, no_data_beside(path).get(1))])
 
 
 @contextmanager
@@ -60,7 +64,7 @@ def _check_cells(body: bytes, expected: int) -> None:
 def _pixel(grid: Any, header: bytes, path: Path) -> tuple[Pixel | None, str]:
     """The header names no unit, so without a .prj file the coordinates decide, and a note says so."""
     projection = path.with_suffix(".prj")
-    if re.search(rb"(?i)\d(:\d|[nsew]\s)", header):  # GDAL drops the minutes and the hemisphere.
+    if SEXAGESIMAL.search(header):
         return None, ""
     if projection.is_file():
         with suppress(OSError, ValueError):

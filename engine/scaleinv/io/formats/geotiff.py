@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from tifffile import TiffFile, TiffPage
 
+from scaleinv.io.formats.aux_xml import no_data_beside
 from scaleinv.io.raster import Pixel
 
 # Cell size, tie points, transformation, coordinate system, and GDAL's metadata and no-data value.
@@ -23,17 +24,22 @@ def map_planes(path: Path, page: TiffPage, *, measured: bool) -> tuple[list[np.n
     """The bands, and where they hold data. `measured` bands are not colours, and each has its own gaps as NaN."""
     from scaleinv.io.formats.gdal import band_values
 
+    no_data = no_data_beside(path)
     with _open(path, page) as dataset:
         if measured:
-            return [band_values(dataset, band) for band in dataset.indexes], None
-        return list(dataset.read()), dataset.dataset_mask() > 0
+            return [band_values(dataset, band, no_data.get(band)) for band in dataset.indexes], None
+        bands, valid = list(dataset.read()), dataset.dataset_mask() > 0
+    if no_data:
+        valid &= np.any([bands[band - 1] != value for band, value in no_data.items() if band <= len(bands)], axis=0)
+    return bands, valid
 
 
-def geotiff_pixel(path: Path, page: TiffPage) -> Pixel | None:
-    from scaleinv.io.formats.gdal import map_pixel
+def geotiff_cell(path: Path, page: TiffPage) -> tuple[Pixel | None, float]:
+    """Its size, and its width over its height on the map."""
+    from scaleinv.io.formats.ground import map_aspect, map_pixel
 
     with _open(path, page) as dataset:
-        return map_pixel(dataset, dataset.crs)
+        return map_pixel(dataset, dataset.crs), map_aspect(dataset)
 
 
 def _second(tiff: TiffFile) -> list[Any]:

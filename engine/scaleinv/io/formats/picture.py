@@ -9,7 +9,7 @@ import numpy as np
 from PIL import ExifTags, Image, PngImagePlugin
 
 from scaleinv.errors import ImageError
-from scaleinv.io.orientation import upright, upright_shape
+from scaleinv.io.orientation import TRANSPOSED, upright, upright_shape
 from scaleinv.io.raster import (
     MAX_PIXELS,
     Colour,
@@ -46,7 +46,7 @@ def probe(path: Path) -> list[Header]:
             bits, content = (1 if image.mode == "1" else 8), _content(image)
         dtype = np.dtype(np.uint16 if bits == 16 else np.uint8)
         kind = describe(FORMAT_NAMES[str(image.format)], dtype, content, bits)
-        return [Header(shape, kind, dtype.name)] * len(_frames(image))
+        return [Header(shape, kind, dtype.name, aspect=_aspect(image))] * len(_frames(image))
 
 
 def read(path: Path, page: int) -> Raster:
@@ -90,6 +90,14 @@ def _orientation(image: Image.Image) -> int:
         return Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1)
     except Exception:  # Bad EXIF leaves the pixels whole, and viewers show them as stored.
         return 1
+
+
+def _aspect(image: Image.Image) -> float:
+    """A print resolution is no pixel size, but unequal ones give the pixels' shape."""
+    across, down = image.info.get("jfif_density") or image.info.get("aspect") or image.info.get("dpi") or (1, 1)
+    if not (across > 0 and down > 0):
+        return 1.0
+    return float(across / down if _orientation(image) in TRANSPOSED else down / across)
 
 
 def _colour(image: Image.Image) -> Colour:

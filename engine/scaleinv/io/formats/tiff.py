@@ -12,10 +12,13 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
 from scaleinv.errors import ImageError
 from scaleinv.io.formats import surface
-from scaleinv.io.formats.geotiff import geotiff_pixel, is_map, map_planes
+from scaleinv.io.formats.aux_xml import no_data_beside
+from scaleinv.io.formats.geotiff import geotiff_cell, is_map, map_planes
 from scaleinv.io.formats.stacks import file_version
-from scaleinv.io.formats.tiff_layout import Plane, TiffImage, find_layout, open_tiff
-from scaleinv.io.formats.tiff_pixel import imagej_pixel, ome_pixels
+from scaleinv.io.formats.tiff_layout import Plane, TiffImage, find_layout, ome_images, open_tiff
+from scaleinv.io.formats.tiff_pixel import imagej_pixel, ome_aspect, ome_pixel, resolution_aspect
+from scaleinv.io.formats.tiff_sem import scanned_rows, sem_pixel
+from scaleinv.io.formats.tiff_time import frame_seconds
 from scaleinv.io.orientation import TRANSPOSED, upright, upright_shape
 from scaleinv.io.raster import (
     Colour,
@@ -34,6 +37,7 @@ from scaleinv.io.raster import (
 PHOTOMETRIC_TAG, ORIENTATION_TAG, NO_DATA_TAG = 262, 274, 42113
 PARK_TAG = 50432  # The picture in such a file is only a preview of its heights.
 JPEG_COMPRESSIONS = (6, 7)
+SIGNED = (-32768.0, 1.0)  # the calibration by which ImageJ keeps signed 16 bits as unsigned
 READ_BUFFER_BYTES = 4 << 20
 ALPHA_SAMPLES = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 TIFF_COLOURS: dict[int, Colour] = {
@@ -65,15 +69,20 @@ def probe(path: Path) -> list[Header]:
         def header(directory: int, plane_count: int, series: int) -> Header:
             page = _page(tiff, Plane(directory))
             plain = _header(page, plane_count)
-            pixel = ome[series] if ome else imagej or (geotiff_pixel(path, page) if is_map(tiff, page) else None)
-            if pixel and _orientation(page) in TRANSPOSED:
-                pixel = Pixel(pixel.height, pixel.width)
-            return replace(plain, pixel=pixel)
+            pixel, aspect = imagej or sem_pixel(page), resolution_aspect(page)
+            if ome:
+                pixel, aspect = ome_pixel(ome[series]), ome_aspect(ome[series])
+            elif not pixel and is_map(tiff, page):
+                pixel, cell_aspect = geotiff_cell(path, page)
+                aspect = aspect if cell_aspect == 1 else cell_aspect
+            if _orientation(page) in TRANSPOSED:
+                pixel, aspect = pixel and Pixel(pixel.height, pixel.width), 1 / aspect
+            return replace(plain, pixel=pixel, aspect=1.0 if pixel else aspect)
 
-        ome, imagej = ome_pixels(tiff), imagej_pixel(tiff)
+        ome, imagej, images = ome_images(tiff), imagej_pixel(tiff), find_layout(tiff)
         return [
-            replace(header(image.planes[0].directory, len(image.planes), image.series), position=image.position)
-            for image in find_layout(tiff)
+            replace(header(one.planes[0].directory, len(one.planes), one.series), position=one.position, seconds=time)
+            for one, time in zip(images, frame_seconds(tiff, images), strict=True)
         ]
 
 
@@ -92,24 +101,33 @@ def read(path: Path, page: int) -> Raster:
             alpha, missing = None if valid is None else upright(valid, _orientation(first)), None
         else:
             planes = [plane for each in pages for plane in _decode(each, image.depth_index)]
-            alpha, missing = None, _missing(first)
+            alpha, missing = None, no_data_beside(path).get(1, _missing(first))
         if alpha_index is not None:
             opacity = planes.pop(alpha_index)
             alpha = opacity if alpha is None else opacity * alpha
+        if (rows := scanned_rows(first)) < first.imagelength:
+            scanned = np.ones((first.imagelength, first.imagewidth), bool)
+            scanned[rows:] = False
+            alpha = upright(scanned, _orientation(first)) * (True if alpha is None else alpha)
+        if line := _calibration(first):
+            alpha = _without(missing, planes[0], alpha)
+            return Raster([_calibrated(plane, line) for plane in planes], colour, alpha)
         if _has_palette(first, len(pages)):
-            if missing is not None:
-                alpha = planes[0] != missing
+            alpha = _without(missing, planes[0], alpha)
             table = _palette(first)
             indices = planes[0].astype(np.uint16, copy=False)
             return Raster([row[indices] for row in table], Colour.RGB, alpha, palette=Palette(indices, table.T))
         white = 2**first.bitspersample - 1 if planes[0].dtype.kind in "bu" else None
+        palette = None
         # tifffile reports min-is-white when the tag is absent too.
         if first.tags.valueof(PHOTOMETRIC_TAG) == PHOTOMETRIC.MINISWHITE:
-            if missing is not None:
-                alpha, missing = planes[0] != missing, None
+            alpha, missing = _without(missing, planes[0], alpha), None
+            if tiff.is_imagej and len(planes) == 1 and white in (255, 65535):  # how it saves an inverting table
+                greys = np.arange(white, -1, -1).astype(planes[0].dtype)
+                palette = Palette(planes[0].copy(), np.column_stack([greys] * 3))
             planes = [_inverted(plane, white) for plane in planes]
         premultiplied = EXTRASAMPLE.ASSOCALPHA in first.extrasamples
-        return Raster(planes, colour, alpha, premultiplied, white, missing)
+        return Raster(planes, colour, alpha, premultiplied, white, missing, palette)
 
 
 @cached(LRUCache(16), key=file_version, lock=threading.Lock())
@@ -141,9 +159,11 @@ def _header(page: TiffPage, plane_count: int) -> Header:
     colour, count, alpha_index = _samples(page)
     content = describe_channels(colour, count * plane_count, alpha_index is not None)
     dtype = page.dtype
-    if _has_palette(page, plane_count):
+    if line := _calibration(page):
+        dtype = np.dtype(np.int16 if line == SIGNED else np.float64)
+    elif _has_palette(page, plane_count):
         content, dtype = "palette", _palette(page).dtype
-    kind = describe("TIFF", page.dtype, content, page.bitspersample)
+    kind = describe("TIFF", dtype if line == SIGNED else page.dtype, content, page.bitspersample)
     return Header(shape, kind, dtype.name.replace("bool", "uint8"))
 
 
@@ -184,6 +204,24 @@ def _orientation(page: TiffPage) -> int:
 def _missing(page: TiffPage) -> float | None:
     value = page.tags.valueof(NO_DATA_TAG)
     return None if value is None else float(value.replace(",", "."))
+
+
+def _without(missing: float | None, plane: np.ndarray, alpha: np.ndarray | None) -> np.ndarray | None:
+    return alpha if missing is None else (plane != missing) * (True if alpha is None else alpha)
+
+
+def _calibration(page: TiffPage) -> tuple[float, float] | None:
+    """The offset and gain of 16-bit samples, where ImageJ has a straight line for them."""
+    fields = page.parent.imagej_metadata or {}
+    if fields.get("cf") != 0 or page.dtype != np.uint16 or page.samplesperpixel > 1:
+        return None
+    line = float(fields.get("c0", 0)), float(fields.get("c1", 1))
+    return None if line == (0, 1) else line
+
+
+def _calibrated(plane: np.ndarray, line: tuple[float, float]) -> np.ndarray:
+    offset, gain = line
+    return (plane.astype(np.int32) + int(offset)).astype(np.int16) if line == SIGNED else offset + gain * plane
 
 
 def _has_palette(page: TiffPage, plane_count: int) -> bool:

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
 import numpy as np
 from tifffile import TiffFile
@@ -13,6 +14,7 @@ from scaleinv.errors import ImageError
 from scaleinv.io.raster import TRUNCATED, Position
 
 PREVIEW_NAMES = ("thumbnail", "label", "macro", "overview")
+OME_STEPS = ("PhysicalSizeX", "PhysicalSizeY", "TimeIncrement")
 AXIS_NAMES = {"T": "frame", "Z": "slice"}
 
 
@@ -49,6 +51,19 @@ def find_layout(tiff: TiffFile) -> list[TiffImage]:
         number = next((at for at, one in enumerate(tiff.series) if one is series), 0)
         images += [image._replace(series=number) for image in _series_images(tiff, series)]
     return images
+
+
+def ome_images(tiff: TiffFile) -> list[ElementTree.Element]:
+    """The Pixels element of each series, or none if the series do not match the metadata."""
+    if not tiff.is_ome or any(series.kind != "ome" for series in tiff.series):
+        return []
+    images = ElementTree.fromstring(tiff.ome_metadata or "").findall("{*}Image/{*}Pixels")
+    if len(images) == len(tiff.series):
+        return images
+    # Images kept in other files have no series here, but what all agree on still holds.
+    steps = [{key: value for key, value in one.items() if key.startswith(OME_STEPS)} for one in images]
+    agreed = steps and all(one == steps[0] for one in steps)
+    return [ElementTree.Element("Pixels", steps[0])] * len(tiff.series) if agreed else []
 
 
 def _full_size_pages(tiff: TiffFile) -> list[Any]:
