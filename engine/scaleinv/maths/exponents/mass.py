@@ -37,6 +37,7 @@ class BoxSums:
     sums: Array  # [cell, side, μ^q or μ^q ln μ, order], each box counted once for all positions of the grid
     length: float  # of the object
     area: float  # of the scene
+    areas: Array  # by side, over which the boxes' centres lie: the scene, and wherever else a box holds mass
     kind: str  # what was counted: one of the two colours, or DENSITY
     fills: bool  # whether it is a texture that goes on past the frame
 
@@ -82,18 +83,31 @@ def box_sums(mass: Array, mask: Array | None, kind: str) -> BoxSums:
     covers = None if mask is None else _running_totals(np.pad(~mask[box], rim, constant_values=True), reach)
     cuts = rim + length * np.arange(1, CELLS) / CELLS
     sums = np.zeros((CELLS, len(sides), 2, len(orders)))
+    areas = np.zeros(len(sides))
+    scene = np.pad(np.ones(mass.shape, bool) if mask is None else ~mask, rim)
+    scene = scene[tuple(slice(start, end + 2 * rim) for start, end in spans)]
+    elsewhere = area - np.count_nonzero(scene)
+    least = 1e-13 * totals[-1, -1]  # Below this, a sum is only the rounding of the running totals.
     for place, side in enumerate(sides.tolist()):
         step = max(floor_power_of_two(side / POSITIONS), thinning)
         steps = step, step if even else 1
         masses = _in_boxes(totals, side, steps, reach)
+        in_scene = scene[step // 2 :: step, :: steps[1]]
         if covers is not None:
             shares = _in_boxes(covers, side, steps, reach) / side**2
             masses = np.where(shares > 0.5, masses / np.maximum(shares, 0.5), 0)
+            in_scene = shares > 0.5 if fills else in_scene
+        # Lacunarity's two means must be over the same boxes, or it can fall below 1.
+        each, holding = steps[0] * steps[1], masses > least
+        if fills:
+            areas[place] = elsewhere + each * np.count_nonzero(in_scene)
+        else:
+            beyond = each * np.count_nonzero(holding & ~in_scene)
+            areas[place] = max(area + beyond, each * np.count_nonzero(holding))
         strips = np.split(masses, np.rint(cuts / step).astype(int))
-        # Below this, a sum is only the rounding of the running totals.
-        sums[:, place] = [_powers(part, orders, 1e-13 * totals[-1, -1]) for part in strips]
-        sums[:, place] *= steps[0] * steps[1] / side**2
-    return BoxSums(sides, orders, sums, length, area, kind, fills)
+        sums[:, place] = [_powers(part, orders, least) for part in strips]
+        sums[:, place] *= each / side**2
+    return BoxSums(sides, orders, sums, length, area, areas, kind, fills)
 
 
 def fitted(boxes: BoxSums, chosen: tuple[float, float] | None) -> MassFit | None:
@@ -128,7 +142,7 @@ def fitted(boxes: BoxSums, chosen: tuple[float, float] | None) -> MassFit | None
     strays = np.sqrt(np.mean((curves[0] - model) ** 2, axis=-1))
     found = np.stack([slopes, np.sqrt(doubt**2 + (errors[1] * strays / SCATTER) ** 2 + LEAST_ERROR**2)], axis=1)
 
-    gaps = powers[..., orders == 2][..., 0] / total[..., 0] ** 2 * boxes.area / sides**2
+    gaps = powers[..., orders == 2][..., 0] / total[..., 0] ** 2 * boxes.areas / sides**2
     gaps[1:] *= total[1:, :, 0] / total[0, :, 0]  # a cell takes its share of the area with it
     drawn = np.full((len(orders), len(sides)), np.nan)
     drawn[:, used] = model[0]
@@ -136,7 +150,7 @@ def fitted(boxes: BoxSums, chosen: tuple[float, float] | None) -> MassFit | None
         found[0],
         found[1],
         found[2],
-        np.stack([gaps[0], jackknife_error(gaps[1:])]),
+        np.stack([np.maximum(gaps[0], 1), jackknife_error(gaps[1:])]),  # an even mass can round to just under 1
         counts[0].T,
         drawn,
         lines[0, 0, :, 1],

@@ -32,8 +32,10 @@ def mass_of(field: Field, how: Weighing) -> tuple[Array, Array | None, str] | st
         # The least value is known exactly, so that zeros stay zeros.
         return np.nan_to_num(light - np.nanmin(light) + field.lowest) / np.nanmax(light), mask, DENSITY
     few = scene.ravel()[:: scene.size // 100_000 | 1]
-    white = field.values > ((scene.min() + scene.max()) / 2 if two else np.quantile(few, how.threshold))
-    colour = how.foreground or ("white" if not two or white_is_foreground(white, mask) else "black")
+    cut = (scene.min() + scene.max()) / 2 if two else np.quantile(few, how.threshold)
+    # A saturated ground may hold the quantile, and is white all the same.
+    white = field.values >= cut if cut == scene.max() and how.threshold < 1 else field.values > cut
+    colour = how.foreground or ("white" if white_is_foreground(white, mask) else "black")
     held = (white if colour == "white" else ~white) & (True if mask is None else ~mask)
     return (held, mask, colour) if held.any() else f"nothing in it is {colour} at this threshold"
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.images.line_drawings import is_line_drawing
 
 # A drawing may have soft edges. So many pixels are near an end of the range, and so many of each end's exactly at it.
 AT_AN_END, NEAR_AN_END, NEAR = 0.3, 0.93, 0.12
@@ -24,7 +25,7 @@ def is_two_valued(values: Array, mask: Array | None = None) -> bool:
     # Spots on a black ground have many more middling pixels than bright ones.
     few_between = 1 - dark - bright <= 2 * min(dark, bright)
     exact = np.mean(few == low) >= AT_AN_END * dark and np.mean(few == high) >= AT_AN_END * bright
-    return bool(exact and dark + bright >= NEAR_AN_END and few_between)
+    return bool(exact and dark + bright >= NEAR_AN_END and few_between) or is_line_drawing(values, mask, step)
 
 
 def white_is_foreground(white: Array, mask: Array | None) -> bool:
@@ -34,4 +35,5 @@ def white_is_foreground(white: Array, mask: Array | None) -> bool:
     rim[width:-width, width:-width] = False
     if rim.any() and abs((share := white[rim].mean()) - 0.5) > PLAIN_RIM - 0.5:
         return bool(share < 0.5)
-    return bool(white[scene].mean() < 0.8)
+    # In whole per cent, so that a threshold of 20% treats every image alike.
+    return bool(round(100 * white[scene].mean()) <= 80)
