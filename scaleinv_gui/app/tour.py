@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from scaleinv import features
-from scaleinv.model.document import Document, setting
+from scaleinv.model.document import Document, moving
 from scaleinv_gui.app.bars import Strip
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import button, plain_label
@@ -28,6 +28,12 @@ class Step:
     def value(self, document: Document) -> Any:
         controls = document.controls_of(features.panel(self.panel).controls)
         return getattr(controls if hasattr(controls, self.control) else document.settings, self.control)
+
+    def put_back(self, document: Document, found: Document) -> Document:
+        """With all that this step sets or asks for as it was `found`."""
+        document = document.with_settings(**{name: getattr(found.settings, name) for name in self.first})
+        kind, change = features.panel(self.panel).controls, {self.control: self.value(found)}
+        return moving(kind, **change)(document) if hasattr(kind, self.control) else document.with_settings(**change)
 
 
 TOUR_STEPS = (
@@ -91,7 +97,7 @@ TOUR_STEPS = (
 
 
 class Tour(Strip):
-    """`find` brings a control into view and gives its widget."""
+    """`find` brings a control into view and gives its widget. A step's changes last only as long as it does."""
 
     ended = Signal()
 
@@ -99,6 +105,8 @@ class Tour(Strip):
         super().__init__()
         self._session, self._find, self.step, self._before = session, find, 0, None
         self.ring: QFrame | None = None
+        self._found: Document | None = None  # as it was before the present step, while there is one
+        self._history = session.history
         self.text = plain_label()
         self.back = button("Back", "The previous step", lambda: self.go_to(self.step - 1), "tour_back")
         self.next = button("Next", "The next step", lambda: self.go_to(self.step + 1), "tour_next")
@@ -108,9 +116,10 @@ class Tour(Strip):
         session.changed.connect(self._follow)
 
     def go_to(self, step: int) -> None:
+        self._found = self._without_step()
         self.step, now = step, TOUR_STEPS[step]
         self._point_at(None)
-        self._session.edit(setting(**now.first))
+        self._session.show(self._found.with_settings(**now.first))
         if now.beside:
             self._find(now.beside, "")
         self.text.setText(f"{step + 1} of {len(TOUR_STEPS)}. {now.why}  ▶ {now.action}")
@@ -122,10 +131,18 @@ class Tour(Strip):
 
     def leave(self) -> None:
         self._point_at(None)
+        self._session.show(self._without_step())
+        self._found = None
         self.hide()
         self.ended.emit()
 
+    def _without_step(self) -> Document:
+        document = self._session.document
+        return TOUR_STEPS[self.step].put_back(document, self._found) if self._found else document
+
     def _follow(self) -> None:
+        if self._history is not self._session.history:  # another set was opened, with settings of its own
+            self._history, self._found = self._session.history, self._found and self._session.document
         now = TOUR_STEPS[self.step]
         value = now.value(self._session.document)
         if self.ring and value != self._before and now.wanted in (None, value):

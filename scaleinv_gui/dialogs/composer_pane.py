@@ -157,7 +157,7 @@ class PaneForm(QWidget):
         for name, limits in self._limits.items():
             self._looks.setRowVisible(limits, (picture if name == "bar_limits" else plot) is not None)
         self._looks.setRowVisible(self._map, picture is not None)
-        self._curves = named_curves(plot) if isinstance(plot, Plot) else {}
+        self._curves = named_curves(plot, self._pane.source) if isinstance(plot, Plot) else {}
         for widget in (self._curve_row, self._legend):
             self._looks.setRowVisible(widget, bool(self._curves))
         if self._curves:
@@ -165,7 +165,7 @@ class PaneForm(QWidget):
 
     def _show_curve(self, name: str) -> None:
         self._curve, style, curve = name, self._pane.style_of(name), self._curves[name]
-        self._which.display([(one, one) for one in self._curves], name)
+        self._which.display([(key, one.label or key) for key, one in self._curves.items()], name)
         self._legend.display(curve.label if style.label is None else style.label)
         swatch = QPixmap(32, 32)
         swatch.fill(QColor(style.colour or curve.colour))

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QSpinBox, QStackedWidget, QVBoxLayout, QWidget
 
 from scaleinv.features.stimuli.making import Photograph, make
 from scaleinv.features.stimuli.measuring import matching, measured
-from scaleinv.features.stimuli.stimulus import FROM_A_PHOTOGRAPH, Stimulus
+from scaleinv.features.stimuli.stimulus import FROM_A_PHOTOGRAPH, MOST_SEEDS, Seeds, Stimulus
 from scaleinv.features.stimuli.view import ABOUT, stimulus_numbers, stimulus_picture
 from scaleinv.figures.description import Figure
 from scaleinv.maths.images.display import Shown
+from scaleinv.model.document import moving
 from scaleinv.model.opening import synthetic_entries
 from scaleinv.model.sample import Entry
 from scaleinv_gui.canvas.figure import FigureWidget
@@ -42,14 +43,15 @@ class Making(Workspace):
     def build(self) -> None:
         if self.centralWidget():
             return
-        self.form, self.picture, self.numbers = StimulusForm(), FigureWidget(), FigureWidget()
+        self.form, self.picture, self.numbers = StimulusForm(self._session), FigureWidget(), FigureWidget()
         self.heading, self.message, self.note = plain_label(), plain_label(), plain_label()
-        self.count = QSpinBox(minimum=1, maximum=1000, value=16, suffix=" seeds")
+        self.count = QSpinBox(minimum=1, maximum=MOST_SEEDS, suffix=" seeds")
+        self.count.setKeyboardTracking(False)
         self.match = push("Match the set", self._match, "Take H and c₂ from the ticked images")
         self.explore = push("Analyse unrounded", self._explore, UNROUNDED)
         self.save = push("Save a batch…", self._save, "Write PNG files over a grid of values and seeds, with a table")
         self._lay_out()
-        self.form.changed.connect(self._follow)
+        self.count.valueChanged.connect(self._change_count)
         self.picture.pointed.connect(self._session.said)
         self._session.changed.connect(self._follow)
         self._session.resumed.connect(self._follow)
@@ -97,9 +99,14 @@ class Making(Workspace):
         wanted = self.form.stimulus.kind in FROM_A_PHOTOGRAPH
         return Photograph(sample.image, settings.channel, settings.srgb) if sample and wanted else None
 
+    def _change_count(self, count: int) -> None:
+        self._session.edit(moving(Seeds, count=count))
+
     def _follow(self) -> None:
         stimulus, photograph, session = self.form.stimulus, self.photograph, self._session
         self.match.setEnabled(bool(session.study.samples))
+        with QSignalBlocker(self.count):
+            self.count.setValue(session.document.controls_of(Seeds).count)
         if not self.isVisible() or (stimulus, photograph) == self._asked:
             return
         self._asked, self.shown = (stimulus, photograph), None
@@ -160,6 +167,7 @@ class Making(Workspace):
         session.jobs.submit("stimulus match", Job(work, found, session.failed.emit))
 
     def _explore(self) -> None:
+        self.count.interpretText()
         stimulus = self.form.stimulus
         made = synthetic_entries(stimulus.recipe, self.count.value() if stimulus.is_random else 1)
         # Haar is chosen for a tree of blocks, and given up again with it.

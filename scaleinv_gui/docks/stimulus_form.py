@@ -1,16 +1,19 @@
 """The controls of a stimulus. Each kind shows only its own."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QHBoxLayout, QSlider, QSpinBox, QWidget
 
 from scaleinv.features.stimuli.stimulus import COMMON, FROM_A_PHOTOGRAPH, Stimulus, exponent_for, hurst_for
 from scaleinv.maths.images.synthetic import SIDES, Recipe
+from scaleinv.model.document import moving
 from scaleinv.model.options import options_of, value_type
 from scaleinv_gui.dialogs.fields import Choice
+from scaleinv_gui.state.session import Session
 
 # One notch of a slider, and where it ends if that is short of what can be typed.
 STEPS = {"c2": 0.005, "angle": 1, "radius": 0.25, "stretch": 0.05, "display_gamma": 0.05}
@@ -45,11 +48,10 @@ class Number(QWidget):
 
 
 class StimulusForm(QWidget):
-    changed = Signal()
-
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.stimulus = Stimulus(side=Recipe.side)
+        self._session = session
+        self._displayed: Stimulus | None = None
         self.fields: dict[str, Any] = {}
         self._form = QFormLayout(self, verticalSpacing=4)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -68,17 +70,20 @@ class StimulusForm(QWidget):
                 exponent = Number("exponent", (0, 4), lambda value: self.change(hurst=hurst_for(value)))
                 words = "The same as 2H + 2: power falls as 1/f to this. At 2, amplitude falls as 1/f."
                 self._add("exponent", "Exponent", words, exponent)
+        session.changed.connect(self._display)
         self._display()
 
+    @property
+    def stimulus(self) -> Stimulus:
+        """With its side spelt out, unless it is the whole of a photograph."""
+        chosen = self._session.document.controls_of(Stimulus)
+        return chosen if chosen.side or chosen.kind in FROM_A_PHOTOGRAPH else replace(chosen, side=Recipe.side)
+
     def change(self, **values: Any) -> None:
-        values = vars(self.stimulus) | values
-        if values["kind"] not in FROM_A_PHOTOGRAPH:
-            values["side"] = values["side"] or Recipe.side
-        elif self.stimulus.kind not in FROM_A_PHOTOGRAPH:
+        chosen = self._session.document.controls_of(Stimulus)
+        if values.get("kind") in FROM_A_PHOTOGRAPH and chosen.kind not in FROM_A_PHOTOGRAPH:
             values["side"] = None
-        self.stimulus = Stimulus(**values)
-        self._display()
-        self.changed.emit()
+        self._session.edit(moving(Stimulus, **values))
 
     def _change_one(self, name: str, value: Any) -> None:
         self.change(**{name: value})
@@ -92,6 +97,9 @@ class StimulusForm(QWidget):
 
     def _display(self) -> None:
         stimulus, options = self.stimulus, options_of(Stimulus)
+        if stimulus == self._displayed:
+            return
+        self._displayed = stimulus
         used = {"kind", *stimulus.parameters, *COMMON} - (set() if stimulus.is_random else {"seed"})
         whole = {None: "The whole photograph"} if stimulus.kind in FROM_A_PHOTOGRAPH else {}
         sides = whole | {side: f"{side} pixels" for side in SIDES}

@@ -13,6 +13,7 @@ from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.learning import learn
+from scaleinv.estimators.scaling.band import carried_scales
 from scaleinv.features.exponents.tau_panel import Overlays
 from scaleinv.features.reconstruction.panel import Rebuilding
 from scaleinv.features.shared.scaling_plots import Scope
@@ -22,6 +23,7 @@ from scaleinv.model.document import Document, Edit
 from scaleinv.model.history import History
 from scaleinv.model.image import Stamp
 from scaleinv.model.opening import example_paths, open_paths
+from scaleinv.model.region_rows import with_names_followed
 from scaleinv.model.sample import Entry, Sample
 from scaleinv_gui.state.glossary import Glossary
 from scaleinv_gui.state.jobs import Job, JobRunner
@@ -53,6 +55,7 @@ class Session(QObject):
         self.jobs = JobRunner(self)
         self.document = Document()
         self.study = Study(())
+        self._ruled = self.study  # the last that had an image, and so a unit for the fit range
         self.history = History()
         self._saved = self.document
         self.problems: dict[Sample, str] = {}
@@ -73,7 +76,7 @@ class Session(QObject):
         """`origin` is the panel that the user has a hand on, which is redrawn before the others."""
         self.origin = origin
         try:
-            self.show(edit(self.document))
+            self.show(with_names_followed(edit(self.document), self.document))
         finally:
             self.origin = ""
 
@@ -82,7 +85,9 @@ class Session(QObject):
 
     @property
     def unsaved(self) -> bool:
-        return not self._playing and not self.document.same_work(self._saved)
+        if self._playing:
+            return self.document.work_controls != self._saved.work_controls
+        return not self.document.same_work(self._saved)
 
     @property
     def _playing(self) -> bool:
@@ -98,14 +103,14 @@ class Session(QObject):
         self.history, self.showing_examples, self._saved = History(), examples, document if saved else Document()
         self.document, self.problems, self._learnt_from = Document(), {}, ()
         self.started_afresh.emit()
-        self._apply(document, keep_levels=True)
+        self._apply(document, keep_range=True)
 
     def undo(self) -> None:
-        self._apply(self.history.undo(self.document), keep_levels=True)
+        self._apply(self.history.undo(self.document), keep_range=True)
         self.went_back.emit()
 
     def redo(self) -> None:
-        self._apply(self.history.redo(self.document), keep_levels=True)
+        self._apply(self.history.redo(self.document), keep_range=True)
         self.went_back.emit()
 
     def take(self, changes: Changes) -> None:
@@ -126,19 +131,22 @@ class Session(QObject):
             self.history.record(self.document, document)
             self._apply(document)
 
-    def _apply(self, document: Document, keep_levels: bool = False) -> None:
+    def _apply(self, document: Document, keep_range: bool = False) -> None:
         before, old = self.document, self.study
         same_images = document.entries is before.entries and document.unticked == before.unticked
         entries = old.entries if same_images else document.ticked
         study = Study(entries, document.settings, document.saved_wavelet, None, document.selected_sample, document.pins)
-        if (
-            not keep_levels
-            and study.size != old.size
-            and document.settings.levels == before.settings.levels is not None
-        ):
+        if not keep_range and study.size != old.size and document.settings.levels == before.settings.levels is not None:
             # Level numbers count from the window's side, so a range chosen for one N means nothing at another.
             document = document.with_settings(levels=None)
             study = replace(study, settings=document.settings)
+        if any(not sample.image.problem for sample in study.samples):
+            if not keep_range and (scales := carried_scales(self._ruled, study)) != document.settings.scales:
+                document = document.with_settings(scales=scales)
+                study = replace(study, settings=document.settings)
+            self._ruled = study
+        elif keep_range:
+            self._ruled = Study(())
         self.document, self.study = document, study
         if study.preparation != old.preparation:
             self.problems = {}
@@ -151,14 +159,14 @@ class Session(QObject):
         self.resumed.emit()
 
     def open(self, paths: Sequence[str], add: bool = False, then: Callable[[], None] = lambda: None) -> None:
-        """A user's own images start from the default settings, and replace the examples."""
+        """A user's own images start from the default settings, and replace the examples. Make stays as it is."""
 
         def opened(entries: list[Entry]) -> None:
             if add and self.document.entries and not self._playing:
                 self.showing_examples = False
                 self.show(self.document.with_added(entries))
             else:
-                self.start_afresh(Document(tuple(entries)))
+                self.start_afresh(Document(tuple(entries), controls=self.document.work_controls))
             then()
 
         if add:
@@ -175,7 +183,7 @@ class Session(QObject):
 
     def open_examples(self) -> None:
         def opened(entries: list[Entry]) -> None:
-            self.start_afresh(Document(tuple(entries)), examples=True)
+            self.start_afresh(Document(tuple(entries), controls=self.document.work_controls), examples=True)
 
         self._open([str(path) for path in example_paths()], opened)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from scaleinv.figures.description import PALETTES, Axis, Curve, Pane, Picture, Plot, tick_text
 from scaleinv.maths.arrays import Array
-from scaleinv.model.composition import AUTOMATIC, ComposedPane, Limits
+from scaleinv.model.composition import AUTOMATIC, ComposedPane, Limits, Source
 from scaleinv.model.options import refuse_unknown, require
 
 MARGIN = 0.05  # of the data's range, beyond an end that was left to them
@@ -28,9 +28,9 @@ def restyled(pane: Pane, edits: ComposedPane) -> Pane:
     return pane
 
 
-def named_curves(plot: Plot) -> dict[str, Curve]:
+def named_curves(plot: Plot, source: Source) -> dict[str, Curve]:
     """Those that can be restyled. The rest, such as fitted lines, follow the named curve of their series."""
-    named = {curve.label: curve for curve in plot.curves if curve.label and curve.printed}
+    named = {source.lasting_name(curve.label): curve for curve in plot.curves if curve.label and curve.printed}
     for curve in plot.curves:
         if curve.printed and curve.style != "grid" and all(curve.series != one.series for one in named.values()):
             named[curve.name or ("reference" if curve.series is None else f"series {curve.series + 1}")] = curve
@@ -38,7 +38,7 @@ def named_curves(plot: Plot) -> dict[str, Curve]:
 
 
 def _curves(plot: Plot, edits: ComposedPane) -> list[Curve]:
-    styles = {curve: edits.style_of(name) for name, curve in named_curves(plot).items()}
+    styles = {curve: edits.style_of(name) for name, curve in named_curves(plot, edits.source).items()}
     colours = {curve.series: style.colour for curve, style in styles.items() if style.colour}
     curves = []
     for curve in plot.curves:

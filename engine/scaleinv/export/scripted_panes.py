@@ -5,7 +5,7 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from scaleinv.export.restyling import named_curves, restyled
-from scaleinv.export.sources import panel_of, panes_of, showing, source_as_shown, study_of
+from scaleinv.export.sources import first_words, panel_of, panes_of, showing, source_as_shown, study_of
 from scaleinv.figures.description import Plot
 from scaleinv.model.composition import ComposedPane, CurveStyle, Source
 from scaleinv.model.document import Document
@@ -28,10 +28,14 @@ def scripted_pane(
     if not isinstance(part, str):
         require(part in range(len(panes)), f"part must be a pane's name, or a number from 0 to {len(panes) - 1}")
         part = list(panes)[int(part)]
+    elif part not in panes and first_words(part) in panes:  # its whole title
+        part = first_words(part)
     refuse_unknown("pane", [part], panes)
     shown, names = panes[part], dict.fromkeys([*legends, *colours])
-    refuse_unknown("curve", names, named_curves(shown) if isinstance(shown, Plot) else ())
-    curves = [asdict(CurveStyle(name, legends.get(name), colours.get(name))) for name in names]
+    named = named_curves(shown, source) if isinstance(shown, Plot) else {}
+    lasting = {curve.label or name: name for name, curve in named.items()}
+    refuse_unknown("curve", names, lasting)
+    curves = [asdict(CurveStyle(lasting[name], legends.get(name), colours.get(name))) for name in names]
     looks = {name: value for name, value in given.items() if name in LOOKS}
     pane = validated(ComposedPane, {"source": asdict(source), "part": part, "curves": curves, **looks})
     restyled(shown, pane)

@@ -126,9 +126,14 @@ def pane_names(panes: Sequence[Pane]) -> list[str]:
     return names
 
 
+def first_words(title: str) -> str:
+    """Without the levels and results that may follow them."""
+    return re.sub(r"( at |[:;,(]| \d+$).*", "", title).strip() or title
+
+
 def _wordings(pane: Pane) -> tuple[str, str]:
     if pane.title:
-        return re.sub(r"( at |[:,(]| \d+$).*", "", pane.title).strip() or pane.title, pane.title.split(":")[0]
+        return first_words(pane.title), pane.title.split(":")[0]
     if isinstance(pane, Plot):
         return pane.y.label, f"{pane.y.label} against {pane.x.label}"
     return ("Picture", pane.quantity) if isinstance(pane, Picture) else ("Table", f"Table of {pane.columns[0]}")

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from scaleinv.features.contract import Feature, Panel
+from scaleinv.features.stimuli.stimulus import Seeds, Stimulus
 from scaleinv.model.document import Controls
 from scaleinv.model.options import refuse_unknown
 
@@ -45,4 +46,6 @@ def panel(key: str) -> Panel[Any]:
 
 
 def control_types() -> dict[str, type[Controls]]:
-    return {one.controls.name: one.controls for one in panels().values()}
+    """All that a project may hold, by name."""
+    kinds = [*(one.controls for one in panels().values()), Stimulus, Seeds]
+    return {kind.name: kind for kind in kinds}

@@ -53,10 +53,15 @@ class Source:
     pin: int | None = None  # the number of the pin whose set and settings it shows, in place of the present ones
     overlaid: tuple[int, ...] = ()  # the numbers of the pins that are drawn over it
 
+    def lasting_name(self, curve: str) -> str:
+        """A pin's curve is known by the pin's number, since its place and its description both change."""
+        names = (f"pin {number}" for place, number in enumerate(self.overlaid, 1) if curve.startswith(f"pin {place}:"))
+        return next(names, curve)
+
 
 @dataclass(frozen=True)
 class CurveStyle:
-    curve: str  # the name that its panel gives it
+    curve: str  # the name that its panel gives it, or a pin's `Source.lasting_name`
     label: str | None = None
     colour: str | None = None
 
@@ -126,13 +131,15 @@ class Composition:
         return replace(self, panes=(*self.panes[:start], *panes, *self.panes[stop:]))
 
     def with_paths(self, change: Callable[[str], str]) -> "Composition":
-        def moved(pane: ComposedPane) -> ComposedPane:
-            image = pane.source.image
-            if image is None or image.made:
-                return pane
-            return replace(pane, source=replace(pane.source, image=replace(image, path=change(image.path))))
+        return self.with_images(lambda image, _: image if image.made else replace(image, path=change(image.path)))
 
-        return replace(self, panes=tuple(map(moved, self.panes)))
+    def with_images(self, change: Callable[[SampleName, int | None], SampleName]) -> "Composition":
+        """`change` is given a pane's image, and the number of the pin that it is taken from."""
+
+        def changed(source: Source) -> Source:
+            return replace(source, image=source.image and change(source.image, source.pin))
+
+        return replace(self, panes=tuple(replace(pane, source=changed(pane.source)) for pane in self.panes))
 
 
 def unused_name(wanted: str, taken: Collection[str]) -> str:

@@ -15,9 +15,10 @@ from scaleinv.model.settings import Settings, with_implied
 
 @dataclass(frozen=True)
 class Controls(Options):
-    """A panel's own choices, which only change what it shows. Panels with the same class move together."""
+    """A panel's own choices, which change no result of the set. Panels with the same class move together."""
 
     name: ClassVar[str] = ""  # under which a project stores them
+    is_work: ClassVar[bool] = False  # whether they make something, and so are undone, and asked about if unsaved
 
 
 MOST_PINS = 3
@@ -39,7 +40,8 @@ class Pin:
         changed = ((name, value) for name, value in vars(self.settings).items() if value != getattr(settings, name))
         words = [f"{name.replace('_', ' ')} {_spelt(value)}" for name, value in changed]
         if self.entries != tuple(entries):
-            words.append(f"a set of {len(self.entries):,}")
+            relabelled = [one.sample for one in self.entries] == [one.sample for one in entries]
+            words.append("other labels" if relabelled else f"a set of {len(self.entries):,}")
         return ", ".join(words) or UNCHANGED
 
 
@@ -61,9 +63,14 @@ class Document:
     compositions: tuple[Composition, ...] = ()  # the one edited last comes last
 
     def same_work(self, other: "Document") -> bool:
-        """Alike in all that changes a number or a composed figure."""
+        """Alike in all that changes a number, a composed figure or a stimulus."""
         mine, theirs = ((one.entries, one.unticked, one.settings, one.pins, one.compositions) for one in (self, other))
-        return mine == theirs
+        return mine == theirs and self.work_controls == other.work_controls
+
+    @property
+    def work_controls(self) -> dict[str, Controls]:
+        """Those that are work, and that have been changed."""
+        return {name: one for name, one in self.controls.items() if one.is_work and one != type(one)()}
 
     @property
     def inputs(self) -> list[str]:
@@ -96,11 +103,7 @@ class Document:
         return replace(self, controls={**self.controls, controls.name: controls})
 
     def with_settings(self, **changes: Any) -> "Document":
-        changes = with_implied(changes)
-        if (scales := self.settings.scales) and "pixel_size" in changes:  # the same pixels, in the new unit
-            factor = (changes["pixel_size"] or 1) / (self.settings.pixel_size or 1)
-            changes.setdefault("scales", (scales[0] * factor, scales[1] * factor))
-        return replace(self, settings=replace(self.settings, **changes))
+        return replace(self, settings=replace(self.settings, **with_implied(changes)))
 
     def with_pin(self) -> "Document":
         pin = Pin(self.ticked, self.settings)

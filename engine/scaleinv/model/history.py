@@ -5,7 +5,7 @@ from dataclasses import replace
 from time import monotonic
 
 from scaleinv.model.document import Document
-from scaleinv.model.options import options_of
+from scaleinv.model.options import Options, options_of, value_type
 from scaleinv.model.settings import Settings
 
 UNDO_STEPS = 200
@@ -17,13 +17,13 @@ class History:
     def __init__(self) -> None:
         self.past: deque[Document] = deque(maxlen=UNDO_STEPS)
         self.future: list[Document] = []
-        self._last: tuple[set[str], float] = (set(), 0.0)
+        self._last: tuple[set[tuple[type, str]], float] = (set(), 0.0)
 
     def record(self, before: Document, after: Document) -> None:
         if after.same_work(before):
             return
-        changed = {name for name, value in vars(after.settings).items() if value != getattr(before.settings, name)}
-        dragged = changed and all(options_of(Settings)[name].steps or name in ("levels", "scales") for name in changed)
+        changed = _changed_options(before, after)
+        dragged = changed and all(_can_be_dragged(kind, name) for kind, name in changed)
         if not (dragged and changed == self._last[0] and monotonic() - self._last[1] < DRAG_SECONDS):
             self.past.append(before)
         self.future.clear()
@@ -44,4 +44,18 @@ class History:
         keep.append(current)
         document = take.pop()
         selected = current.selected if len(document.entries) == len(current.entries) else document.selected
-        return replace(document, controls=current.controls, selected=selected)
+        views = {name: one for name, one in current.controls.items() if not one.is_work}
+        return replace(document, controls=views | document.work_controls, selected=selected)
+
+
+def _changed_options(before: Document, after: Document) -> set[tuple[type, str]]:
+    kinds = {type(one) for one in (before.work_controls | after.work_controls).values()}
+    pairs: list[tuple[Options, Options]] = [(before.settings, after.settings)]
+    pairs += [(before.controls_of(kind), after.controls_of(kind)) for kind in kinds]
+    return {(type(new), name) for old, new in pairs for name, value in vars(new).items() if value != getattr(old, name)}
+
+
+def _can_be_dragged(kind: type, name: str) -> bool:
+    if kind is Settings:
+        return bool(options_of(Settings)[name].steps) or name in ("levels", "scales")
+    return value_type(kind, name) is float

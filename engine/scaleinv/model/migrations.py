@@ -1,6 +1,9 @@
 """Projects of earlier formats, brought up to the current one."""
 
+from dataclasses import replace
 from typing import Any
+
+from scaleinv.model.composition import ComposedPane, Composition
 
 # Format 1 had one `focus` for all panels.
 FOCUS_BY_CONTROLS = {
@@ -17,6 +20,7 @@ FOCUS_BY_CONTROLS = {
     "disturbance": ("noise", "shift", "level", "overcomplete"),
 }
 RENAMED_WORKSPACES = {"Multifractal": "Measure", "Groups": "Compare"}
+RENAMED_DIRECTIONS = {"Intermittency": "Log-cumulant"}
 
 
 def upgraded(content: dict[str, Any]) -> dict[str, Any]:
@@ -32,3 +36,17 @@ def upgraded(content: dict[str, Any]) -> dict[str, Any]:
                 layout["workspace"] = RENAMED_WORKSPACES.get(front, front)
         return content | {"controls": kept, "layout": layout}
     return content
+
+
+def figure_from_format_2(figure: Composition) -> Composition:
+    return replace(figure, panes=tuple(map(_pane_from_format_2, figure.panes)))
+
+
+def _pane_from_format_2(pane: ComposedPane) -> ComposedPane:
+    """It knew a pin's curve by its legend, and a polar plot by a title that gave the spacing of its rings."""
+    part = pane.part
+    if pane.source.panel == "directions":
+        part = RENAMED_DIRECTIONS.get(part, part.split(";")[0])
+    # Of the styles that one pin was given under several legends, the last is the newest.
+    styles = {pane.source.lasting_name(one.curve): one for one in pane.curves}
+    return replace(pane, part=part, curves=tuple(replace(one, curve=name) for name, one in styles.items()))

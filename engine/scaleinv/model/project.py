@@ -4,7 +4,7 @@ import base64
 import json
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
@@ -24,7 +24,7 @@ from scaleinv.model.composition import Composition
 from scaleinv.model.document import MOST_PINS, Controls, Document, Pin
 from scaleinv.model.image import Image
 from scaleinv.model.locating import carried, reopened
-from scaleinv.model.migrations import upgraded
+from scaleinv.model.migrations import figure_from_format_2, upgraded
 from scaleinv.model.opening import synthetic_entries
 from scaleinv.model.options import validated
 from scaleinv.model.region import Region, Ring
@@ -33,7 +33,7 @@ from scaleinv.model.sample import Entry, Labels, Sample
 from scaleinv.model.settings import Settings
 from scaleinv.version import VERSION
 
-PROJECT_FORMAT = 2
+PROJECT_FORMAT = 3
 SUFFIX = ".scaleinv"
 LARGEST_BYTES = 500 << 20
 FARTHEST_CORNER = 1e9
@@ -278,6 +278,8 @@ def _read(
             settings["wavelet"] = absolute(str(settings["wavelet"]))
     try:
         stored = validated(_Stored, upgraded(content))
+        if content.get("format") == 2:
+            stored = replace(stored, figures=tuple(map(figure_from_format_2, stored.figures)))
         controls = {name: validated(kinds[name], values) for name, values in stored.controls.items() if name in kinds}
     except ScaleinvError as error:
         raise ScaleinvError(f"{path} is damaged: {error}") from error

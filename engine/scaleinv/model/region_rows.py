@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import count, product
 from typing import TypeAlias
 
-from scaleinv.model.document import Document
+from scaleinv.model.composition import SampleName
+from scaleinv.model.document import Document, Pin
 from scaleinv.model.image import Image
 from scaleinv.model.region import Region
 from scaleinv.model.sample import Entry, Sample
@@ -85,6 +86,42 @@ def with_rows_changed(
     document: Document, chosen: Callable[[Entry], bool], change: Callable[[Entry], Entry]
 ) -> Document:
     return replace(document, entries=tuple(change(entry) if chosen(entry) else entry for entry in document.entries))
+
+
+def with_names_followed(document: Document, before: Document) -> Document:
+    """Where regions have been renamed since `before`, so are they in the pins and panes that hold them."""
+    if document.entries is before.entries or len(document.entries) != len(before.entries):
+        return document
+    names = {
+        (old.sample, old.labels.region): new.labels.region
+        for old, new in zip(before.entries, document.entries, strict=True)
+        if old.labels.region != new.labels.region and old.sample == new.sample
+    }
+    if not names:
+        return document
+
+    def renamed(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+        return tuple(
+            _row(one, names.get((one.sample, one.labels.region), one.labels.region), one.sample) for one in entries
+        )
+
+    def pin_now(pin: Pin) -> Pin:
+        # It may still hold another region of the new name, which the set has lost.
+        entries = renamed(pin.entries)
+        distinct = len(set(map(SampleName.of, entries))) >= len(set(map(SampleName.of, pin.entries)))
+        return replace(pin, entries=entries) if distinct else pin
+
+    pins = tuple(map(pin_now, document.pins))
+    sets: dict[int | None, tuple[Sequence[Entry], Sequence[Entry]]] = {None: (before.entries, document.entries)}
+    sets |= {old.number: (old.entries, new.entries) for old, new in zip(document.pins, pins, strict=True)}
+    followed = {
+        (SampleName.of(old), number): SampleName.of(new)
+        for number, (olds, news) in sets.items()
+        for old, new in zip(olds, news, strict=True)
+        if old.sample == new.sample
+    }
+    figures = (one.with_images(lambda image, pin: followed.get((image, pin), image)) for one in document.compositions)
+    return replace(document, pins=pins, compositions=tuple(figures))
 
 
 def _is_whole_or_unused(entry: Entry, changed: Collection[Image], ticked: Collection[Image]) -> bool:

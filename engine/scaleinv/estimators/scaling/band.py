@@ -7,6 +7,7 @@ import numpy as np
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.figures.description import tick_text
+from scaleinv.io.lengths import LENGTHS
 from scaleinv.model.sample import Sample
 
 Scales = tuple[float, float]  # the finest and the coarsest, in pixels
@@ -40,6 +41,25 @@ def chosen_range(study: Study) -> ChosenRange | None:
             scales, f"the range of levels {levels[0]}:{levels[1]}, {scales_text(ruler, *scales)},", ruler
         )
     return None
+
+
+def carried_scales(before: Study, after: Study) -> tuple[float, float] | None:
+    """The setting `scales` for `after`. If it was left alone while its unit changed, it keeps its meaning.
+
+    That is the same lengths, from one of the files' own units to another, and otherwise the same pixels.
+    """
+    scales = after.settings.scales
+    if not scales or scales != before.settings.scales:
+        return scales
+    (old_side, old_unit), (new_side, new_unit) = scale_unit(before), scale_unit(after)
+    if before.settings.pixel_size != after.settings.pixel_size or (old_unit == "pixels") != (new_unit == "pixels"):
+        factor = new_side / old_side
+    elif old_unit != new_unit and not after.settings.pixel_size:
+        factor = LENGTHS[old_unit] / LENGTHS[new_unit]
+    else:
+        return scales
+    finest, coarsest = (float(f"{factor * end:.12g}") for end in scales)
+    return finest, coarsest
 
 
 def levels_of(study: Study, scales: Scales) -> tuple[int, int]:

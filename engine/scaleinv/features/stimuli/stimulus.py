@@ -4,13 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import Any, ClassVar
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.images import synthetic
 from scaleinv.maths.images.display import require_possible
 from scaleinv.maths.images.synthetic import BASES, LIMITS, SIDES, Recipe
-from scaleinv.model.options import Options, checked, option, options_of, refuse_unknown, require, require_within
+from scaleinv.model.document import Controls
+from scaleinv.model.options import checked, option, options_of, refuse_unknown, require, require_within
 
 FROM_A_PHOTOGRAPH = {
     "sloped": "Photograph, new slope",
@@ -21,13 +22,16 @@ KINDS = synthetic.KINDS | FROM_A_PHOTOGRAPH
 PARAMETERS = synthetic.PARAMETERS | {"sloped": ("hurst",), "phase-mixed": ("share",)}
 COMMON = ("side", "seed", "mean", "rms", "display_gamma", "bits")
 READING = ("channel", "srgb")  # the settings that concern a photograph
+MOST_SEEDS = 1000
 MOST_FILES = 10_000
 MOST_PIXELS = 2**32  # in a batch
 
 
 # fmt: off
 @dataclass(frozen=True, kw_only=True)
-class Stimulus(Options):
+class Stimulus(Controls):
+    name: ClassVar = "stimulus"
+    is_work: ClassVar = True
     kind: str = option("brownian", "Kind", "What to make.", choices=KINDS)
     hurst: float = option(
         Recipe.hurst, "H", "Higher is smoother. Power falls as 1/f^(2H+2): -1 is white noise, and 0 is 1/f in "
@@ -110,6 +114,13 @@ class Stimulus(Options):
     def intermittency(self) -> float:
         """The τ₂ − 2τ₁ that it should have, or NaN."""
         return -(2 - self.dimension) * (1 - self.beta) ** 2 if self.kind == "log-poisson" else self.exponents[1]
+
+
+@dataclass(frozen=True)
+class Seeds(Controls):
+    name: ClassVar = "seeds"
+    is_work: ClassVar = True
+    count: int = option(16, help="How many unrounded images to analyse.", limits=(1, MOST_SEEDS))
 
 
 def batch(kind: str, count: int, given: Mapping[str, Any]) -> list[Stimulus]:
