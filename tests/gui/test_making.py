@@ -59,9 +59,9 @@ def test_matching_takes_the_sets_exponents(app, making):
 
 
 def test_analysing_them_ticks_the_seeds_and_keeps_the_users_images(app, making):
-    before = app.session.document
     making.form.change(hurst=0.6)
     making.count.setValue(6)
+    before = app.session.document
     app.click(making.explore)
     curves = {curve.label: curve for curve in app.figure("tau").panes[0].curves}
     assert (len(app.session.study.samples), len(app.session.document.entries)) == (6, 10)

@@ -5,7 +5,6 @@ from importlib import import_module
 from typing import Any
 
 from scaleinv.features.contract import Feature, Panel
-from scaleinv.features.stimuli.stimulus import Seeds, Stimulus
 from scaleinv.model.document import Controls
 from scaleinv.model.options import refuse_unknown
 
@@ -28,6 +27,7 @@ FOLDERS = (
     "stability",
     "synthesis",
     "groups",
+    "stimuli",
 )
 
 
@@ -47,5 +47,5 @@ def panel(key: str) -> Panel[Any]:
 
 def control_types() -> dict[str, type[Controls]]:
     """All that a project may hold, by name."""
-    kinds = [*(one.controls for one in panels().values()), Stimulus, Seeds]
+    kinds = [one.controls for one in panels().values()] + [kind for one in features() for kind in one.controls]
     return {kind.name: kind for kind in kinds}

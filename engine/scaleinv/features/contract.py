@@ -119,3 +119,4 @@ class Feature:
     panels: Sequence[Panel[Any]] = ()
     results: Mapping[str, Callable[[Study], Any]] = field(default_factory=dict)  # by key of results.json
     values: Values | None = None
+    controls: Sequence[type[Controls]] = ()  # that a project keeps, besides those of its panels

@@ -163,7 +163,7 @@ def setting(**changes: Any) -> Edit:
     return lambda document: document.with_settings(**changes)
 
 
-def moving(kind: type[Controls], **changes: Any) -> Edit:
+def moving(kind: type[Controls], /, **changes: Any) -> Edit:
     return lambda document: document.with_controls(replace(document.controls_of(kind), **changes))
 
 
