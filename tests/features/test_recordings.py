@@ -7,6 +7,7 @@ from scipy.ndimage import gaussian_filter
 
 from scaleinv import Analysis
 from scaleinv.cli import main
+from scaleinv.compute.units import unit_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.rulers import ruler_of
 from scaleinv.model.image import Image
@@ -76,6 +77,14 @@ def test_the_last_number_that_varies_is_the_frame():
     assert [films.index(film) for film in films] == [0, 0, 2, 3, 3]
 
 
+def test_one_frame_of_each_film_is_not_a_film(tmp_path):
+    for name in ("w1_t1", "w1_t2", "w2_t1", "w2_t2"):
+        np.save(tmp_path / name, surface(0, side=32))
+    study = Analysis(tmp_path, film=True).study
+    part = study.part(study.entries[::2])
+    assert len({unit_of(part.batch, sample) for sample in part.samples}) == 2
+
+
 def test_numbered_files_as_a_film(tmp_path):
     (folder := tmp_path / "film").mkdir()
     for frame, hurst in {0: 0.2, 1: 0.5, 10: 0.8}.items():
@@ -106,7 +115,7 @@ def test_series_names_the_labels_that_it_leaves_out(tmp_path):
     (design := tmp_path / "design.csv").write_text("file;dose\n0.dcm;vehicle\n1.dcm;20 mg\n2.dcm;1 g")
     figure = Analysis(folder, design=design).figure("series", against="dose")
     [plot] = figure.panes
-    assert "vehicle" in figure.note and plot.x.label == "dose (mg)"
+    assert "vehicle" in figure.answer and plot.x.label == "dose (mg)"
     assert [curve.x.tolist() for curve in plot.curves] == [[20, 1000]]
 
 

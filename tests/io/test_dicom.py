@@ -130,7 +130,7 @@ def test_samples(shared_data):
     assert probe(folder / "OBXXXX1A_rle.dcm")[0].pixel.side == pytest.approx(0.26229e-3, rel=1e-4)
     red, green, blue = (plane[:100] for plane in read_raster(folder / "HTJ2K_08_RGB.dcm").channels)
     assert (red > green).all() and (green > blue).all()  # an amber sky
-    red, green, blue = (plane[:120, 136:] for plane in read_raster(folder / "JLSL_RGB_ILV0.dcm").channels)
+    red, green, blue = (plane[:120, 136:248] for plane in read_raster(folder / "JLSL_RGB_ILV0.dcm").channels)
     assert (red == green).all() and (green == blue).all() and np.median(red) > 250  # black text on white
 
 

@@ -25,7 +25,7 @@ class Batch:
     preparation: Preparation
     subjects: Subjects = field(default_factory=Subjects)
     apart: bool = False  # whether the pages and regions of a file are independent
-    films: bool = False  # whether numbered files are the frames of films
+    filmed: Samples = field(default_factory=Samples)  # among which numbered files are the frames of films
     also: tuple[Task, ...] = field(default=(), compare=False)  # done from the same reading, and kept for later
 
     @property
@@ -91,9 +91,10 @@ class Study:
     @property
     def batch(self) -> Batch:
         assert isinstance(self.entries, Entries)
-        return Batch(
-            self.samples, self.preparation, self.entries.subjects, self.settings.independent, self.settings.film
-        )
+        # A part may hold one frame of each film, and alone those would look like the frames of one.
+        whole = self.whole if isinstance(self.whole, Entries) else self.entries
+        filmed = whole.samples if self.settings.film else Samples()
+        return Batch(self.samples, self.preparation, self.entries.subjects, self.settings.independent, filmed)
 
     @cached_property
     def windowed(self) -> Batch:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from scaleinv.compute.passes import fingerprint, identified
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch
+from scaleinv.model.recordings import Member
 from scaleinv.model.sample import Sample
 
 T = TypeVar("T")
@@ -24,14 +25,18 @@ def recording_of(batch: Batch, sample: Sample) -> Unit:
     image = sample.image
     if image.made_from:
         return "image", f"{image.kind} {image.path}"
-    member = batch.samples.member(image, batch.films)
+    member = _member(batch, sample)
     return (member.kind, member.recording) if member else ("file", image.path)
 
 
 def places_of(batch: Batch, sample: Sample) -> dict[str, int]:
     """Its page, frame and slice, whether they lie in one file or in several. A file's own come first."""
-    member = batch.samples.member(sample.image, batch.films)
+    member = _member(batch, sample)
     return (member.places if member else {}) | sample.image.places
+
+
+def _member(batch: Batch, sample: Sample) -> Member | None:
+    return batch.samples.in_series.get(sample.image.path) or batch.filmed.in_films.get(sample.image.path)
 
 
 def by_unit(

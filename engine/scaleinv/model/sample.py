@@ -117,16 +117,12 @@ class Samples(tuple[Sample, ...]):
         return min(floor_power_of_two(np.quantile(sides, 0.25, method="higher")), LARGEST_DEFAULT_SIZE)
 
     @cached_property
-    def _in_series(self) -> dict[str, Member]:
+    def in_series(self) -> dict[str, Member]:
         return series_members(one.image for one in self)
 
     @cached_property
-    def _in_films(self) -> dict[str, Member]:
+    def in_films(self) -> dict[str, Member]:
         return film_members(one.image for one in self)
-
-    def member(self, image: Image, films: bool) -> Member | None:
-        """Its part in a recording of several files: a series or, if `films`, a run of numbered files."""
-        return self._in_series.get(image.path) or (self._in_films.get(image.path) if films else None)
 
     def holding(self, side: int) -> "Samples":
         """Without those that can be read but are smaller than a square."""

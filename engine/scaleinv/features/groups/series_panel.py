@@ -55,7 +55,8 @@ def draw(study: Study, shown: Series) -> Figure:
     units = counted(len({table.units[row] for rows in lines.values() for row in rows}), "independent unit")
     note = f"The mean of the units at each {against}, of {units} in all. Bands are 95%; a lone sample has its own."
     plot = Plot("", Axis(axis.label, ticks=_ticks(x)), Axis(column.heading), curves)
-    return Figure([plot], f"{note} {axis.note}".strip(), answer=_answer(curves, column.heading, axis))
+    answer = _answer(curves, column.heading, axis)
+    return Figure([plot], f"{note} {axis.note}".strip(), answer=f"{answer} {axis.note}".strip())
 
 
 def _chosen_axis(study: Study, against: str | None) -> SeriesAxis:

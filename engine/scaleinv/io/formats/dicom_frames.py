@@ -53,7 +53,7 @@ class DicomFile:
                 return decoder.as_array(file, index=frame, **self.options)[0]
             start, end = self.offsets[frame : frame + 2]
             file.seek(start)
-            alone = self.options | {"number_of_frames": 1, "extended_offsets": None}
+            alone: dict[str, Any] = self.options | {"number_of_frames": 1, "extended_offsets": None}
             return decoder.as_array(NO_OFFSET_TABLE + file.read(end - start), index=0, **alone)[0]
 
 
