@@ -1,3 +1,5 @@
+import statistics
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -87,3 +89,19 @@ def test_the_interval_of_a_mean_is_students_whatever_each_unit_holds():
     units = np.arange(6).repeat([1, 9, 2, 1, 1, 4])
     picks, count = unit_draws(units, 0)
     assert bootstrapped(picks @ values[units] / count, count).margin == pytest.approx(estimate.margin)
+
+
+@pytest.mark.parametrize(("only_first", "only_second", "pairs"), [(3, 2, 7), (0, 6, 3), (8, 8, 2), (4, 5, 1)])
+def test_the_partly_paired_interval_is_that_of_derrick_toher_and_white(only_first, only_second, pairs):
+    rng = np.random.default_rng(4)
+    x, y = rng.normal(0, 2, pairs) + rng.normal([[0], [1]], 1, (2, pairs))
+    a, b = rng.normal(0, 2, only_first), rng.normal(1, 3, only_second)
+    first, second = [*a, *x], [*b, *y]
+    n1, n2, s1, s2 = len(first), len(second), statistics.stdev(first), statistics.stdev(second)
+    r = statistics.correlation(x, y) if pairs > 1 else 0
+    error = (s1**2 / n1 + s2**2 / n2 - 2 * r * s1 * s2 * pairs / (n1 * n2)) ** 0.5
+    gamma = (s1**2 / n1 + s2**2 / n2) ** 2 / ((s1**2 / n1) ** 2 / (n1 - 1) + (s2**2 / n2) ** 2 / (n2 - 1))
+    freedom = pairs - 1 + (gamma - pairs + 1) / (len(a) + len(b) + 2 * pairs) * (len(a) + len(b))
+    expected = stats.t.interval(0.95, freedom, statistics.mean(second) - statistics.mean(first), error)
+    found = difference(np.r_[x, a, np.nan * b], np.r_[y, np.nan * a, b])
+    assert (found.low, found.high) == pytest.approx(expected)

@@ -1,7 +1,6 @@
 """Differences between groups of independent units, some of which may be in more than one group.
 
-Values are [unit, group, measure], with NaN where a unit has none. The statistic is that of Derrick, Toher and White
-(2017) for partly paired samples, which is Welch's t with no pairs and the paired t with nothing else.
+Values are [unit, group, measure], with NaN where a unit has none.
 """
 
 from collections import Counter
@@ -27,17 +26,31 @@ class Probabilities:
 
 
 def difference(first: Array, second: Array) -> Estimate:
-    """The mean of `second` less that of `first`. Both are by unit, with NaN for a unit that is not in them."""
+    """The mean of `second` less that of `first`. Both are by unit, with NaN for a unit that is not in them.
+
+    The interval is that of T_new2 in Derrick, Toher and White (2017): Welch's with no pairs, and the paired one with
+    nothing else. With c pairs whose correlation is r, and Welch's degrees of freedom γ,
+
+        error² = s₁²/n₁ + s₂²/n₂ − 2 r s₁ s₂ c / (n₁ n₂),    ν = c − 1 + (γ − c + 1) (n₁ + n₂ − 2c) / (n₁ + n₂).
+    """
     values = np.stack([first, second], axis=1)[..., None]
     means, covariance = (part[..., 0] for part in _moments(values))
-    counts, pairs = np.isfinite(values).sum(axis=0)[:, 0], np.count_nonzero(np.isfinite(first + second))
+    counts, paired = np.isfinite(values).sum(axis=0)[:, 0], np.isfinite(first + second)
     if counts.min() < 2:
         return Estimate(float(means[1] - means[0]), np.nan, 1)
-    variances = np.diag(covariance) + 1e-100
+    variances, pairs = np.diag(covariance) + 1e-100, np.count_nonzero(paired)
     welch = variances.sum() ** 2 / np.sum(variances**2 / (counts - 1))
     freedom = pairs - 1 + (welch - pairs + 1) * (1 - 2 * pairs / counts.sum())
-    error = np.sqrt(max(variances.sum() - 2 * covariance[0, 1], 0))
+    shared = _correlation(first[paired], second[paired]) * pairs * np.sqrt(variances.prod() / counts.prod())
+    error = np.sqrt(max(variances.sum() - 2 * shared, 0))
     return Estimate(float(means[1] - means[0]), float(error), freedom + 1)
+
+
+def _correlation(first: Array, second: Array) -> float:
+    """Pearson's, or 0 where there is none to be had, as from one pair."""
+    if len(first) < 2 or not np.ptp(first) or not np.ptp(second):
+        return 0.0
+    return float(np.corrcoef(first, second)[0, 1])
 
 
 def effect_size(first: Array, second: Array) -> float:
