@@ -12,7 +12,7 @@ from PIL import Image
 import plain
 import scaleinv
 from scaleinv import ScaleinvError
-from scaleinv.export.latex import latex
+from scaleinv.export.latex_text import latex
 from scaleinv.export.presets import PRESETS
 from scaleinv.features.reconstruction.panel import grid_levels
 from scaleinv.figures import fonts
