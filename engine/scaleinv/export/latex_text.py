@@ -24,7 +24,9 @@ ACCENTS = {
     "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0323": "d", "\u0326": "textcommabelow",
     "\u0327": "c", "\u0328": "k", "\u0331": "b",
 }
-MATHS_ACCENTS = {"\u0301": "acute", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0308": "ddot"}
+MATHS_ACCENTS = {
+    "\u0300": "grave", "\u0301": "acute", "\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0308": "ddot",
+}
 # fmt: on
 ESCAPED = {
     **{one: f"\\{one}" for one in "&%$#_{}"},
@@ -95,15 +97,21 @@ def _split(letter: str) -> tuple[str, str]:
 def _words(letters: list[str]) -> str:
     written = []
     for letter, following in zip(letters, [*letters[1:], ""], strict=True):
-        base, marks = _split(letter)
-        one = ESCAPED.get(base, base)
-        for mark in marks:
-            one = f"\\{ACCENTS[mark]}{{{one}}}"
-        if OGONEK in marks:
-            one = f"{{{IN_T1}{one}}}"
         would_join = (letter in "-–" and following in ("-", "–", "—")) or letter == following in ("'", ",")
-        written.append(one + "{}" * would_join)
+        written.append(_accented(letter) + "{}" * would_join)
     return "".join(written)
+
+
+def _accented(letter: str) -> str:
+    base, marks = _split(letter)
+    written = ESCAPED.get(base, base)
+    # A text accent above sits only on a bare letter, so those below come last, and a second above is a formula's.
+    for place, mark in enumerate(sorted(marks, key=unicodedata.combining, reverse=True)):
+        if place and mark in MATHS_ACCENTS:
+            written = rf"$\{MATHS_ACCENTS[mark]}{{\mbox{{{written}}}}}$"
+        else:
+            written = f"\\{ACCENTS[mark]}{{{written}}}"
+    return f"{{{IN_T1}{written}}}" if OGONEK in marks else written
 
 
 def _other_script(letters: list[str]) -> str:
