@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QWidget
 
 from scaleinv.model.composition import AUTOMATIC, Limits
-from scaleinv.model.options import typed_number
+from scaleinv.model.label_numbers import typed_number
 
 HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
@@ -89,8 +89,8 @@ class Range(QWidget):
         texts = (line.text().strip() for line in self._lines)
         try:
             low, high = (typed_number(one) if one else None for one in texts)
-        except ValueError:
-            self._refused("a limit must be a number, or left empty")
+        except ValueError as error:
+            self._refused(f"a limit must be a number, or left empty: {error}")
         else:
             self._entered((low, high))
         self.display(self._limits)

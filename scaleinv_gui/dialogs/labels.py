@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFileDialog,
 
 from scaleinv.figures.parts import counted
 from scaleinv.model.design import with_design
+from scaleinv.model.missing_labels import is_missing
 from scaleinv.model.sample import Entry
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
@@ -39,7 +40,10 @@ class LabelDialog(QDialog):
         form.addRow(buttons)
 
     def accept(self) -> None:
-        self.chosen.emit({name: text for name, box in self.boxes.items() if (text := box.currentText().strip())})
+        texts = {name: text for name, box in self.boxes.items() if (text := box.currentText().strip())}
+        if "subject" in texts and is_missing(texts["subject"]):
+            texts["subject"] = ""
+        self.chosen.emit(texts)
         super().accept()
 
     def _load(self) -> None:

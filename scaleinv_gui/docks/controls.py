@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
 
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -22,6 +22,7 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.band import chosen_range
 from scaleinv.figures.description import tick_text
 from scaleinv.model.document import Controls, moving, setting
+from scaleinv.model.label_numbers import typed_number
 from scaleinv.model.options import Option, Options, options_of, value_type
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import plain_label, row
@@ -220,10 +221,10 @@ def _whole(bound: Binding) -> tuple[QWidget, Update]:
 
 
 def _number(line: QLineEdit) -> float | None:
-    value, understood = QLocale.c().toDouble(line.text().replace(",", "."))
-    if not understood and line.text().strip():
-        raise ScaleinvError("that is not a number")
-    return value if understood else None
+    try:
+        return typed_number(line.text()) if line.text().strip() else None
+    except ValueError as error:
+        raise ScaleinvError(str(error)) from None
 
 
 def nearest(values: Sequence[float], value: float) -> int:

@@ -39,6 +39,7 @@ class NumberColumn:
 def read_column(cells: Iterable[str]) -> NumberColumn:
     texts = sorted({cell for cell in cells if cell.strip()})
     matches = {text: found for text in texts if (found := QUANTITY.fullmatch(_plain(text)))}
+    matches = {text: found for text, found in matches.items() if not (found["unit"] or " ")[0].isnumeric()}  # 10², 1½
     numbers, mark_doubts = _numbers({text: found["number"] for text, found in matches.items()})
     units = {text: matches[text]["unit"] or "" for text in numbers}
     numbers, unit, unit_doubts = _in_one_unit(numbers, units)
@@ -60,7 +61,8 @@ def typed_number(text: str) -> float:
 
 def _plain(text: str) -> str:
     signs = str.maketrans("−–’\N{MICRO SIGN}", "--'\N{GREEK SMALL LETTER MU}")
-    return " ".join(unicodedata.normalize("NFC", text).translate(signs).split())
+    narrow = re.sub("[\uff01-\uff5e]", lambda wide: unicodedata.normalize("NFKC", wide[0]), text)  # not ², to keep 10²
+    return " ".join(unicodedata.normalize("NFC", narrow).translate(signs).split())
 
 
 def _reading(number: str, mark: str) -> Decimal | None:
@@ -87,8 +89,13 @@ def _numbers(written: dict[str, str]) -> tuple[dict[str, Decimal], list[str]]:
         return point | comma, []
     if has_points or not unclear:
         return point, []
-    taken, other = (f"{float(reading[unclear[0]]):.12g}" for reading in (point, comma))
-    return point, [f"“{unclear[0]}” is read as {taken}; if it means {other}, write that."]
+    # Nobody writes one as 1.000 in a column that has 250 as 250.
+    has_bare = any(number.isdecimal() and point[text] for text, number in written.items())
+    taken, other = (comma, point) if has_bare and any(written[t].endswith(".000") for t in unclear) else (point, comma)
+    first = unclear[0]
+    return taken, [
+        f"“{first}” is read as {float(taken[first]):.12g}; if it means {float(other[first]):.12g}, write that."
+    ]
 
 
 def _in_one_unit(numbers: dict[str, Decimal], units: dict[str, str]) -> tuple[dict[str, Decimal], str, list[str]]:

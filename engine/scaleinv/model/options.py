@@ -115,8 +115,3 @@ def _adapter(kind: Any) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
-
-
-def typed_number(text: str) -> float:
-    """With a decimal comma or a true minus sign, as people type and paste them. Raises ValueError."""
-    return float(text.replace(",", ".").replace("−", "-"))

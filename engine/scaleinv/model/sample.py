@@ -8,6 +8,7 @@ import numpy as np
 from scaleinv.maths.arrays import Array, floor_power_of_two
 from scaleinv.memory import key_of
 from scaleinv.model.image import Image
+from scaleinv.model.missing_labels import is_missing
 from scaleinv.model.recordings import Member, film_members, series_members
 from scaleinv.model.region import Region
 from scaleinv.model.settings import SIZES
@@ -64,6 +65,8 @@ class Labels:
         return {"region": self.region, "group": self.group, "subject": self.subject, **dict(self.others)}
 
     def with_text(self, column: str, text: str) -> "Labels":
+        if column == "subject" and is_missing(text):  # or all that lack one would be one animal
+            text = ""
         if column in ("group", "subject", "region"):
             return replace(self, **{column: text})  # type: ignore[arg-type]
         return replace(self, others=tuple({**dict(self.others), column: text}.items()))

@@ -21,7 +21,8 @@ from scaleinv.maths.exponents.patches import Patches
 from scaleinv.maths.resampling import Estimate
 from scaleinv.maths.scene.regions import outlined_parts
 from scaleinv.model.document import Controls, Document, Edit, moving
-from scaleinv.model.options import option, require, typed_number
+from scaleinv.model.label_numbers import typed_number
+from scaleinv.model.options import option, require
 from scaleinv.model.preparation import SMALLEST_MEASURED
 from scaleinv.model.region import Region
 from scaleinv.model.region_rows import named, with_regions
@@ -124,8 +125,8 @@ def _answer(found: Map, symbol: str) -> str:
 def _thresholding(sign: int, document: Document, text: str) -> Edit:
     try:
         limit = typed_number(text)
-    except ValueError:
-        raise ScaleinvError(f"{text!r} is not a number") from None
+    except ValueError as error:
+        raise ScaleinvError(str(error)) from None
     study, shown = Study.from_document(document), document.controls_of(Mapped)
     require(bool(study.samples), "tick some images first")
     sample = shown_sample(study)

@@ -11,6 +11,7 @@ from scaleinv.maths.images import synthetic
 from scaleinv.maths.images.display import require_possible
 from scaleinv.maths.images.synthetic import BASES, LIMITS, SIDES, Recipe
 from scaleinv.model.document import Controls
+from scaleinv.model.label_numbers import typed_number
 from scaleinv.model.options import checked, option, options_of, refuse_unknown, require, require_within
 
 FROM_A_PHOTOGRAPH = {
@@ -171,6 +172,6 @@ def _listed(value: Any) -> Sequence[Any]:
 def numbers(text: str) -> list[float]:
     """From a list such as 0.2,0.5,0.8."""
     try:
-        return [float(part) for part in text.replace("−", "-").split(",")]
+        return [typed_number(part) for part in text.split(",")]
     except ValueError:
         raise ScaleinvError(f"expected numbers with commas between them, not {text!r}") from None
