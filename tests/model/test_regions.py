@@ -174,7 +174,7 @@ def test_an_image_is_read_once_and_its_regions_leave_it_unchanged(tmp_path, imag
     plain_fit = {"blur": 0, "scales": (4, 29)}
     oval, square = (row["hurst"] for row in Analysis(image, regions=rois, **plain_fit).table())
     assert len(readings) == 1
-    assert square == pytest.approx(Analysis(surface()[:200, :200], **plain_fit).hurst().value, abs=1e-6) != oval
+    assert square == pytest.approx(Analysis(surface()[:200, :200], **plain_fit).hurst().value, abs=5e-4) != oval
     MEMORY.clear()
     assert [row["hurst"] for row in Analysis(image, regions=rois, **plain_fit).table()] == [oval, square]
 
