@@ -91,7 +91,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 def _is_image(entry: os.DirEntry[str]) -> bool:
     suffix, path = suffix_of(entry.name), Path(entry.path)
     if suffix not in SUFFIXES:
-        return _has_known_content(entry)
+        return suffix not in FORMATS and _has_known_content(entry)
     try:
         if not entry.is_file():
             entry.stat()  # Raises for a broken link, which is kept; pipes and devices are not.

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from scaleinv.errors import ImageError
+from scaleinv.io.channels import PRIMARIES, NamedChannels, Signal, is_a_name, is_chosen, same_name
 from scaleinv.io.colour import cmyk_to_rgb, decode_srgb, lab_to_rgb, rec709
 from scaleinv.io.raster import Colour, Raster
 
 STRIP_PIXELS = 1 << 16
 FLOAT32_ABOVE_PIXELS = 50_000_000
-PRIMARIES = ("red", "green", "blue")
 HOW_TO_CHOOSE = "with the Channel setting or the --channel option"
 # Resampling leaves float images slightly outside 0 to 1; data on another scale are far outside.
 FLOAT_OVERSHOOT = 0.25
@@ -52,6 +52,10 @@ def luminance(raster: Raster, channel: str, srgb: bool) -> np.ndarray:
 def _select(raster: Raster, channel: str) -> tuple[Sequence[np.ndarray], Colour, int | None]:
     """The planes that matter, their colour model, and the primary to keep after conversion to RGB."""
     planes, colour, count = raster.channels, raster.colour, len(raster.channels)
+    if isinstance(raster, Signal):
+        _check_chosen(raster, channel)
+    if isinstance(raster, NamedChannels) and count > 1 and not channel.isdecimal():
+        return [planes[_place_of(channel, raster.names)]], Colour.GREY, None
     if count == 1:
         return planes, Colour.GREY, None
     if channel != "luminance" and channel not in PRIMARIES:
@@ -68,6 +72,24 @@ def _select(raster: Raster, channel: str) -> tuple[Sequence[np.ndarray], Colour,
     if colour is Colour.RGB and primary is not None:
         return [planes[primary]], Colour.GREY, None
     return planes[: 4 if colour is Colour.CMYK else 3], colour, primary
+
+
+def _check_chosen(signal: Signal, channel: str) -> None:
+    if is_chosen(signal.name, signal.is_height, channel):
+        return
+    is_offered = any(same_name(name, channel) for name in signal.offered)
+    if is_a_name(channel) and not is_offered:
+        raise ImageError(f"there is no channel {channel}; choose {' or '.join(signal.offered)} {HOW_TO_CHOOSE}")
+    contrast = channel if is_offered else "heights"
+    raise ImageError(f"it is {signal.name}, not {contrast}; to measure it, choose {signal.name} {HOW_TO_CHOOSE}")
+
+
+def _place_of(channel: str, names: Sequence[str]) -> int:
+    places = [place for place, name in enumerate(names) if same_name(name, channel)]
+    if len(places) != 1:
+        listed = ", ".join(f"{number} {name}".strip() for number, name in enumerate(names, 1))
+        raise ImageError(f"the image has {len(names)} channels ({listed}); choose one {HOW_TO_CHOOSE}")
+    return places[0]
 
 
 def strips(plane: np.ndarray) -> Iterator[slice]:

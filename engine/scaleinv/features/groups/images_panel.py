@@ -57,6 +57,8 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
     cells: list[tuple[str, list[Any]]] = [("Image", [entry.image.name for entry in entries])]
     texts = [entry.labels.as_dict() for entry in entries]
     cells += [(name if name in own else name.capitalize(), [one.get(name, "") for one in texts]) for name in labels]
+    if set(table.channels) != {"luminance"}:
+        cells.append(("Channel", table.channels))
     shown = [column for column in table.columns if np.isfinite(table.values[column.key]).any()]
     decimals = {}
     for column in sorted(shown, key=lambda one: (one.key not in LEADING, not one.tested)):

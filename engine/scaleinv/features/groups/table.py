@@ -29,6 +29,7 @@ class ImageTable:
     units: Array  # numbered from 0; −1 for a sample that cannot be used
     copied: list[str]  # the name of an earlier sample with the same pixels
     places: list[dict[str, int]]  # in a stack, a series or a film
+    channels: list[str]  # what was measured
 
     @property
     def groups(self) -> Array:
@@ -57,6 +58,7 @@ class ImageTable:
             first = {"path": image.path, **{name: self.places[place].get(name) for name in stacks}}
             first |= {name: labels[name] for name in ("region", "group", "subject")}
             last = {
+                "channel": self.channels[place],
                 **dict(zip(self.values, values[place], strict=True)),
                 **({"pixel_size_m": image.pixel and image.pixel.side} if sized else {}),
                 "unit": None if unit < 0 else unit,
@@ -92,7 +94,8 @@ def image_table(study: Study) -> ImageTable:
         values |= new
     measured, batch = [column for part in parts for column in part.columns], study.batch
     places = [places_of(batch, entry.sample) for entry in entries]
-    return ImageTable(entries, measured, values, reasons, *_units(study), places)
+    channels = [entry.image.channel or study.settings.channel for entry in entries]
+    return ImageTable(entries, measured, values, reasons, *_units(study), places, channels)
 
 
 def _units(study: Study) -> tuple[Array, list[str]]:

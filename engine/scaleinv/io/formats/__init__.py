@@ -27,8 +27,11 @@ TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".asc", ".dat")
 SURFACE_SUFFIXES = (
     *(".al3d", ".bcr", ".bcrf", ".datx", ".di", ".ezd", ".frt", ".gwy", ".ibw", ".jpk", ".lext", ".mdt", ".mi"),
     *(".nid", ".opd", ".opdx", ".os3d", ".plu", ".plux", ".sdf", ".spm", ".sur", ".tmd", ".vk3", ".vk4", ".vk6"),
-    *(".vk7", ".x3p", ".zmg", ".zon"),
+    *(".vk7", ".x3p", ".zmg", ".zon", ".apx", ".hfm", ".hgt", ".mnt", ".nms", ".oir", ".poir", ".qep", ".stp"),
+    *(".tom", ".top"),
 )
+# Most files with these extensions hold something else, so they are read only when they are named.
+SHARED_SURFACE_SUFFIXES = (".cur", ".h5", ".nc", ".xyz", ".zip")
 DICOM = Format("dicom", "a DICOM image")
 SURFACE = Format("surface", "a profilometer or AFM file")
 ASCII_GRID = Format("ascii_grid", "an Esri or GRASS grid")
@@ -47,7 +50,7 @@ FORMATS = {
         ("fits", "a FITS file", (".fits", ".fit", ".fts", ".fz", ".fits.gz", ".fit.gz", ".fts.gz")),
         ("nifti", "a NIfTI volume", (".nii", ".nii.gz")),
         (*DICOM, (".dcm", ".dicom")),
-        (*SURFACE, SURFACE_SUFFIXES),
+        (*SURFACE, SURFACE_SUFFIXES + SHARED_SURFACE_SUFFIXES),
         ("npy", "a NumPy array", (".npy",)),
         ("npz", "a NumPy archive", (".npz",)),
         ("matlab", "a MATLAB file", (".mat",)),
@@ -56,7 +59,7 @@ FORMATS = {
     for suffix in suffixes
 }
 
-SUFFIXES = frozenset(FORMATS)
+SUFFIXES = frozenset(FORMATS).difference(SHARED_SURFACE_SUFFIXES)
 
 
 def suffix_of(name: str) -> str:

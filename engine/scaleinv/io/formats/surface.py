@@ -1,5 +1,6 @@
 """Profilometer and AFM files, read by the optional SurfaceTopography."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from scaleinv.errors import ImageError
-from scaleinv.io.formats.choice import NANOSCOPE_MARKS, ZYGO_MARKS
+from scaleinv.io.channels import HEIGHTS, NOT_HEIGHTS, Signal
+from scaleinv.io.formats.choice import HEAD_BYTES, marked_surface_format
 from scaleinv.io.lengths import metres
 from scaleinv.io.raster import Header, Raster, checked_shape, pick, pixel_of
 
@@ -17,24 +19,40 @@ NOT_INSTALLED = 'profilometer and AFM files need an extra reader; in the Scalein
 FORMAT_OF_SUFFIX = {
     **dict.fromkeys(("tif", "tiff"), "ps"),
     **dict.fromkeys(("vk3", "vk4", "vk6", "vk7"), "vk"),
-    **{"spm": "di", "nid": "ezd", "bcrf": "bcr"},
+    **dict.fromkeys(("stp", "top", "tom", "cur"), "wsxm"),
+    **{"spm": "di", "nid": "ezd", "bcrf": "bcr", "apx": "plu", "hfm": "xyz", "zip": "nmm"},
 }
+# The library takes the spacing in these for millimetres, which makes a microscope's field 160 m wide.
+UNRELIABLE_SIZES = ("nms",)
+# Many signals are recorded in units of length, so only their names tell them from heights.
+OTHER_SIGNAL = re.compile(
+    r"amplit|deflect|error|phase|friction|lateral|deformation|indentation|adhesion|dissipation|current|potential"
+    r"|intensity|^[xy][ _-]?sens",
+    re.I,
+)
+HEIGHT_SIGNAL = re.compile(r"height|höhe|topo|\bz\b|^z[ _-]?sens", re.I)
 
 
 def probe(path: Path) -> list[Header]:
-    with _open(path) as (name, channels):
-        return [_header(name, channel) for channel in channels]
+    with _open(path) as (reader, channels):
+        heights = _heights(channels)
+        return [_header(reader, channel, is_height) for channel, is_height in zip(channels, heights, strict=True)]
 
 
 def read(path: Path, page: int) -> Raster:
     with _open(path) as (_, channels):
-        heights = pick(channels, page).topography().heights()
-    # The library indexes by x, then by y from the top.
-    return Raster([np.ma.filled(heights.astype(np.float64, copy=False), np.nan).T])
+        channel = pick(channels, page)
+        # The library insists on a size, which does not alter the values.
+        sizes = None if channel.physical_sizes else channel.nb_grid_pts
+        values = channel.topography(physical_sizes=sizes).heights()
+    # It indexes by x, then by y from the top.
+    plane = np.ma.filled(values.astype(np.float64, copy=False), np.nan).T
+    offered = tuple(dict.fromkeys(map(_name, channels)))
+    return Signal([plane], name=_name(channel), is_height=_heights(channels)[page], offered=offered)
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[tuple[str, list[Any]]]:
+def _open(path: Path) -> Iterator[tuple[Any, list[Any]]]:
     try:
         from SurfaceTopography import open_topography
     except ImportError as error:
@@ -44,29 +62,42 @@ def _open(path: Path) -> Iterator[tuple[str, list[Any]]]:
         maps = [channel for channel in reader.channels if channel.dim == 2 and channel.is_uniform]
         if not maps:
             raise ImageError("the file holds line profiles or scattered points, not a map")
-        # Phase and error signals would otherwise be pooled with the heights.
-        yield reader.name(), [channel for channel in maps if _is_height(channel)] or maps
+        # Projects and designs store page numbers, so this order must not change.
+        yield reader, sorted(maps, key=lambda channel: not _is_length(channel))
 
 
 def _format(path: Path) -> str:
     with path.open("rb") as file:
-        head = file.read(16)
-    if head.startswith(ZYGO_MARKS + NANOSCOPE_MARKS):
-        return "metropro" if head.startswith(ZYGO_MARKS) else "di"
+        head = file.read(HEAD_BYTES)
     suffix = path.suffix.lower()[1:]
-    return FORMAT_OF_SUFFIX.get(suffix, suffix)
+    return marked_surface_format(head) or FORMAT_OF_SUFFIX.get(suffix, suffix)
 
 
-def _is_height(channel: Any) -> bool:
+def _is_length(channel: Any) -> bool:
     return isinstance(channel.unit, str) and channel.data_kind.name == "HEIGHT"
 
 
-def _header(format_name: str, channel: Any) -> Header:
+def _heights(channels: list[Any]) -> list[bool]:
+    """Which are heights: those so named or, if none is, the lengths that are not named as something else."""
+    possible = [channel.data_kind.name == "HEIGHT" and not OTHER_SIGNAL.search(_name(channel)) for channel in channels]
+    pairs = list(zip(channels, possible, strict=True))
+    named = [may_be and bool(HEIGHT_SIGNAL.search(_name(channel))) for channel, may_be in pairs]
+    return named if any(named) else [may_be and not isinstance(channel.unit, tuple) for channel, may_be in pairs]
+
+
+def _name(channel: Any) -> str:
+    """The library calls the only map of many formats its default."""
+    name = str(channel.name).strip()
+    return "Height" if name.lower() in ("", "default") and channel.data_kind.name == "HEIGHT" else name
+
+
+def _header(reader: Any, channel: Any, is_height: bool) -> Header:
     columns, rows = channel.nb_grid_pts
     shape = checked_shape(rows, columns)
     lateral = channel.unit[0] if isinstance(channel.unit, tuple) else channel.unit
     unit = metres(lateral or "") or 0
     width, height = channel.physical_sizes or (0, 0)
-    content = f"heights in {channel.unit}" if _is_height(channel) else "not heights"
-    pixel = pixel_of(unit * width / columns, unit * height / rows)
-    return Header(shape, f"{format_name}, {content}", "float64", str(channel.name), pixel=pixel)
+    heights = f"{HEIGHTS} in {channel.unit}" if _is_length(channel) else HEIGHTS
+    kind = f"{reader.name()}, {heights if is_height else NOT_HEIGHTS}"
+    pixel = None if reader.format() in UNRELIABLE_SIZES else pixel_of(unit * width / columns, unit * height / rows)
+    return Header(shape, kind, "float64", _name(channel), pixel=pixel, channel=_name(channel))

@@ -7,10 +7,10 @@ import charset_normalizer
 import numpy as np
 
 from scaleinv.errors import ImageError
+from scaleinv.io.formats.text_header import channel_in, pixel_in
 from scaleinv.io.formats.text_labels import pixels_of
 from scaleinv.io.formats.text_table import find_table
-from scaleinv.io.lengths import metres
-from scaleinv.io.raster import Header, Pixel, Raster, checked_shape, pick
+from scaleinv.io.raster import Header, Raster, checked_shape, pick
 
 MAX_TEXT_BYTES = 1 << 30
 # Only labels can be outside ASCII, so Latin-1 stands in for every 8-bit code page.
@@ -20,28 +20,26 @@ NOT_GRIDS = {
     # Read as a plain grid, its no-data value would become pixels.
     r"(?i)^\W*(nodata_value\W|null: )": "its header names a no-data value; write NaN in those cells, or save a GeoTIFF",
 }
-# Gwyddion translates the names of its four lines (channel, width, height, value units), but keeps their order.
-_LENGTH = r"# (\w+)\s?[:：] *(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?) (\S+) *\n"
-GWYDDION = re.compile(rf"# [^:：\n]+[:：].*\n{_LENGTH}{_LENGTH}# [^:：\n]+[:：] *([^\d\s]\S*( \S+)*)? *")
 
 
 def probe(path: Path) -> list[Header]:
-    grid, pixel = _load(path)
-    return [Header((grid.shape[0], grid.shape[1]), "Text grid", "float64", pixel=pixel)]
+    grid, above = _load(path)
+    shape = checked_shape(*grid.shape)
+    return [Header(shape, "Text grid", "float64", pixel=pixel_in(above, *shape), channel=channel_in(above))]
 
 
 def read(path: Path, page: int) -> Raster:
     return Raster([_load(pick([path], page))[0]])
 
 
-def _load(path: Path) -> tuple[np.ndarray, Pixel | None]:
+def _load(path: Path) -> tuple[np.ndarray, list[str]]:
+    """The grid, and the lines above it."""
     lines = _lines(path)
     for pattern, cause in NOT_GRIDS.items():
         if any(re.search(pattern, line[:4096]) for line in lines[:12]):
             raise ImageError(cause)
     table = find_table(lines)
-    grid = pixels_of(table)
-    return grid, _gwyddion_pixel(lines[: table.first_line - 1], *checked_shape(*grid.shape))
+    return pixels_of(table), lines[: table.first_line - 1]
 
 
 def _lines(path: Path) -> list[str]:
@@ -51,11 +49,3 @@ def _lines(path: Path) -> list[str]:
     if decoded is None or "\0" in str(decoded):
         raise ImageError("the file is binary, not a grid of numbers written as text")
     return str(decoded).strip("\ufeff\x1a").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-
-
-def _gwyddion_pixel(above: list[str], rows: int, columns: int) -> Pixel | None:
-    found = GWYDDION.fullmatch("\n".join(filter(str.strip, above)))
-    if not found or found[1].lower() == "height":
-        return None
-    width, height = (float(found[at].replace(",", ".")) * (metres(found[at + 1]) or 0) for at in (2, 5))
-    return Pixel(width / columns, height / rows) if width and height else None

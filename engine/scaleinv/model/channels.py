@@ -1,0 +1,44 @@
+"""Which signals of a scan are measured: its heights, or the one that the Channel setting names."""
+
+from collections.abc import Sequence
+
+from scaleinv.io.channels import HEIGHTS, NOT_HEIGHTS, is_chosen
+from scaleinv.model.image import Image
+from scaleinv.model.sample import Entries, Entry
+
+
+class EntriesInChannel(Entries):
+    """They keep those that they were chosen from, so that another channel can be chosen later."""
+
+    offered: Sequence[Entry]
+    channel: str
+
+
+def in_channel(entries: Sequence[Entry], channel: str) -> Entries:
+    """Without the signals that are not asked for. A file with none that is keeps one, to be skipped with the reason."""
+    if isinstance(entries, EntriesInChannel):
+        if entries.channel == channel:
+            return entries
+        entries = entries.offered
+    represented = {entry.image.path for entry in entries if entry.image.channel and is_measured(entry.image, channel)}
+    kept = []
+    for entry in entries:
+        if is_measured(entry.image, channel):
+            kept.append(entry)
+        elif entry.image.path not in represented:
+            represented.add(entry.image.path)
+            kept.append(entry)
+    chosen = EntriesInChannel(kept)
+    chosen.offered, chosen.channel = entries, channel
+    return chosen
+
+
+def is_measured(image: Image, channel: str) -> bool:
+    is_signal = bool(image.channel) and HEIGHTS in image.kind
+    return not is_signal or is_chosen(image.channel, NOT_HEIGHTS not in image.kind, channel)
+
+
+def channel_names(entries: Sequence[Entry]) -> list[str]:
+    """Of all the signals in the set, measured or not."""
+    offered = entries.offered if isinstance(entries, EntriesInChannel) else entries
+    return list(dict.fromkeys(entry.image.channel for entry in offered if entry.image.channel))
