@@ -38,6 +38,11 @@ def is_measured(image: Image, channel: str) -> bool:
     return not is_signal or is_chosen(image.channel, NOT_HEIGHTS not in image.kind, channel)
 
 
+def measured_channel(image: Image, channel: str) -> str:
+    """Its name for a table. A grey image ignores the setting."""
+    return image.channel or ("luminance" if "grey" in image.kind else channel)
+
+
 def channel_names(entries: Sequence[Entry]) -> list[str]:
     """Of all the signals in the set, measured or not."""
     offered = entries.offered if isinstance(entries, EntriesInChannel) else entries

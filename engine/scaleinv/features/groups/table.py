@@ -15,6 +15,7 @@ from scaleinv.estimators.boxes import require_exponents
 from scaleinv.features.contract import Column
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.resampling import far_from_the_rest
+from scaleinv.model.channels import measured_channel
 from scaleinv.model.sample import Entry
 
 PLACES = ("page", "frame", "slice")
@@ -94,7 +95,7 @@ def image_table(study: Study) -> ImageTable:
         values |= new
     measured, batch = [column for part in parts for column in part.columns], study.batch
     places = [places_of(batch, entry.sample) for entry in entries]
-    channels = [entry.image.channel or study.settings.channel for entry in entries]
+    channels = [measured_channel(entry.image, study.settings.channel) for entry in entries]
     return ImageTable(entries, measured, values, reasons, *_units(study), places, channels)
 
 

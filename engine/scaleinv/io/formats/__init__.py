@@ -22,6 +22,7 @@ class Format(NamedTuple):
 
 
 JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif")
+RAW_SUFFIXES = (".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw")
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".asc", ".dat")
 
 SURFACE_SUFFIXES = (
@@ -51,6 +52,11 @@ FORMATS = {
         ("nifti", "a NIfTI volume", (".nii", ".nii.gz")),
         (*DICOM, (".dcm", ".dicom")),
         (*SURFACE, SURFACE_SUFFIXES + SHARED_SURFACE_SUFFIXES),
+        ("nd2", "a Nikon ND2 file", (".nd2",)),
+        ("czi", "a Zeiss CZI file", (".czi",)),
+        ("lif", "a Leica LIF file", (".lif",)),
+        ("mrc", "an MRC file", (".mrc", ".mrcs")),
+        ("camera_raw", "a camera's raw file", RAW_SUFFIXES),
         ("npy", "a NumPy array", (".npy",)),
         ("npz", "a NumPy archive", (".npz",)),
         ("matlab", "a MATLAB file", (".mat",)),
