@@ -91,7 +91,7 @@ def test_more_maps(shared_data, library, name, side):
     assert path in find_images([path.parent])
     assert_allclose(read_image(path), library.read_topography(str(path)).heights().T)
     [header] = probe(path)
-    assert (header.pixel and header.pixel.side) == pytest.approx(side, rel=1e-9, abs=0)
+    assert (header.pixel and header.pixel.side) == (side and pytest.approx(side, rel=1e-9, abs=0))
 
 
 def test_maps_without_a_size_and_under_shared_extensions(tmp_path, library, grey):
