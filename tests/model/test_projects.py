@@ -114,7 +114,7 @@ def test_everything_round_trips(home):
     sources.insert(1, Entry(Sample(sources[0].image, Region.mask(str(home / "mask.npy")))))
     text = json.loads(FORMAT_1)["settings"] | {"estimator": "leaders", "wavelet": home / "psi.npy", "orders": (1, 4)}
     text |= {"average": "pooled", "blur": 0.7, "sensor_noise": 0.1, "scales": (0.5, 8), "levels": None}
-    text |= {"count": "threshold", "threshold": 0.3, "foreground": "black"}
+    text |= {"count": "threshold", "threshold": 0.3, "foreground": "black", "film": True}
     settings = Settings(
         **text | dict.fromkeys(["srgb", "whiten", "scramble", "as_recorded", "keep_clutter", "independent"], True)
     )
