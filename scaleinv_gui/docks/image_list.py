@@ -13,6 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPixmap
 from scaleinv.errors import ImageError
 from scaleinv.figures.description import display_limits
 from scaleinv.maths.arrays import Array
+from scaleinv.model.channels import is_measured
 from scaleinv.model.document import Document
 from scaleinv.model.image import printable
 from scaleinv.model.preparation import Reading
@@ -138,6 +139,8 @@ class ImageList(QAbstractListModel):
             return "opening…"
         if problem := self.problem(entry.sample):
             return f"✗ {problem}"
+        if not is_measured(entry.image, self._document.settings.channel):
+            return "not the chosen Channel"
         image, (rows, columns) = entry.image, entry.sample.shape
         region = "region" if entry.sample.region and not entry.labels.region else ""
         group = entry.labels.group if self._grouped and not image.made_from else ""

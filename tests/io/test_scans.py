@@ -95,7 +95,7 @@ def test_more_maps(shared_data, library, name, side):
 
 
 def test_maps_without_a_size_and_under_shared_extensions(tmp_path, library, grey):
-    tile = grey[:, :20].astype(">i2")
+    tile = np.resize(grey, (1201, 1201)).astype(">i2")
     tile[3, 4] = -32768
     tile.tofile(tmp_path / "N00E000.hgt")
     assert_array_equal(read_image(tmp_path / "N00E000.hgt"), np.where(tile < 0, np.nan, tile))

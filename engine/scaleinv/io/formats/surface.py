@@ -24,6 +24,7 @@ FORMAT_OF_SUFFIX = {
 }
 # The library takes the spacing in these for millimetres, which makes a microscope's field 160 m wide.
 UNRELIABLE_SIZES = ("nms",)
+SRTM_BYTES = (2 * 1201**2, 2 * 3601**2)  # a tile has no header, so only its size tells
 # Many signals are recorded in units of length, so only their names tell them from heights.
 OTHER_SIGNAL = re.compile(
     r"amplit|deflect|error|phase|friction|lateral|deformation|indentation|adhesion|dissipation|current|potential"
@@ -58,6 +59,8 @@ def _open(path: Path) -> Iterator[tuple[Any, list[Any]]]:
     except ImportError as error:
         raise ImageError(NOT_INSTALLED) from error
 
+    if path.suffix.lower() == ".hgt" and path.stat().st_size not in SRTM_BYTES:
+        raise ImageError("the file is truncated or not an SRTM tile, which is 1201 or 3601 pixels square")
     with open_topography(str(path), format=_format(path)) as reader:
         maps = [channel for channel in reader.channels if channel.dim == 2 and channel.is_uniform]
         if not maps:
