@@ -21,6 +21,7 @@ from scaleinv.estimators.code.reconstruction import reconstruct
 from scaleinv.estimators.directions import Directions, directions
 from scaleinv.estimators.learning import block_wavelet_name, learn
 from scaleinv.estimators.multifractal import Multifractal, multifractal
+from scaleinv.estimators.scaling.band import carried_scales
 from scaleinv.estimators.scaling.choice import Estimator
 from scaleinv.estimators.scaling.exponents import Scaling, exponents, hurst_scaling
 from scaleinv.estimators.scaling.image_fits import ImageFits
@@ -261,6 +262,9 @@ class Analysis:
             document = _designed(document, Path(design).absolute())
             self._other_inputs.append(os.fspath(design))
         self._document = replace(document, settings=checked(document.settings, **with_implied(settings)))
+        if document.settings.scales and "scales" not in settings:  # a project's band outlasts a change of unit
+            scales = carried_scales(Study.from_document(document), Study.from_document(self._document))
+            self._document = self._document.with_settings(scales=scales)
         self.study, self.runner = Study.from_document(self._document), Runner(executor, progress)
 
     @property

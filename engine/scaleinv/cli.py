@@ -44,7 +44,7 @@ from scaleinv.io.atomic import Writer, check_writable, json_writer, write_togeth
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.mass import DENSITY
 from scaleinv.maths.images.contrast import take_contrast
-from scaleinv.model.image import open_file, printable
+from scaleinv.model.image import Image, open_file, printable
 from scaleinv.model.opening import entry_of
 from scaleinv.model.options import option_flag, option_text, options_of, value_type
 from scaleinv.model.settings import SIZES, Settings
@@ -391,7 +391,7 @@ def _map(options: argparse.Namespace) -> None:
         raise ScaleinvError(f"a map is saved as .tif or .npy, not {options.out.name!r}")
     with _running(options, names_skipped=False) as analysis:
         check_image_path(options.out, analysis.inputs)
-        page = _page(options.paths[0], len(analysis.study.samples), options.page)
+        page = _place(options.paths[0], [sample.image for sample in analysis.study.samples], options.page)
         values, patch = (
             analysis.map(page, options.measure, options.patch),
             options.patch or USUAL_PATCHES[options.measure],
@@ -404,6 +404,16 @@ def _map(options: argparse.Namespace) -> None:
     print(f"Wrote {printable(str(options.out))}: patches of {patch} pixels")
 
 
+def _place(path: str, images: list[Image], page: int | None) -> int:
+    """Among the measured images. A scan's pages keep their numbers when its other signals are left out."""
+    if page is None or not any(image.channel for image in images):
+        return _page(path, len(images), page)
+    pages = [image.page for image in images]
+    if page not in pages:
+        raise ScaleinvError(f"{path} has no page {page} in this channel; choose another --page or --channel")
+    return pages.index(page)
+
+
 def _page(path: str, count: int, page: int | None) -> int:
     if (page is None and count > 1) or (page or 0) not in range(count):
         raise ScaleinvError(f"{path} holds {count} images; choose --page 0 to {count - 1}")
@@ -412,10 +422,10 @@ def _page(path: str, count: int, page: int | None) -> int:
 
 def _reconstruct(options: argparse.Namespace) -> None:
     check_image_path(options.out)
-    pages = open_file(options.image)
-    image = pages[_page(options.image, len(pages), options.page)]
-    study = Study([entry_of(image)], Settings(**{"wavelet": "haar", **_given(options, options_of(Settings))}))
-    settings = study.settings
+    settings = Settings(**{"wavelet": "haar", **_given(options, options_of(Settings))})
+    pages = [entry.image for entry in Study([*map(entry_of, open_file(options.image))], settings).entries]
+    image = pages[_place(options.image, pages, options.page)]
+    study = Study([entry_of(image)], settings)
     if settings.wavelet_file:
         study = study.varied(size=settings.size or max(read_wavelet(settings.wavelet_file).size, SIZES[0]))
     try:

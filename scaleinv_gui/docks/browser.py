@@ -84,7 +84,10 @@ class Browser(QWidget):
         document = session.document
         usable = (sample for sample in session.study.samples if not self.model.problem(sample))
         image = document.selected_sample or next(chain(usable, session.study.samples), None)
-        text = f"{len(session.study.samples):,} of {len(document.entries):,} ticked"
+        ticked = len(document.entries) - len(document.unticked)
+        text = f"{ticked:,} of {len(document.entries):,} ticked"
+        if others := ticked - len(session.study.samples):
+            text += f", {others:,} in other channels"
         if session.problems and (unusable := sum(sample in session.problems for sample in session.study.samples)):
             text += f", {unusable:,} skipped"
         if image and (problem := self.model.problem(image)):

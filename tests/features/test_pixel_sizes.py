@@ -81,3 +81,9 @@ def test_images_of_two_sizes_weigh_their_scales_alike():
     tile = rippled(np.random.default_rng(4), (64, 64), 16)
     small, large = Analysis([np.tile(tile, (2, 2)), np.tile(tile, (6, 6))], blur=0, scales=(4, 29)).table()
     assert small["hurst"] == pytest.approx(large["hurst"], abs=0.03)
+
+
+def test_a_projects_band_keeps_its_pixels_when_a_script_gives_a_pixel_size(tmp_path):
+    np.save(tmp_path / "a.npy", plain.brownian((128, 128), 0.5, np.random.default_rng(5)))
+    (analysis := Analysis(tmp_path / "a.npy", scales=(7, 30))).save(tmp_path / "a.scaleinv")
+    assert Analysis(tmp_path / "a.scaleinv", pixel_size=0.5).hurst().value == analysis.hurst().value

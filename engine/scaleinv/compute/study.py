@@ -11,6 +11,7 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.io.lengths import unit_for
 from scaleinv.maths.arrays import octave_of
 from scaleinv.maths.wavelets.family import Mother
+from scaleinv.model.channels import channel_names, in_channel
 from scaleinv.model.document import Document, Pin
 from scaleinv.model.preparation import Preparation
 from scaleinv.model.sample import Entries, Entry, Sample, Samples, Subjects
@@ -46,8 +47,7 @@ class Study:
     whole: Sequence[Entry] | None = None  # the set whose band and instruments this `part` keeps
 
     def __post_init__(self) -> None:
-        if not isinstance(self.entries, Entries):
-            object.__setattr__(self, "entries", Entries(self.entries))
+        object.__setattr__(self, "entries", in_channel(self.entries, self.settings.channel))
 
     @classmethod
     def from_document(cls, document: Document) -> "Study":
@@ -59,6 +59,10 @@ class Study:
     def samples(self) -> Samples:
         assert isinstance(self.entries, Entries)
         return self.entries.samples
+
+    @property
+    def channel_names(self) -> list[str]:
+        return channel_names(self.entries)
 
     @property
     def size(self) -> int:

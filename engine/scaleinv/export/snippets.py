@@ -51,8 +51,8 @@ def _words(panel: str, paths: list[str], settings: dict[str, Any], shown: dict[s
 
 def _recipe(document: Document, panel: str) -> tuple[list[str], dict[str, Any], dict[str, Any]]:
     """Paths with the settings and controls that differ from the defaults; or else a project that holds it all."""
-    declared, ticked, selected = features.panel(panel), document.ticked, document.selected_sample
-    samples = [entry.sample for entry in ticked]
+    declared, selected = features.panel(panel), document.selected_sample
+    samples = Study.from_document(document).samples
     image_is_named = not declared.selects or selected is None or selected in samples
     controls = vars(document.controls_of(declared.controls))
     # The window holds a control within its reach, where a script is refused.

@@ -116,12 +116,3 @@ def _system_error(error: OSError) -> ImageError:
     if isinstance(error, PermissionError):
         return ImageError("permission to read it was denied")
     return ImageError(f"the file cannot be read: {os.strerror(error.errno or errno.EIO).lower()}")
-
-
-def stamp(path: str) -> tuple[int, int]:
-    """A file's size and times; zeros if it is missing. Copies can keep the time of writing, but not that of change."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 (a Path for each of many files is slow)
-    except (OSError, ValueError):
-        return (0, 0)
-    return (status.st_size, status.st_mtime_ns << 64 | status.st_ctime_ns)

@@ -20,7 +20,6 @@ FOCUS_BY_CONTROLS = {
     "disturbance": ("noise", "shift", "level", "overcomplete"),
 }
 RENAMED_WORKSPACES = {"Multifractal": "Measure", "Groups": "Compare"}
-RENAMED_DIRECTIONS = {"Intermittency": "Log-cumulant"}
 
 
 def upgraded(content: dict[str, Any]) -> dict[str, Any]:
@@ -46,7 +45,7 @@ def _pane_from_format_2(pane: ComposedPane) -> ComposedPane:
     """It knew a pin's curve by its legend, and a polar plot by a title that gave the spacing of its rings."""
     part = pane.part
     if pane.source.panel == "directions":
-        part = RENAMED_DIRECTIONS.get(part, part.split(";")[0])
+        part = part.split(";")[0]
     # Of the styles that one pin was given under several legends, the last is the newest.
     styles = {pane.source.lasting_name(one.curve): one for one in pane.curves}
     return replace(pane, part=part, curves=tuple(replace(one, curve=name) for name, one in styles.items()))

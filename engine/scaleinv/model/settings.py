@@ -75,8 +75,9 @@ class Settings(Options):
         choices=_worded("coefficients", "leaders"), only_fits=True)
     channel: str = option(
         "luminance", "Channel", "What to analyse in a colour or many-channel image: luminance, which mixes red, "
-        "green and blue as the eye does; one of those; or a number from 1.",
-        suggestions=lambda study: _worded(*CHANNELS), placeholder="NAME", tab="Input", one_image=True)
+        "green and blue as the eye does; one of those; a number from 1; or a name. A scan gives its heights.",
+        suggestions=lambda study: _worded(*study.channel_names, *CHANNELS), placeholder="NAME", tab="Input",
+        one_image=True)
     srgb: bool = option(
         False, "Decode sRGB", "Undo the display curve of ordinary photographs, to get values linear in light.",
         tab="Input", one_image=True)

@@ -30,7 +30,7 @@ def draw(study: Study, shown: Scope) -> Figure:
         curves = [banded(ORIENTED_ORDERS, tau[k], f"{angle}°", k) for k, angle in enumerate(ORIENTATIONS)]
         degrees = Axis("direction (degrees)", limits=(-15, 150), ticks=ORIENTATIONS.tolist())
         panes.append(Plot("Exponents", Axis("order p", ticks=ORIENTED_ORDERS.tolist()), Axis("τₚ"), curves))
-        panes.append(Plot("Log-cumulant", degrees, Axis("c₂"), [banded(ORIENTATIONS, c2, "")]))
+        panes.append(Plot("Intermittency", degrees, Axis("c₂"), [banded(ORIENTATIONS, c2, "")]))
         estimates |= {f"tau_{p}": (ORIENTATIONS, tau[:, k]) for k, p in enumerate(ORIENTED_ORDERS)}
         estimates["c2"] = ORIENTATIONS, c2
     rows: list[list[str | float]] = [
