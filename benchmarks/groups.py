@@ -99,7 +99,9 @@ def trial(name, paths, index):
         found = scaleinv.Analysis(folder, blur=0 if "--blur 0" in name else None).results("groups")["groups"]
     tests = found["tests"]
     chances = [found["tau_probability"], *(test["probability"] for test in tests.values())]
-    return min(chances), *(tests[key]["difference"]["value"] for key in ("hurst", "c2"))
+    return min(one for one in chances if one is not None), *(
+        tests[key]["difference"]["value"] for key in ("hurst", "c2")
+    )
 
 
 def main(trials="100", folder=None, *wanted):

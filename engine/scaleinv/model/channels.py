@@ -43,7 +43,10 @@ def measured_channel(image: Image, channel: str) -> str:
     return image.channel or ("luminance" if "grey" in image.kind else channel)
 
 
+def offered(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """With the signals that are not measured."""
+    return entries.offered if isinstance(entries, EntriesInChannel) else entries
+
+
 def channel_names(entries: Sequence[Entry]) -> list[str]:
-    """Of all the signals in the set, measured or not."""
-    offered = entries.offered if isinstance(entries, EntriesInChannel) else entries
-    return list(dict.fromkeys(entry.image.channel for entry in offered if entry.image.channel))
+    return list(dict.fromkeys(entry.image.channel for entry in offered(entries) if entry.image.channel))

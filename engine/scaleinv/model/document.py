@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from scaleinv.maths.wavelets.family import Mother
+from scaleinv.model.channels import offered
 from scaleinv.model.composition import Composition
 from scaleinv.model.locating import carried
 from scaleinv.model.options import Options, option_text
@@ -39,6 +40,7 @@ class Pin:
         """By what tells it from these."""
         changed = ((name, value) for name, value in vars(self.settings).items() if value != getattr(settings, name))
         words = [f"{name.replace('_', ' ')} {_spelt(value)}" for name, value in changed]
+        entries = offered(entries)
         if self.entries != tuple(entries):
             relabelled = [one.sample for one in self.entries] == [one.sample for one in entries]
             words.append("other labels" if relabelled else f"a set of {len(self.entries):,}")

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from scaleinv import io
 from scaleinv.errors import ImageError
+from scaleinv.io.channels import HEIGHTS, is_a_name, same_name
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.io.raster import Pixel, Position
 from scaleinv.maths.arrays import Array
@@ -87,12 +88,19 @@ class Image:
         if image:
             return image.luminance(), ""
         self._refuse_changed()
+        self._refuse_other_channel(channel)
         if reads_colour_maps:
             found = io.read_values(self.path, self.page, channel=channel, srgb=srgb)
         else:
             found = io.read_samples(self.path, self.page, channel=channel, srgb=srgb), ""
         self._refuse_changed()
         return found
+
+    def _refuse_other_channel(self, channel: str) -> None:
+        """A lone grey plane would pass for any named signal, and be averaged with it. Scans check their own."""
+        is_lone = (self.channel or "grey" in self.kind) and HEIGHTS not in self.kind
+        if is_lone and is_a_name(channel) and not same_name(self.channel, channel):
+            raise ImageError(f"it has no channel {channel}")
 
     def _refuse_changed(self) -> None:
         if (stamp := io.stamp(self.path)) != self.stamp:

@@ -11,7 +11,7 @@ MOST_NAMED = 4
 QUANTITY = re.compile(
     r"(?P<number>[+-]?[.,]?\d(?:[\d.,' ]*\d)?[.,]?(?:[eE][+-]?\d{1,3})?) ?(?P<unit>(?:[%‰°]|[^\W\d_])[^\s\d]*)?"
 )
-PREFIXES = {"p": -12, "n": -9, "μ": -6, "u": -6, "m": -3, "c": -2, "": 0, "k": 3}  # as powers of ten
+PREFIXES = {"p": -12, "n": -9, "μ": -6, "u": -6, "mc": -6, "m": -3, "c": -2, "": 0, "k": 3}  # powers of ten
 PREFIXED_UNITS = ("g", "l", "L", "m", "M", "mol", "s", "Gy", "Hz", "Pa", "V", "A", "W", "J", "N", "U")
 SECONDS = {
     **dict.fromkeys(("sec", "second", "seconds"), 1),
@@ -117,13 +117,16 @@ def _in_one_unit(numbers: dict[str, Decimal], units: dict[str, str]) -> tuple[di
 
 
 def _size(unit: str) -> tuple[str, Decimal]:
-    """The unit that it is a multiple of, and the multiple: mg/kg is a thousandth of g/kg."""
+    """The unit that it is a multiple of, and the multiple: mg/kg is a millionth of g/g."""
     above, slash, below = unit.partition("/")
-    if above.lower() in SECONDS and (len(above) > 1 or above.islower()):
-        return f"s{slash}{below}", Decimal(SECONDS[above.lower()])
+    if slash:
+        (upper, times), (lower, per) = _size(above), _size(below)
+        return f"{upper}/{lower}", times / per
+    if unit.lower() in SECONDS and (len(unit) > 1 or unit.islower()):
+        return "s", Decimal(SECONDS[unit.lower()])
     for prefix, power in PREFIXES.items():
-        if above.startswith(prefix) and (base := above.removeprefix(prefix)) in PREFIXED_UNITS:
-            return f"{'L' if base == 'l' else base}{slash}{below}", Decimal(10) ** power
+        if unit.startswith(prefix) and (base := unit.removeprefix(prefix)) in PREFIXED_UNITS:
+            return "L" if base == "l" else base, Decimal(10) ** power
     return unit, Decimal(1)
 
 

@@ -57,15 +57,22 @@ def _series_order(image: Image) -> tuple[bool, float, int]:
 
 def film_members(images: Iterable[Image]) -> dict[str, Member]:
     """By path. Among a folder's names that differ only in their numbers, the last number that varies is the frame."""
-    alike: dict[tuple[str, ...], dict[str, list[int]]] = defaultdict(dict)
+    alike: dict[tuple[str, ...], dict[str, list[float]]] = defaultdict(dict)
     for image in images:
         if not image.made_from:
             folder, name = os.path.split(image.path)
-            parts = re.split(r"([0-9]+)", name)
-            alike[(folder, *parts[::2])][image.path] = [int(digits) for digits in parts[1::2]]
+            parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", name)
+            alike[(folder, *parts[::2])][image.path] = [
+                float(digits) if "." in digits else int(digits) for digits in parts[1::2]
+            ]
     members = {}
     for words, files in alike.items():
         if varying := [at for at, numbers in enumerate(zip(*files.values(), strict=True)) if len(set(numbers)) > 1]:
+            last = varying[-1]
+            counts = sorted({numbers[last] for numbers in files.values()})
+            # Times such as 0.5 and 1.0 give only the order.
+            frames = map(int, counts) if all(one % 1 == 0 for one in counts) else range(len(counts))
+            frame_of = dict(zip(counts, frames, strict=True))
             for path, numbers in files.items():
-                members[path] = Member("film", repr((words, numbers[: varying[-1]])), {"frame": numbers[varying[-1]]})
+                members[path] = Member("film", repr((words, numbers[:last])), {"frame": frame_of[numbers[last]]})
     return members

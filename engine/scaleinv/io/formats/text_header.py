@@ -12,6 +12,8 @@ GWYDDION = re.compile(rf"# [^:：\n]+[:：](.*)\n{_LENGTH}{_LENGTH}# [^:：\n]+[
 # "pixel size = 2 nm", "# x-unit: um" or "Pixel size (µm),0.5"
 FIELD = re.compile(r'[#%\s"]*([A-Za-z][A-Za-z _-]*)(?:[(\[]([^)\]]+)[)\]])?[ "]*[=:,;\t]\s*(.*)')
 LENGTHS = re.compile(rf"({NUMBER}) *([^\d\s/]*?)(?: *[x×] *({NUMBER}) *([^\d\s/]*))?(?: */ *(?:px|pixel))?")
+# It may be one or a thousand, so it gives no size. Gwyddion's own commas are always decimal.
+THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?![\deE])")
 PIXEL_NAMES = ("pixelsize", "pixelspacing", "pixelpitch")
 LONGEST_FIELD = 200
 
@@ -60,7 +62,7 @@ def _step(fields: Fields, axis: str, count: int, assumed_unit: str) -> float:
 def _lengths(value: str, unit: str) -> tuple[float, float]:
     """Width and height from "2 nm" or "2 x 3 nm"; zeros from anything else."""
     found = LENGTHS.fullmatch(value)
-    if not found:
+    if not found or THOUSANDS.search(value):
         return 0, 0
     last_unit = found[4] or found[2] or unit
     return _length(found[1], found[2] or last_unit), _length(found[3] or found[1], last_unit)

@@ -35,7 +35,9 @@ def mass_of(field: Field, how: Weighing) -> tuple[Array, Array | None, str] | st
     cut = (scene.min() + scene.max()) / 2 if two else np.quantile(few, how.threshold)
     # A saturated ground may hold the quantile, and is white all the same.
     white = field.values >= cut if cut == scene.max() and how.threshold < 1 else field.values > cut
-    colour = how.foreground or ("white" if white_is_foreground(white, mask) else "black")
+    # A threshold picks out the smaller part.
+    is_white = white_is_foreground(white, mask) if two else white_is_foreground(white, mask, most_white=50)
+    colour = how.foreground or ("white" if is_white else "black")
     held = (white if colour == "white" else ~white) & (True if mask is None else ~mask)
     return (held, mask, colour) if held.any() else f"nothing in it is {colour} at this threshold"
 

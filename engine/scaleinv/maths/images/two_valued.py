@@ -28,12 +28,12 @@ def is_two_valued(values: Array, mask: Array | None = None) -> bool:
     return bool(exact and dark + bright >= NEAR_AN_END and few_between) or is_line_drawing(values, mask, step)
 
 
-def white_is_foreground(white: Array, mask: Array | None) -> bool:
-    """A plain margin is the background; or else the commoner value is, if it is far commoner."""
+def white_is_foreground(white: Array, mask: Array | None, most_white: int = 80) -> bool:
+    """A plain margin is the background; or else white is, if it covers more than so many per cent."""
     scene = np.ones(white.shape, bool) if mask is None else ~mask
     rim, width = scene.copy(), max(round(RIM * min(white.shape)), 1)
     rim[width:-width, width:-width] = False
     if rim.any() and abs((share := white[rim].mean()) - 0.5) > PLAIN_RIM - 0.5:
         return bool(share < 0.5)
-    # In whole per cent, so that a threshold of 20% treats every image alike.
-    return bool(round(100 * white[scene].mean()) <= 80)
+    # In whole per cent, so that a threshold at this limit treats every image alike.
+    return bool(round(100 * white[scene].mean()) <= most_white)
