@@ -42,10 +42,13 @@ def handed_out(value: T, shared: tuple[type, ...]) -> T:
 
     Inputs, and instances of the `shared` types, stay as they are.
     """
+    arrays: dict[int, Any] = {}  # one that is held twice stays one
 
     def copied(part: Any) -> Any:
         if isinstance(part, np.ndarray):
-            return part.copy()
+            if id(part) not in arrays:
+                arrays[id(part)] = part.copy()
+            return arrays[id(part)]
         if type(part) in (list, tuple):
             return type(part)(map(copied, part))
         if type(part) is dict:
