@@ -11,7 +11,6 @@ from scaleinv.maths.compiling import Array, compiler
 kernel = compiler(fastmath=True)
 with_nan = compiler(fastmath={"reassoc"})
 inlined = compiler(fastmath=True, inline="always")
-inlined_with_nan = compiler(fastmath={"reassoc"}, inline="always")
 
 
 @kernel
@@ -150,72 +149,6 @@ def filter_bank(image: Array, low: Array, high: Array, top: int, left: int, out:
 
 
 @kernel
-def smooth(image: Array, taps: Array, stride: int, out: Array) -> None:
-    """Convolve along both axes, with the borders mirrored, and keep every `stride`-th sample. `taps` run outwards."""
-    rows, columns = image.shape
-    reach = len(taps) - 1
-    padded, whole = np.empty(columns + 2 * reach, image.dtype), np.empty(columns, image.dtype)
-    line, middle = padded[reach : reach + columns], taps[0]
-    for row in range(len(out)):
-        y = row * stride
-        here = image[y]
-        for x in range(columns):
-            line[x] = middle * here[x]
-        for k in range(1, reach + 1):
-            above, below, tap = image[max(y - k, k - y - 1)], image[min(y + k, 2 * rows - 1 - y - k)], taps[k]
-            for x in range(columns):
-                line[x] += tap * (above[x] + below[x])
-        for k in range(reach):
-            padded[reach - 1 - k], padded[reach + columns + k] = line[k], line[columns - 1 - k]
-        target = out[row] if stride == 1 else whole
-        for x in range(columns):
-            target[x] = middle * line[x]
-        for k in range(1, reach + 1):
-            left, right, tap = padded[reach - k :], padded[reach + k :], taps[k]
-            for x in range(columns):
-                target[x] += tap * (left[x] + right[x])
-        if stride > 1:
-            for x in range(out.shape[1]):
-                out[row, x] = whole[np.uint64(x * stride)]
-
-
-@inlined_with_nan
-def _curvature(above: Array, here: Array, below: Array, at: int) -> float:
-    """I_xx² + I_yy² + 2I_xy², by finite differences about column `at` + 1."""
-    left, x, right = np.uint64(at), np.uint64(at + 1), np.uint64(at + 2)
-    across = (here[left] - here[x]) + (here[right] - here[x])
-    down = (above[x] - here[x]) + (below[x] - here[x])
-    # One cell's twist weakens at high frequencies just as the second differences do.
-    twist = (here[x] - here[right]) - (below[x] - below[right])
-    return across * across + down * down + (twist + twist) * twist
-
-
-@with_nan
-def curvatures(image: Array, top: int, left: int, stride: int, out: Array) -> None:
-    """The squared norm of the Hessian at every `stride`-th pixel from (top, left)."""
-    for row in range(len(out)):
-        y, target = top + row * stride, out[row]
-        above, here, below = image[y - 1, left - 1 :], image[y, left - 1 :], image[y + 1, left - 1 :]
-        for column in range(len(target)):
-            target[column] = _curvature(above, here, below, column * stride)
-
-
-@with_nan
-def curvature_sums(image: Array, top: int, bottom: int, left: int, right: int, gain: float, out: Array) -> float:
-    """Add the `power_sums` of gain × the Hessian's norm in this box, leaving out NaN. Gives the largest."""
-    sizes, factor, largest = np.empty(right - left, np.float32), np.float32(gain), 0.0
-    for y in range(top, bottom):
-        above, here, below, gaps = image[y - 1, left - 1 :], image[y, left - 1 :], image[y + 1, left - 1 :], 0
-        for x in range(len(sizes)):
-            size = factor * np.sqrt(_curvature(above, here, below, x))
-            gaps += size != size
-            sizes[x] = size if size == size else np.float32(0)
-        largest = max(largest, power_sums(sizes, out))
-        out[0] -= gaps
-    return largest
-
-
-@kernel
 def tapered_steps(image: Array, taper: Array, down: int, mean: float, out: Array) -> tuple[float, float, float]:
     """Each step down, or across, less the mean and times the lesser taper w of its two pixels. Gives Σout, Σw, Σw²."""
     rise = weight = squares = 0.0
@@ -241,103 +174,6 @@ def add_rings(spectrum: Array, rings: Array, sectors: Array, gains: Array, sums:
             a, b = upper[x], lower[x]
             sums[ring[x], sector[x], 0] += gain[x] * (a.real**2 + a.imag**2)
             sums[ring[x], sector[x], 1] += gain[x] * twin * (b.real**2 + b.imag**2)
-
-
-@with_nan
-def relax(image: Array, places: Array) -> None:
-    """Move each of these pixels, counted along the rows, to the mean of its neighbours that are not NaN."""
-    rows, columns = image.shape
-    for sweep in range(60):
-        for place in places:
-            y, x = divmod(place, columns)
-            total, count = 0.0, 0
-            for row, column in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
-                if 0 <= row < rows and 0 <= column < columns and not np.isnan(image[row, column]):
-                    total, count = total + image[row, column], count + 1
-            if count:
-                # Overshooting the mean converges sooner.
-                excess = 0.0 if np.isnan(image[y, x]) or sweep > 50 else 0.3 * (total / count - image[y, x])
-                image[y, x] = total / count + excess
-
-
-@kernel
-def power_sums(values: Array, out: Array) -> float:
-    """Add Σ|v|^p for p = 0, ½, 1, 2, … 12, by products and in double precision. Gives the largest |v|."""
-    root = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = s10 = s11 = s12 = 0.0
-    for index in range(len(values)):
-        size = abs(values[index])
-        root += np.sqrt(size)
-        a1 = np.float64(size)
-        a2 = a1 * a1
-        a3 = a2 * a1
-        a4 = a2 * a2
-        a5 = a3 * a2
-        a6 = a3 * a3
-        s1 += a1
-        s2 += a2
-        s3 += a3
-        s4 += a4
-        s5 += a5
-        s6 += a6
-        s7 += a3 * a4
-        s8 += a4 * a4
-        s9 += a4 * a5
-        s10 += a5 * a5
-        s11 += a5 * a6
-        s12 += a6 * a6
-    largest = values.dtype.type(0)
-    for index in range(len(values)):
-        largest = max(largest, abs(values[index]))
-    for order, total in enumerate((float(len(values)), root, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11, s12)):
-        out[order] += total
-    return largest
-
-
-@kernel
-def leader_sums(values: Array, logs: Array, others: Array, out: Array) -> None:
-    """Add Σ ln^k L for k = 0 … 3; Σ L^q and Σ L^q ln L for q = −4 … −1, −½, 0, ½, 1 … 12; Σ others^k, k = 1, 2."""
-    orders = 19
-    total = squares = 0.0
-    for index in range(len(others)):
-        total += np.float64(others[index])
-        squares += np.float64(others[index]) ** 2
-    out[-2] += total
-    out[-1] += squares
-    # Array expressions would take numba ten times as long to compile as these loops.
-    work = np.empty((4, len(values)))
-    size, log, root, power = work[0], work[1], work[2], work[3]
-    first = second = third = 0.0
-    for index in range(len(values)):
-        size[index], log[index] = values[index], logs[index]
-    for index in range(len(values)):
-        root[index], power[index] = np.sqrt(size[index]), 1 / (size[index] * size[index]) ** 2
-        first += log[index]
-        second += log[index] * log[index]
-        third += log[index] * log[index] * log[index]
-    out[0], out[1], out[2], out[3] = out[0] + len(values), out[1] + first, out[2] + second, out[3] + third
-    for order in range(orders):
-        factor = root if 3 <= order < 7 else size
-        total = weighted = 0.0
-        for index in range(len(values)):
-            total += power[index]
-            weighted += power[index] * log[index]
-            power[index] *= factor[index]
-        out[4 + order] += total
-        out[4 + orders + order] += weighted
-
-
-@kernel
-def grouped_leader_sums(values: Array, logs: Array, others: Array, labels: Array, out: Array) -> None:
-    """The same into the row that each value's label names."""
-    waiting, counts = np.empty((len(out), 3, 512), values.dtype), np.zeros(len(out), np.intp)
-    for index, label in enumerate(labels):
-        at = counts[label]
-        waiting[label, 0, at], waiting[label, 1, at], waiting[label, 2, at] = values[index], logs[index], others[index]
-        counts[label] = (at + 1) % 512
-        if at == 511:
-            leader_sums(waiting[label, 0], waiting[label, 1], waiting[label, 2], out[label])
-    for row, count in enumerate(counts):
-        leader_sums(waiting[row, 0, :count], waiting[row, 1, :count], waiting[row, 2, :count], out[row])
 
 
 @kernel

@@ -12,7 +12,7 @@ from scaleinv.maths.exponents.corner_leaders import FLAT, leader_sizes
 from scaleinv.maths.exponents.curvature import RIM
 from scaleinv.maths.exponents.leaders import flat_areas
 from scaleinv.maths.exponents.levelling import LARGEST_TILE, without_bow
-from scaleinv.maths.exponents.pyramid import GAINS, SPACINGS, STEPS
+from scaleinv.maths.exponents.pyramid import SPACINGS, STEPS
 from scaleinv.maths.images.contrast import ROUNDING, Field
 
 LAYERS = 10  # up to 82 pixels, where the default band of a whole image ends
@@ -50,30 +50,25 @@ def cell_sums(field: Field, norm: float, progress: Callable[[int, int], None]) -
 
 
 def _tile_sums(tile: Field, side: int, norm: float) -> Array:
-    from scaleinv.maths import kernels
-
     grid = tuple(-(-length // side) for length in tile.values.shape)
     sums = np.zeros((5, LAYERS, *grid), np.float32)
     mask = None if tile.mask is None else any_within(np.pad(tile.mask, RIM), 2 * RIM + 1)
     if mask is not None and mask.all():
         return sums
-    flat = flat_areas(tile)
+    flat, room = flat_areas(tile), np.empty(tile.values.size, np.float32)
     for layer in islice(pyramid.layers(without_bow(tile.values, mask), mask), LAYERS):
         number, margin, step = layer.number, layer.margin, int(STEPS[layer.number])
-        energies = np.empty([length - 2 * margin for length in layer.smooth.shape], np.float32)
-        kernels.curvatures(layer.smooth, margin, margin, 1, energies)
-        energies *= np.float32(GAINS[number] ** 2)
+        curvatures = layer.curvatures(room)
         if flat is not None:  # a plain ground has no exponent
-            energies[flat[::step, ::step][margin:-margin, margin:-margin]] = np.nan
+            curvatures[flat[::step, ::step][margin:-margin, margin:-margin]] = np.nan
 
-        if min(energies.shape) > (spacing := int(SPACINGS[number])):
+        if min(curvatures.shape) > (spacing := int(SPACINGS[number])):
             # Leaders overlap their neighbours, so every second one will do.
-            ends = slice(None, -spacing, 2), slice(spacing, None, 2)
-            sizes = leader_sizes(np.stack([energies[corner] for corner in product(ends, repeat=2)]), norm)
+            sizes = leader_sizes(curvatures, spacing, 2, norm)
             logs = np.log(sizes**2 + _squared_floors(sizes, 2 * step)) / 2
             first = step * margin + step * spacing // 2
             sums[LEADER_AREA:, number] = _in_cells(logs, 3, first, 2 * step, side, grid)
-        sums[:LEADER_AREA, number] = _in_cells(energies, 2, step * margin, step, side, grid)
+        sums[:LEADER_AREA, number] = _in_cells(curvatures**2, 2, step * margin, step, side, grid)
     return sums
 
 

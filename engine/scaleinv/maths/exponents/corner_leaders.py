@@ -10,7 +10,7 @@ from itertools import pairwise, product, zip_longest
 import numpy as np
 
 from scaleinv.maths.arrays import Array, blocks, slope
-from scaleinv.maths.exponents.pyramid import GAINS, NUMBERS, SPACINGS, STEPS, Layer
+from scaleinv.maths.exponents.pyramid import NUMBERS, SPACINGS, STEPS, Layer
 from scaleinv.maths.exponents.scaling_function import CELLS, LEADER_SUMS, SCALE_COUNT
 from scaleinv.maths.images.contrast import ROUNDING
 
@@ -23,6 +23,7 @@ FINE_LAYER = 2  # the first that is clear of the pixels' own grain
 LOCAL_BLOCK = 10
 # Of ln L on a Gaussian surface, where L² has about 10 degrees of freedom: ψ′(5)/4.
 GAUSSIAN_VARIANCE = 0.055
+LEFT_OUT = 255  # the label of a leader that is flat, or off the scene
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,14 @@ class Lattice:
         return present
 
 
-def leader_sizes(energies: Array, norm: float) -> Array:
-    """The `norm`-mean of four values of L, from their squares along the first axis."""
+def leader_sizes(curvatures: Array, spacing: int, stride: int, norm: float) -> Array:
+    """The `norm`-mean of L at the corners of every `stride`-th square of that side."""
+    ends = slice(None, -spacing, stride), slice(spacing, None, stride)
+    corners = np.stack([curvatures[corner] for corner in product(ends, repeat=2)])
     if np.isinf(norm):
-        return np.sqrt(energies.max(axis=0))
-    return np.mean(energies ** (norm / 2), axis=0) ** (1 / norm)
+        return corners.max(axis=0)
+    corners **= norm
+    return corners.mean(axis=0) ** (1 / norm)
 
 
 class CornerLeaders:
@@ -76,31 +80,26 @@ class CornerLeaders:
         self._block_variances = [np.zeros(0)]
         self.counts = np.zeros(SCALE_COUNT, int)
 
-    def lattice(self, layer: Layer) -> Lattice | None:
-        from scaleinv.maths import kernels
-
+    def lattice(self, layer: Layer, curvatures: Array) -> Lattice | None:
         number, margin = layer.number, layer.margin
         spacing, stride, step = int(SPACINGS[number]), int(self._strides[number]), int(STEPS[number])
-        shape = [len(range(margin, length - margin - spacing, stride)) for length in layer.smooth.shape]
-        if 0 in shape:
+        if min(curvatures.shape) <= spacing:
             return None
-        energies = np.empty((4, *shape), np.float32)
-        for corner, (top, left) in zip(energies, product((margin, margin + spacing), repeat=2), strict=True):
-            kernels.curvatures(layer.smooth, top, left, stride, corner)
-        sizes = leader_sizes(energies, self._norm) * np.float32(GAINS[number])
+        sizes = leader_sizes(curvatures, spacing, stride, self._norm)
         return Lattice(number, sizes, step * margin + step * spacing // 2, step * stride)
 
     def add(self, lattices: list[Lattice], values: Array, cells: Cells) -> None:
         """Those of one tile, from fine to coarse."""
         for lattice, coarser in zip_longest(lattices, lattices[1:]):
-            places, kept = lattice.places, ~np.isnan(lattice.sizes)
-            labels = (coarser.covers(places) if coarser else kept).astype(np.uint8)
+            places, missing = lattice.places, np.isnan(lattice.sizes)
+            labels = (coarser.covers(places) if coarser else ~missing).astype(np.uint8)
             for cell, box in cells.boxes(*places):
                 labels[box] += 2 * cell
+            labels[missing] = LEFT_OUT
             brightness = values[lattice.first :: lattice.apart, lattice.first :: lattice.apart]
-            brightness = brightness[: len(kept), : kept.shape[1]][kept].astype(np.float32, copy=False)
-            self._parts[lattice.number].append((lattice.sizes[kept], brightness, labels[kept]))
-            self.counts[lattice.number] += len(brightness)
+            brightness = brightness[: len(labels), : labels.shape[1]].astype(np.float32)
+            self._parts[lattice.number].append((lattice.sizes.ravel(), brightness.ravel(), labels.ravel()))
+            self.counts[lattice.number] += missing.size - np.count_nonzero(missing)
             if lattice.number == FINE_LAYER:
                 side = max(round(LOCAL_BLOCK * SPACINGS[FINE_LAYER] / lattice.apart), LOCAL_BLOCK)
                 variances = blocks(np.log(lattice.sizes + np.float32(ROUNDING)), side).var(axis=(1, 3))
@@ -113,25 +112,25 @@ class CornerLeaders:
 
     def sums(self, amplitudes: Array) -> tuple[Array, Array]:
         """For `leader_curves`, by cell, given each scale's RMS of L; and the share of each scale that is flat."""
-        from scaleinv.maths import kernels
+        from scaleinv.maths.exponents import loops
 
         sums, flat_shares = np.zeros((SCALE_COUNT, CELLS**2, 2, LEADER_SUMS)), np.zeros(SCALE_COUNT)
         kept = {}
         for number in np.flatnonzero(np.isfinite(amplitudes) & (self.counts > 0)).tolist():
             sizes, brightness, labels = map(np.concatenate, zip(*self._parts[number], strict=True))
-            flat = sizes < FLAT * amplitudes[number]
-            if flat.any():
-                flat_shares[number] = flat.mean()
-                sizes, brightness, labels = sizes[~flat], brightness[~flat], labels[~flat]
-            kept[number] = sizes, np.log(sizes), brightness, labels
-        tone = _tone(*kept[FINE_LAYER][1:3]) if FINE_LAYER in kept else np.float32(0)
+            least = np.float32(FLAT * amplitudes[number])
+            flat = sizes < least
+            flat_shares[number], labels[flat] = np.count_nonzero(flat) / self.counts[number], LEFT_OUT
+            kept[number] = sizes, np.log(np.maximum(sizes, least)), brightness, labels
+        tone = _tone(*kept[FINE_LAYER][1:]) if FINE_LAYER in kept else np.float32(0)
         for number, (sizes, logs, brightness, labels) in kept.items():
             by_label = sums[number].reshape(-1, LEADER_SUMS)
-            kernels.grouped_leader_sums(sizes, logs, logs - tone * brightness, labels, by_label)
+            loops.grouped_leader_sums(sizes, logs, logs - tone * brightness, labels, by_label)
         sums[:, :, 0] += sums[:, :, 1]
         return sums.swapaxes(0, 1), flat_shares
 
 
-def _tone(logs: Array, brightness: Array) -> np.float32:
+def _tone(logs: Array, brightness: Array, labels: Array) -> np.float32:
     """The slope of ln L against brightness, which a tone curve makes and a cascade does not."""
+    logs, brightness = logs[labels != LEFT_OUT], brightness[labels != LEFT_OUT]
     return np.float32(slope(brightness, logs) if len(logs) and np.ptp(brightness) > 0 else 0)

@@ -49,9 +49,11 @@ def measure(field: Field, level_lines: bool, norm: float) -> Measurement:
         lines_per_pixel.append(np.sum(np.divide(tile.offsets, tile.values.shape[::-1])))
         roughness = max(roughness, np.sqrt(energy(tile.levelled) / tile.area))
         cells, lattices = Cells(tiles.shape, tile.corner), []
+        room = np.empty(tile.values.size, np.float32)
         for layer in pyramid.layers(tile.levelled, tile.mask):
-            _add_moments(moments, largest, layer, cells)
-            lattices.append(leaders.lattice(layer))
+            sizes = layer.curvatures(room)
+            _add_moments(moments, largest, layer, sizes, cells)
+            lattices.append(leaders.lattice(layer, sizes))
         leaders.add([one for one in lattices if one], tile.values, cells)
     if roughness < ROUNDING:
         problem = "nothing is left once its tilt and bow are taken off, so there is no power law"
@@ -79,15 +81,13 @@ def without_rim(field: Field) -> Field | None:
     return None if mask is not None and mask.all() else Field(field.values[RIM:-RIM, RIM:-RIM], mask)
 
 
-def _add_moments(moments: Array, largest: Array, layer: Layer, cells: Cells) -> None:
-    from scaleinv.maths import kernels
+def _add_moments(moments: Array, largest: Array, layer: Layer, sizes: Array, cells: Cells) -> None:
+    from scaleinv.maths.exponents import loops
 
     number, margin = layer.number, layer.margin
     down, across = (STEPS[number] * np.arange(margin, length - margin) for length in layer.smooth.shape)
-    for cell, (rows, columns) in cells.boxes(down, across):
-        box = (margin + rows.start, margin + rows.stop, margin + columns.start, margin + columns.stop)
-        peak = kernels.curvature_sums(layer.smooth, *box, GAINS[number], moments[cell, number])
-        largest[number] = max(largest[number], peak)
+    boxes = (box for _, box in cells.boxes(down, across))
+    largest[number] = max(largest[number], loops.power_sums(sizes, boxes, moments[:, number]))
 
 
 def _coefficients(moments: Array, largest: Array, has_leaders: Array) -> ScalingFunction:

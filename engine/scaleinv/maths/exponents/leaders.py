@@ -72,7 +72,7 @@ def leaders(field: Field, wavelet: str, norm: float, integration: float) -> Iter
 
 
 def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cells: int = 1) -> LeaderSums:
-    from scaleinv.maths import kernels
+    from scaleinv.maths.exponents import loops
 
     flat_share, flat = 0.0, flat_areas(field)
     if flat is not None:
@@ -86,7 +86,7 @@ def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cel
             part = part[~np.isnan(part)]
             for piece in np.array_split(part, len(part) // 8192 + 1):  # that stays in the processor's cache
                 logs = np.log(piece)
-                kernels.leader_sums(piece, logs, logs, sums[cell, row, area])
+                loops.leader_sums(piece, logs, logs, sums[cell, row, area])
 
     levels = pairwise(leaders(field, wavelet, norm, integration))
     for row, (fine, coarse) in zip(range(SCALE_COUNT - 1), levels, strict=False):

@@ -23,14 +23,12 @@ class MomentSums:
 
 def absolute_moments(field: Field, wavelet: Family | str, cells: int = 1) -> MomentSums:
     """Summed apart over each of cells×cells parts of the image, for the jackknife."""
-    from scaleinv.maths import kernels
+    from scaleinv.maths.exponents import loops
 
     sums, largest = np.zeros((cells * cells, SCALE_COUNT, len(ORDERS))), np.zeros(SCALE_COUNT)
     for row, (alpha, centre) in zip(range(SCALE_COUNT), with_first_centres(field, wavelet), strict=False):
-        for cell, (down, across) in enumerate(cell_slices(field, cells, centre, 2 << row)):
-            part = alpha[:, down, across]
-            values = part.ravel() if field.mask is None else part[~np.isnan(part)]
-            largest[row] = max(largest[row], kernels.power_sums(values, sums[cell, row]))
+        boxes = list(cell_slices(field, cells, centre, 2 << row))
+        largest[row] = max(loops.power_sums(np.ascontiguousarray(plane), boxes, sums[:, row]) for plane in alpha)
     step = rounding_step(field)
     return MomentSums(sums, largest, field.short_side, step)
 

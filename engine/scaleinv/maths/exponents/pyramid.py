@@ -47,6 +47,15 @@ class Layer:
     margin: int  # how many samples at each border are not to be used
     smooth: Array  # NaN where the scene does not cover the filter
 
+    def curvatures(self, room: Array) -> Array:
+        """L within the margin, held in the first part of `room`."""
+        from scaleinv.maths.exponents import loops
+
+        rows, columns = (length - 2 * self.margin for length in self.smooth.shape)
+        sizes = room[: rows * columns].reshape(rows, columns)
+        loops.curvatures(self.smooth, self.margin, GAINS[self.number], sizes)
+        return sizes
+
 
 def independent_values(areas: Array) -> Array:
     """n = area/2σ² by scale. On a Brownian surface, ½ ln⟨L²⟩ has the variance 1/n."""
@@ -69,16 +78,17 @@ def layers(values: Array, mask: Array | None) -> Iterator[Layer]:
 
 def _smoothed(plane: Array) -> Iterator[Array]:
     """Each pass of (¼, ½, ¼) adds ½ step² to the variance, and m passes are one binomial filter of 2m + 1 taps."""
-    from scaleinv.maths import kernels
+    from scaleinv.maths.exponents import loops
 
     variance, step, spare = 0.0, 1, np.empty(plane.size, np.float32)
     for wanted, next_step in zip(VARIANCES, STEPS, strict=True):
         passes, stride = round(2 * (wanted - variance) / step**2), int(next_step // step)
-        if min(plane.shape) <= passes:
+        reach = passes + passes % 2
+        if min(plane.shape) <= reach:
             return
-        taps = np.array([comb(2 * passes, passes + k) / 4**passes for k in range(passes + 1)], np.float32)
+        taps = np.array([comb(2 * passes, passes + k) / 4**passes for k in range(reach + 1)], np.float32)
         rows, columns = (-(-length // stride) for length in plane.shape)
         out = spare[: rows * columns].reshape(rows, columns)
-        kernels.smooth(plane, taps, stride, out)
+        loops.smooth(plane, taps, stride, out, np.empty((2, plane.shape[1] + 2 * reach), np.float32))
         plane, spare, variance, step = out, plane.ravel(), wanted, int(next_step)
         yield plane

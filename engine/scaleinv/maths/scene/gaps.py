@@ -14,7 +14,7 @@ def fill_gaps(values: Array, box: tuple[slice, ...]) -> float:
 
     Gives the share of the scene within `box` that is now filling.
     """
-    from scaleinv.maths import kernels
+    from scaleinv.maths.scene.gap_loops import relax
 
     missing = np.isnan(values)
     if min(values.shape) <= WIDEST or not missing.any():
@@ -24,7 +24,7 @@ def fill_gaps(values: Array, box: tuple[slice, ...]) -> float:
     share = filled / max(filled + missing[box].size - lost, 1)
     if share > MOST_FILLED:
         return 0.0
-    kernels.relax(values, np.flatnonzero(narrow))
+    relax(values, *np.divmod(np.flatnonzero(narrow), values.shape[1]))
     return float(share)
 
 
