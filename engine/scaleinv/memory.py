@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Hashable, Mapping
 from contextvars import ContextVar
 from dataclasses import fields, is_dataclass
-from functools import partial
+from functools import cache, partial
 from types import FunctionType, ModuleType
 from typing import Any, TypeAlias, TypeVar
 
@@ -18,6 +18,7 @@ T = TypeVar("T")
 MISSING: Any = object()
 BUDGET_MEGABYTES = 512
 ENTRY_BYTES = 600  # a key, and its places in the cache's tables
+SELF_DESCRIBING = (str, int, float, type(None), np.generic, np.dtype)
 MOST_MEASURED = 32  # items of one collection; they stand for the rest
 # Checks that what a value was made from, beyond its key, still holds; each by a name.
 Conditions: TypeAlias = dict[Hashable, Callable[[], bool]]
@@ -93,7 +94,7 @@ def key_of(*values: Any) -> str:
 
 def _described(value: Any) -> str:
     """All that tells a value from any other. One that is large says so itself, as its `identity`."""
-    if value is None or isinstance(value, str | int | float | np.generic | np.dtype):
+    if isinstance(value, SELF_DESCRIBING):
         return repr(value)
     if hasattr(value, "identity"):
         return value.identity
@@ -102,10 +103,16 @@ def _described(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"{value.dtype}{value.shape}{xxhash.xxh3_128_hexdigest(np.ascontiguousarray(value).data)}"
     if is_dataclass(value) and not isinstance(value, type):
-        return _described((type(value), *(getattr(value, item.name) for item in fields(value) if item.compare)))
+        name, compared = _layout(type(value))
+        return f"{name}({', '.join([_described(getattr(value, item)) for item in compared])})"
     if "<" in getattr(value, "__qualname__", "<"):  # a lambda or a closure, whose name does not say what it does
         raise TypeError(f"{value!r} cannot be part of a key")
     return f"{value.__module__}.{value.__qualname__}"
+
+
+@cache
+def _layout(kind: Any) -> tuple[str, list[str]]:
+    return _described(kind), [item.name for item in fields(kind) if item.compare]
 
 
 def _size(value: Any, counted: set[int]) -> int:
@@ -113,7 +120,7 @@ def _size(value: Any, counted: set[int]) -> int:
     if id(value) in counted:
         return 0
     own = sys.getsizeof(value)
-    if value is None or isinstance(value, str | bytes | int | float | np.generic):
+    if isinstance(value, (bytes, SELF_DESCRIBING)):
         return own
     counted.add(id(value))
     if isinstance(value, np.ndarray):  # its own size includes its data, unless it is a view that keeps another's

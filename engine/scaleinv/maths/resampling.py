@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -88,9 +89,17 @@ def replicated(value: Array, errors: Array, units: float, seed: int) -> Array:
 
     So does any linear statistic of them.
     """
-    scores = np.random.default_rng([seed, 1]).standard_normal((REPLICATES, len(errors)))
-    scores = np.linalg.qr(scores - scores.mean(axis=0))[0] * np.sqrt(REPLICATES * max(units - 1, 0) / units)
-    return value + np.tensordot(np.vstack([np.zeros(len(errors)), scores]), errors, 1)
+    spread = np.sqrt(REPLICATES * max(units - 1, 0) / units)
+    replicates = np.tensordot(spread * _orthonormal_scores(len(errors), seed), errors, 1)
+    replicates += value
+    return replicates
+
+
+@lru_cache(maxsize=32)
+def _orthonormal_scores(count: int, seed: int) -> Array:
+    """A row of zeros, then columns of mean 0 and length 1 that are at right angles."""
+    scores = np.random.default_rng([seed, 1]).standard_normal((REPLICATES, count))
+    return np.vstack([np.zeros(count), np.linalg.qr(scores - scores.mean(axis=0))[0]])
 
 
 def far_from_the_rest(values: Array) -> Array:

@@ -27,7 +27,8 @@ class Scene:
 
         counts = {GAPS: count(np.isnan(self.values)) if np.isnan(self.values.min()) else 0}
         if self.clutter is not None:
-            counts |= {kind: count(self.clutter == number) for number, kind in enumerate(CLUTTER, 1)}
+            kinds = self.clutter[self.clutter > 0 if inside is None else (self.clutter > 0) & inside]
+            counts |= {kind: int(np.count_nonzero(kinds == number)) for number, kind in enumerate(CLUTTER, 1)}
         area = self.values.size if inside is None else count(inside)
         return {cause: number / area for cause, number in counts.items() if number}
 

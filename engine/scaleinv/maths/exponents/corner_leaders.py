@@ -62,11 +62,10 @@ class Lattice:
 def leader_sizes(curvatures: Array, spacing: int, stride: int, norm: float) -> Array:
     """The `norm`-mean of L at the corners of every `stride`-th square of that side."""
     ends = slice(None, -spacing, stride), slice(spacing, None, stride)
-    corners = np.stack([curvatures[corner] for corner in product(ends, repeat=2)])
+    a, b, c, d = (curvatures[corner] for corner in product(ends, repeat=2))
     if np.isinf(norm):
-        return corners.max(axis=0)
-    corners **= norm
-    return corners.mean(axis=0) ** (1 / norm)
+        return np.maximum(np.maximum(a, b), np.maximum(c, d))
+    return ((a**norm + b**norm + c**norm + d**norm) / 4) ** (1 / norm)
 
 
 class CornerLeaders:
