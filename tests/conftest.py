@@ -6,6 +6,13 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+QUICK = ("maths", "model", "test_by_the_manual.py", "test_scaling.py", "test_verdict.py", "test_pictures.py")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {item.path.name, item.path.parent.name} & set(QUICK):
+            item.add_marker("quick")
 
 
 @pytest.fixture(autouse=True)

@@ -124,7 +124,7 @@ class CornerLeaders:
         tone = _tone(*kept[FINE_LAYER][1:]) if FINE_LAYER in kept else np.float32(0)
         for number, (sizes, logs, brightness, labels) in kept.items():
             by_label = sums[number].reshape(-1, LEADER_SUMS)
-            loops.grouped_leader_sums(sizes, logs, logs - tone * brightness, labels, by_label)
+            loops.leader_sums(sizes, logs, logs - tone * brightness, by_label, labels)
         sums[:, :, 0] += sums[:, :, 1]
         return sums.swapaxes(0, 1), flat_shares
 

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 import numpy as np
 
 from scaleinv.maths.compiling import Array, compiler
-from scaleinv.maths.exponents.scaling_function import ORDERS
+from scaleinv.maths.exponents.scaling_function import LEADER_ORDERS, ORDERS
 
 # Nothing here allocates, since counting the references to each row's views would take half of the time.
 kernel = compiler(fastmath=True, _nrt=False)
 with_nan = compiler(fastmath={"reassoc", "contract", "nsz"}, _nrt=False)
-allocating = compiler(fastmath=True)
 
 # So many values stay in the fastest cache, and their sum keeps six digits in single precision.
 CHUNK = 4096
 # Single precision holds the twelfth powers of sizes between these two, and the sum of a chunk of them.
 LEAST_SIZE, LARGEST_SIZE = 2.0**-10, 2.0**9
+BATCH, LEADER_ORDER_COUNT = 256, len(LEADER_ORDERS)
 
 
 @kernel
@@ -137,52 +137,59 @@ def _add_powers(sizes: Array, out: Array) -> None:
         out[place + 1] += total
 
 
-@allocating
-def leader_sums(values: Array, logs: Array, others: Array, out: Array) -> None:
-    """Add Σ ln^k L for k = 0 … 3; Σ L^q and Σ L^q ln L for q = −4 … −1, −½, 0, ½, 1 … 12; Σ others^k, k = 1, 2."""
-    orders = 19
-    total = squares = 0.0
-    for index in range(len(others)):
-        total += np.float64(others[index])
-        squares += np.float64(others[index]) ** 2
-    out[-2] += total
-    out[-1] += squares
-    # Array expressions would take numba ten times as long to compile as these loops.
-    work = np.empty((4, len(values)))
-    size, log, root, power = work[0], work[1], work[2], work[3]
-    first = second = third = 0.0
-    for index in range(len(values)):
-        size[index], log[index] = values[index], logs[index]
-    for index in range(len(values)):
-        root[index], power[index] = np.sqrt(size[index]), 1 / (size[index] * size[index]) ** 2
+def leader_sums(sizes: Array, logs: Array, others: Array, out: Array, labels: Array | None = None) -> None:
+    """Add Σ ln^k L for k = 0 … 3; Σ L^q and Σ L^q ln L for q = −4 … −1, −½, 0, ½, 1 … 12; Σ others^k, k = 1, 2.
+
+    With `labels`, each leader goes to the row of `out` that its label names, if there is such a row.
+    """
+    if labels is None:
+        labels, out = np.zeros(len(sizes), np.uint8), out[None]
+    waiting, counts = np.empty((len(out), 5, BATCH)), np.zeros(len(out), np.intp)
+    _sort_leaders(sizes, logs, others, labels, waiting, counts, out)
+
+
+@kernel
+def _sort_leaders(
+    sizes: Array, logs: Array, others: Array, labels: Array, waiting: Array, counts: Array, out: Array
+) -> None:
+    """Each label's leaders wait until they fill a batch, so that their sums can use whole vectors."""
+    for index in range(len(labels)):
+        label = labels[index]
+        if label < len(out):
+            at = counts[label]
+            waiting[label, 0, at] = sizes[index]
+            waiting[label, 1, at] = logs[index]
+            waiting[label, 2, at] = others[index]
+            counts[label] = at + 1
+            if at + 1 == BATCH:
+                _add_leaders(waiting[label], counts[label], out[label])
+                counts[label] = 0
+    for row in range(len(out)):
+        _add_leaders(waiting[row], counts[row], out[row])
+
+
+@kernel
+def _add_leaders(batch: Array, count: int, out: Array) -> None:
+    """The last two rows of the batch are room to work in."""
+    size, log, other, root, power = batch[0], batch[1], batch[2], batch[3], batch[4]
+    first = second = third = total = squares = 0.0
+    for index in range(count):
+        squared = size[index] * size[index]
+        root[index] = np.sqrt(size[index])
+        power[index] = 1 / (squared * squared)
         first += log[index]
         second += log[index] * log[index]
         third += log[index] * log[index] * log[index]
-    out[0], out[1], out[2], out[3] = out[0] + len(values), out[1] + first, out[2] + second, out[3] + third
-    for order in range(orders):
+        total += other[index]
+        squares += other[index] * other[index]
+    for place, found in ((0, float(count)), (1, first), (2, second), (3, third), (-2, total), (-1, squares)):
+        out[place] += found
+    for order in range(LEADER_ORDER_COUNT):
         factor = root if 3 <= order < 7 else size
         total = weighted = 0.0
-        for index in range(len(values)):
+        for index in range(count):
             total += power[index]
             weighted += power[index] * log[index]
             power[index] *= factor[index]
         out[4 + order] += total
-        out[4 + orders + order] += weighted
-
-
-@allocating
-def grouped_leader_sums(values: Array, logs: Array, others: Array, labels: Array, out: Array) -> None:
-    """The same into the row that each value's label names, if there is such a row."""
-    waiting, counts = np.empty((len(out), 3, 512), values.dtype), np.zeros(len(out), np.intp)
-    for index in range(len(labels)):
-        label = labels[index]
-        if label >= len(out):
-            continue
-        at = counts[label]
-        waiting[label, 0, at], waiting[label, 1, at], waiting[label, 2, at] = values[index], logs[index], others[index]
-        counts[label] = (at + 1) % 512
-        if at == 511:
-            leader_sums(waiting[label, 0], waiting[label, 1], waiting[label, 2], out[label])
-    for row in range(len(out)):
-        count = counts[row]
-        leader_sums(waiting[row, 0, :count], waiting[row, 1, :count], waiting[row, 2, :count], out[row])
+        out[4 + LEADER_ORDER_COUNT + order] += weighted
