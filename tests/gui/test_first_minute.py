@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTextBrowser
 
 import plain
 from scaleinv import features
-from scaleinv.compute import passes
+from scaleinv.compute import worker
 from scaleinv.model.document import moving, setting
 from scaleinv_gui.app.tour import TOUR_STEPS
 
@@ -37,14 +37,14 @@ def test_only_the_settings_that_matter_are_shown(opened):
 
 
 def test_a_provisional_result_is_marked_and_cannot_be_exported(opened, monkeypatch):
-    release, summarise = threading.Event(), passes.summarise
+    release, summarise = threading.Event(), worker.Summariser.summary
 
-    def slowly(sample, *arguments):
-        if sample.name == "scene7.npy":
+    def slowly(summariser, *arguments):
+        if summariser._sample.name == "scene7.npy":
             release.wait(60)
-        return summarise(sample, *arguments)
+        return summarise(summariser, *arguments)
 
-    monkeypatch.setattr(passes, "summarise", slowly)
+    monkeypatch.setattr(worker.Summariser, "summary", slowly)
     panel = opened.window.panel("tau")
     opened.choose("contrast", "Log")
     opened.qtbot.waitUntil(lambda: panel.badge.text().startswith("Provisional"), timeout=60_000)

@@ -19,6 +19,7 @@ import numpy as np
 import xxhash
 from platformdirs import user_cache_path
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.memory import MISSING
 
 DEFAULT_MEGABYTES = 5000
@@ -59,7 +60,8 @@ def put(key: str, value: Any) -> None:
     with suppress(OSError):
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(exist_ok=True)
-        partial.write_bytes(xxhash.xxh3_64_digest(content) + content)
+        with partial.open("wb") as file:
+            file.writelines([xxhash.xxh3_64_digest(content), content])
         partial.replace(path)
         _make_room(len(content) + 8)
 
@@ -137,6 +139,7 @@ def _digest(path: str, *stamp: int) -> str:
     digest = xxhash.xxh3_128()
     with Path(path).open("rb", buffering=0) as file:
         while chunk := file.read(1 << 18):
+            checkpoint()
             digest.update(chunk)
     return digest.hexdigest()
 

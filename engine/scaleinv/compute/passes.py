@@ -3,7 +3,6 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -11,8 +10,9 @@ import numpy as np
 import xxhash
 
 from scaleinv.compute.runner import current, remembered, report, tick
+from scaleinv.compute.sharing import Request, request
 from scaleinv.compute.study import Batch, Study
-from scaleinv.compute.worker import Task, summarise
+from scaleinv.compute.worker import Task
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.maths.images.contrast import Field
 from scaleinv.memory import MEMORY, MISSING, key_of
@@ -93,29 +93,32 @@ def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tupl
     """Each sample with why it cannot be used, or else its fingerprint and summary."""
     executor, tasks = current().executor, [task, (fingerprint,), *batch.also]
     names = [key_of(batch.preparation, one) for one in tasks]
-    queue: deque[tuple[Sample, list[Any], dict[int, Task], Future[Any] | None]] = deque()
+    queue: deque[tuple[Sample, list[Any], dict[str, Task], Request | None]] = deque()
 
     def finish_oldest() -> tuple[Sample, str | int, Any]:
-        sample, known, lacking, future = queue.popleft()
-        if lacking:
-            while future and not wait([future], 0.02).done:
-                report(what, 0, 0)
-            outcome = future.result() if future else summarise(sample, batch.preparation, [*lacking.values()])
-            for place, value in [(1, outcome)] if isinstance(outcome, str) else zip(lacking, outcome, strict=True):
-                known[place] = value
-                if place or not bulky:
-                    MEMORY.put((sample.identity, names[place]), value)
+        sample, known, lacking, work = queue[0]
+        if work:
+            outcome = work.outcome(lambda: report(what, 0, 0))
+            found = {names[1]: outcome} if isinstance(outcome, str) else dict(zip(lacking, outcome, strict=True))
+            for place, name in enumerate(names):
+                if name in found:
+                    known[place] = found[name]
+                    if place or not bulky:
+                        MEMORY.put((sample.identity, name), found[name])
+            work.release()
+        queue.popleft()
         return sample, known[1], known[0]
 
     def in_order() -> Iterator[tuple[Sample, str | int, Any]]:
         for sample in batch.samples:
             known, work = [MEMORY.get((sample.identity, name)) for name in names], None
             unusable = isinstance(known[1], str)
-            if lacking := {place: tasks[place] for place, one in enumerate(known) if one is MISSING and not unusable}:
+            lacking = {names[place]: tasks[place] for place, one in enumerate(known) if one is MISSING and not unusable}
+            if lacking:
                 tick()
                 if sample.shape[0] * sample.shape[1] > PIXELS_IN_FLIGHT:  # it needs the room that another like it holds
                     MEMORY.drop_larger_than(4 * PIXELS_IN_FLIGHT)
-                work = executor.submit(summarise, sample, batch.preparation, [*lacking.values()]) if executor else None
+                work = request(sample, batch.preparation, lacking, executor)
             queue.append((sample, known, lacking, work))
             # Very large images are taken one at a time, so that memory holds only one.
             room = min(IN_FLIGHT, PIXELS_IN_FLIGHT // max(sample.shape[0] * sample.shape[1], 1))
@@ -129,9 +132,9 @@ def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tupl
             yield outcome
             report(what, done, len(batch.samples))
     finally:
-        for *_, future in queue:
-            if future:
-                future.cancel()
+        for *_, work in queue:
+            if work:
+                work.release()
 
 
 def require_an_image(study: Study) -> None:

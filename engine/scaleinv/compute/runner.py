@@ -5,9 +5,10 @@ from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
+from scaleinv.cancelling import checked_by
 from scaleinv.errors import Progress
 from scaleinv.memory import MEMORY, key_of
 
@@ -21,13 +22,17 @@ class Runner:
     progress: Progress = lambda what, done, total: None
     listeners: dict[type, Callable[[Any], object]] = field(default_factory=dict)  # for previews, by their type
     working_on: tuple[str, ...] = ()  # the keys of the remembered results that are being computed
+    # The first `progress`, which only cancels. Those that replace it draw previews, which work on an image must not.
+    check: Callable[[], None] | None = field(default=None, compare=False)
 
     @contextmanager
     def running(self) -> Iterator[None]:
         """Within this, the calling thread's work runs here."""
-        token = _current.set(self)
+        check = self.check or partial(self.progress, "", 0, 0)
+        token = _current.set(self if self.check else replace(self, check=check))
         try:
-            yield
+            with checked_by(check):
+                yield
         finally:
             _current.reset(token)
 

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from scaleinv import io
+from scaleinv.cancelling import checkpoint
 from scaleinv.compute import disk
 from scaleinv.errors import ImageError
+from scaleinv.maths.images.contrast import Field
 from scaleinv.memory import MISSING, key_of
 from scaleinv.model.preparation import Preparation
 from scaleinv.model.sample import Sample
@@ -15,22 +17,39 @@ from scaleinv.model.sample import Sample
 Task = tuple[Any, ...]
 
 
+class Summariser:
+    """The sample is read at most once, and only if a summary is not on disk."""
+
+    def __init__(self, sample: Sample, preparation: Preparation) -> None:
+        self._sample, self._preparation = sample, preparation
+        self._content = _content(sample)
+        self._field: Field | None = None
+        self.problem = ""  # why the sample cannot be used, after which summaries are None
+
+    def summary(self, task: Task) -> Any:
+        checkpoint()
+        key = key_of(self._content, self._preparation, task) if self._content else ""
+        if key and (stored := disk.get(key)) is not MISSING:
+            return stored
+        if self._field is None and not self.problem:
+            try:
+                self._field = self._preparation.field(self._sample)
+            except ImageError as error:
+                self.problem = str(error)
+        if self.problem:
+            return None
+        function, *arguments = task
+        summary = function(self._field, *arguments)
+        if key:
+            disk.put(key, summary)
+        return summary
+
+
 def summarise(sample: Sample, preparation: Preparation, tasks: Sequence[Task]) -> list[Any] | str:
     """A summary for each task, or the reason why the sample cannot be used."""
-    content = _content(sample)
-    keys = [key_of(content, preparation, task) if content else "" for task in tasks]
-    summaries = [disk.get(key) if key else MISSING for key in keys]
-    if lacking := [place for place, summary in enumerate(summaries) if summary is MISSING]:
-        try:
-            field = preparation.field(sample)
-        except ImageError as error:
-            return str(error)
-        for place in lacking:
-            function, *arguments = tasks[place]
-            summaries[place] = function(field, *arguments)
-            if keys[place]:
-                disk.put(keys[place], summaries[place])
-    return summaries
+    summariser = Summariser(sample, preparation)
+    summaries = [summariser.summary(task) for task in tasks]
+    return summariser.problem or summaries
 
 
 def _content(sample: Sample) -> tuple[Any, ...] | None:

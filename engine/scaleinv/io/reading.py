@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scaleinv.errors import ImageError
+from scaleinv.errors import Cancelled, ImageError
 from scaleinv.io.false_colour.reading import values
 from scaleinv.io.formats import Reader
 from scaleinv.io.formats.choice import format_of
@@ -83,7 +83,7 @@ def _reader_for(path: Path) -> Iterator[Reader]:
         # Entered afresh because importing a library can put its own warning filters first.
         with quietly():
             yield reader
-    except (ImageError, ImportError):
+    except (ImageError, ImportError, Cancelled):
         raise
     except MemoryError as error:
         raise ImageError("there is not enough memory to read the image") from error

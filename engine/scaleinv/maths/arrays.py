@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from scaleinv.cancelling import checkpoint
+
 Array: TypeAlias = NDArray[Any]
 
 
@@ -61,9 +63,10 @@ def haar_edge(side: int) -> Array:
 
 
 def strips(image: Array, pixels: int = 1 << 15) -> Iterator[slice]:
-    """Runs of rows small enough to stay in cache, so that no temporary is image-sized."""
+    """Runs of rows small enough to stay in cache, so that no temporary is image-sized. Each is a checkpoint."""
     step = max(1, pixels // image.shape[1])
     for start in range(0, image.shape[0], step):
+        checkpoint()
         yield slice(start, start + step)
 
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import DTypeLike
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import Field, Origin, centre_window, fourier_crop, take_contrast
 from scaleinv.maths.images.surrogates import scramble, whiten
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.scene import find_clutter
-from scaleinv.memory import MEMORY
+from scaleinv.maths.scene.packed_marks import PackedMarks
+from scaleinv.memory import MEMORY, key_of
 from scaleinv.model.image import Image
 from scaleinv.model.sample import Sample
 from scaleinv.model.scene import Scene
@@ -31,8 +33,15 @@ class Reading:
 
     def scene(self, image: Image) -> Scene:
         values, colour_map = image.values(self.channel, self.srgb, self.reads_colour_maps)
+        checkpoint()
         searched = self.finds_clutter and not isinstance(image.made_from, Recipe)
-        return Scene(values, find_clutter(values) if searched else None, colour_map)
+        return Scene(values, self._clutter(image, values) if searched else None, colour_map)
+
+    def _clutter(self, image: Image, values: Array) -> Array | None:
+        """Searched for once, since no setting but these can change it."""
+        key = key_of(find_clutter, self, repr(image), image.opening)  # text, so that it keeps no array alive
+        marks = MEMORY.remember(key, lambda: PackedMarks.of(find_clutter(values)), checkpoint)
+        return marks and marks.unpacked()
 
     def shared_scene(self, image: Image) -> Scene:
         """Read once for all of an image's regions, so it must not be changed."""
@@ -44,7 +53,7 @@ class Reading:
                 return str(error)
 
         # The image itself is in the key, since a worker may outlive the process that numbered the openings.
-        scene = MEMORY.remember((self, image, image.opening), read)
+        scene = MEMORY.remember((self, image, image.opening), read, checkpoint)
         if isinstance(scene, str):
             raise ImageError(scene)
         return scene
@@ -87,6 +96,7 @@ class Preparation:
             raise ImageError(f"{why}, and too small for exponents")
         luminance, origin = self.reading.luminance(sample)
         shape = luminance.shape
+        checkpoint()
         if self.window == "centre":
             luminance = centre_window(luminance, self.size)
         if self.crop:
@@ -99,6 +109,7 @@ class Preparation:
         origin = replace(origin, aspect=pixel.width / pixel.height if pixel else sample.image.aspect)
         field = take_contrast(luminance, self.contrast, dtype)
         del luminance
+        checkpoint()
         if self.scramble_seed is not None:
             field = scramble(field, self.scramble_seed)
         return replace(whiten(field) if self.whiten else field, origin=origin)
