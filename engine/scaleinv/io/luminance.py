@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.errors import ImageError
 from scaleinv.io.channels import PRIMARIES, NamedChannels, Signal, is_a_name, is_chosen, same_name
 from scaleinv.io.colour import cmyk_to_rgb, decode_srgb, lab_to_rgb, rec709
@@ -94,7 +95,9 @@ def _place_of(channel: str, names: Sequence[str]) -> int:
 
 def strips(plane: np.ndarray) -> Iterator[slice]:
     height = max(1, STRIP_PIXELS // plane.shape[1])
-    return (slice(top, top + height) for top in range(0, len(plane), height))
+    for top in range(0, len(plane), height):
+        checkpoint()
+        yield slice(top, top + height)
 
 
 def _all_equal(planes: Sequence[np.ndarray]) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import Origin, unmarked_extent
@@ -27,7 +28,8 @@ class Scene:
 
         counts = {GAPS: count(np.isnan(self.values)) if np.isnan(self.values.min()) else 0}
         if self.clutter is not None:
-            kinds = self.clutter[self.clutter > 0 if inside is None else (self.clutter > 0) & inside]
+            marked = self.clutter > 0
+            kinds = self.clutter[marked if inside is None else marked & inside]
             counts |= {kind: int(np.count_nonzero(kinds == number)) for number, kind in enumerate(CLUTTER, 1)}
         area = self.values.size if inside is None else count(inside)
         return {cause: number / area for cause, number in counts.items() if number}
@@ -50,15 +52,18 @@ class Scene:
     def only(self, inside: Array | None) -> tuple[Array, Origin]:
         """The values with NaN off the scene and the region, and narrow gaps filled. They may be changed in place."""
         shares = self.shares(inside)
+        checkpoint()
         if not shares and inside is None:
             return self.values, Origin(colour_map=self.colour_map)
         if shares.keys() - {GAPS} and sum(shares.values()) > 1 - 1e-9:
             raise ImageError(f"all of it is taken for {' and '.join(shares)}; if that is wrong, keep the clutter")
         values = np.require(self.values, np.result_type(self.values, np.float32).newbyteorder("="), ["C", "W"])
+        checkpoint()
         if self.clutter is not None:
             np.copyto(values, np.nan, where=self.clutter > 0)
         if inside is not None:
             np.copyto(values, np.nan, where=~inside)
         extent = unmarked_extent(np.isnan(values))
+        checkpoint()
         filled = fill_gaps(values, tuple(slice(*span) for span in extent))
         return values, Origin(shares, self.colour_map, filled, extent)

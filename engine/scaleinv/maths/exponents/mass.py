@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array, floor_power_of_two
+from scaleinv.cancelling import checkpoint
+from scaleinv.maths.arrays import Array, floor_power_of_two, strips
 from scaleinv.maths.images.contrast import unmarked_extent
 from scaleinv.maths.resampling import jackknife_error
 
@@ -79,7 +80,7 @@ def box_sums(mass: Array, mask: Array | None, kind: str) -> BoxSums:
     even = kind == DENSITY and mass.max() < GREAT_PEAK * mass.mean()
     thinning = int(np.sqrt(mass.size / MOST_BOXES)) | 1 if even else 1
     rim = 0 if fills else reach // 2 + 1  # how far past the object the boxes' centres go
-    totals = _running_totals(np.pad(mass[box], rim), reach)
+    totals = _running_totals(np.pad(mass[box], rim) if rim else mass[box], reach)
     covers = None if mask is None else _running_totals(np.pad(~mask[box], rim, constant_values=True), reach)
     cuts = rim + length * np.arange(1, CELLS) / CELLS
     sums = np.zeros((CELLS, len(sides), 2, len(orders)))
@@ -104,8 +105,8 @@ def box_sums(mass: Array, mask: Array | None, kind: str) -> BoxSums:
         else:
             beyond = each * np.count_nonzero(holding & ~in_scene)
             areas[place] = max(area + beyond, each * np.count_nonzero(holding))
-        strips = np.split(masses, np.rint(cuts / step).astype(int))
-        sums[:, place] = [_powers(part, orders, least) for part in strips]
+        parts = np.split(masses, np.rint(cuts / step).astype(int))
+        sums[:, place] = [_powers(part, orders, least) for part in parts]
         sums[:, place] *= each / side**2
     return BoxSums(sides, orders, sums, length, area, areas, kind, fills)
 
@@ -179,25 +180,33 @@ def _solution(terms: Array) -> tuple[Array, Array]:
 
 
 def _running_totals(values: Array, reach: int) -> Array:
-    totals = np.pad(values, reach // 2 + 1, "symmetric").astype(np.float64)
-    return np.cumsum(np.cumsum(totals, axis=0, out=totals), axis=1, out=totals)
+    from scaleinv.maths.exponents import mass_loops
+
+    checkpoint()
+    totals = np.ascontiguousarray(np.pad(values, reach // 2 + 1, "symmetric"), np.float64)
+    mass_loops.accumulate(totals)
+    return totals
 
 
 def _in_boxes(totals: Array, side: int, steps: tuple[int, int], reach: int) -> Array:
     """The sum in a box centred on each pixel of a lattice with these steps, down and across."""
+    from scaleinv.maths.exponents import mass_loops
+
+    checkpoint()
     margin, (step, across) = reach // 2 + 1, steps
     (rows, columns), left = (size - 2 * margin for size in totals.shape), margin - 1 - side // 2
-    top, count = left + step // 2, rows - step // 2
-    bands = totals[top + side : top + side + count : step] - totals[top : top + count : step]
-    return bands[:, left + side : left + side + columns : across] - bands[:, left : left + columns : across]
+    sums = np.empty((len(range(step // 2, rows, step)), len(range(0, columns, across))))
+    mass_loops.in_boxes(totals, left + step // 2, left, side, step, across, sums)
+    return sums
 
 
 def _powers(masses: Array, orders: Array, least: float) -> Array:
-    held = masses[masses > least]
-    logs, inverse, square = np.log(held), 1 / held if orders[0] < 0 else held, held * held
-    powers = {-2: inverse * inverse, -1: inverse, 0: np.ones_like(held), 0.5: np.sqrt(held), 1: held}
-    powers |= {2: square, 3: square * held, 4: square * square}
-    return np.transpose([(powers[q].sum(), np.einsum("i,i", powers[q], logs)) for q in orders.tolist()])
+    from scaleinv.maths.exponents import mass_loops
+
+    sums = np.zeros((2, len(DENSITY_ORDERS)))
+    for rows in strips(masses):
+        mass_loops.add_powers(masses[rows], np.log(np.maximum(masses[rows], least)), least, sums)
+    return sums[:, -len(orders) :]
 
 
 def _fills_frame(held: Array, mask: Array | None) -> bool:

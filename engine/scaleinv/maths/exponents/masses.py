@@ -29,8 +29,14 @@ def mass_of(field: Field, how: Weighing) -> tuple[Array, Array | None, str] | st
         if not field.lowest >= 0:
             return "it is not two-valued, and a density cannot have negative values; set a threshold"
         light = field.to_luminance(field.values)
+        lowest, highest = np.nanmin(light), np.nanmax(light)
         # The least value is known exactly, so that zeros stay zeros.
-        return np.nan_to_num(light - np.nanmin(light) + field.lowest) / np.nanmax(light), mask, DENSITY
+        light -= lowest
+        light += field.lowest
+        light /= highest
+        if mask is not None:
+            light[mask] = 0
+        return light, mask, DENSITY
     few = scene.ravel()[:: scene.size // 100_000 | 1]
     cut = (scene.min() + scene.max()) / 2 if two else np.quantile(few, how.threshold)
     # A saturated ground may hold the quantile, and is white all the same.

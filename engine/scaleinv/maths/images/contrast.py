@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import DTypeLike
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.errors import ImageError
 from scaleinv.maths.arrays import Array, blocks, energy, floor_power_of_two, strips
 
@@ -63,7 +64,9 @@ class Field:
         return values if self.mask is None else np.where(self.mask, np.nan, values)
 
     def to_luminance(self, contrast: Array) -> Array:
-        restored = self.with_nan(contrast).astype(np.float64) * self.gain + self.offset
+        restored = self.with_nan(contrast).astype(np.float64)
+        restored *= self.gain
+        restored += self.offset
         return restored if self.log_floor is None else np.exp(restored) - self.log_floor
 
 
@@ -102,6 +105,7 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
     low, high = float(luminance.min()), float(luminance.max())
     mask = None
     if np.isnan(low):
+        checkpoint()
         mask = np.isnan(luminance)
         if mask.all():
             raise ImageError("every pixel is masked or NaN")
@@ -116,9 +120,11 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
     if luminance.dtype.name not in KERNEL_TYPES or not luminance.dtype.isnative:
         luminance = luminance.astype(np.result_type(luminance.dtype, np.float32).newbyteorder("="))
     count, values = _used(luminance, mask), np.empty(luminance.shape, dtype)
+    checkpoint()
     # Summing on a 0…1 scale keeps a large offset or an extreme unit from costing precision.
     mean, square = np.array(kernels.deviation_sums(luminance.ravel(), low, 1 / (high - low))) / count
     offset, gain = float(low + (high - low) * mean), float((high - low) * np.sqrt(square - mean**2))
+    checkpoint()
     if kind == "linear":
         kernels.standardise(luminance.ravel(), offset, 1 / gain, values.ravel())
         return Field(values, mask, offset, gain, lowest=low)
@@ -126,7 +132,8 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
     floor = LOG_FLOOR * offset
 
     def logs(rows: slice) -> Array:
-        return np.log(luminance[rows].astype(np.float64) + floor).ravel()
+        floored = np.add(luminance[rows], floor, dtype=np.float64)
+        return np.log(floored, out=floored).ravel()
 
     offset = sum(kernels.deviation_sums(logs(rows), 0.0, 1.0)[0] for rows in strips(luminance)) / count
     for rows in strips(luminance):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.maths.arrays import Array, strips
 from scaleinv.maths.images.two_valued import is_two_valued
 from scaleinv.maths.scene.bands import constant_depths, data_strip_depths, inner_box, repeated_depths, sides
@@ -27,6 +28,7 @@ def find_clutter(luminance: Array) -> Array | None:
     # No-data values may be as large as the type allows, and gaps spread NaN through every difference.
     with np.errstate(all="ignore"):
         _mark_inside(*_peel_borders(luminance, kinds))
+        checkpoint()
         mark_glitches(luminance, kinds, SCAR, SPIKE)
     if not kinds.max():
         return None
@@ -39,6 +41,7 @@ def find_clutter(luminance: Array) -> Array | None:
 def _peel_borders(picture: Array, kinds: Array) -> tuple[Array, Array]:
     """Marks straight bands, all four sides at once so that none comes first, and gives views of what is left."""
     for _ in range(MOST_LAYERS):
+        checkpoint()
         if any(depths := constant_depths(picture)):
             found = [SURROUND if depth > THICKEST_FILLER else FILLER for depth in depths]
         elif any(depths := repeated_depths(picture, THICKEST_FILLER)):
@@ -57,6 +60,7 @@ def _peel_borders(picture: Array, kinds: Array) -> tuple[Array, Array]:
 
 def _mark_inside(picture: Array, kinds: Array) -> None:
     lows, highs = row_extremes(picture)
+    checkpoint()
     values = no_data_values(picture, lows, highs)
     for value in values:
         for rows in strips(picture):
@@ -64,5 +68,6 @@ def _mark_inside(picture: Array, kinds: Array) -> None:
     # Islands in a sea of −9999 are all scene, however small.
     if not (picture[0, 0] in values and all(value and is_conventional(value) for value in values)):
         np.copyto(kinds, SURROUND, where=surround(picture))
+    checkpoint()
     for box in scale_bars(picture, lows, highs):
         kinds[box] = SCALE_BAR

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.levelling import without_bow
@@ -22,6 +23,8 @@ def oriented_sums(field: Field) -> Array:
     α is a second derivative, and L its root mean square at the corners of a square. The sums are scaled so that
     the count is that of independent values.
     """
+    from scaleinv.maths.spectra import oriented_loops
+
     field = squared(field)
     starts = (max((start + end - LARGEST_SIDE) // 2, start) for start, end in field.extent)
     box = tuple(slice(at, min(at + LARGEST_SIDE, end)) for at, (_, end) in zip(starts, field.extent, strict=True))
@@ -33,26 +36,12 @@ def oriented_sums(field: Field) -> Array:
         down, across = (np.arange(layer.margin, side - layer.margin - spacing, skip) for side in layer.smooth.shape)
         if min(len(down), len(across)) < CELLS:
             break
-        corners = [_curvatures(layer.smooth, down + y, across + x) for y, x in product((0, spacing), repeat=2)]
-        energy, sizes = np.mean(np.square(corners), axis=0), np.abs(corners[0])
+        checkpoint()
+        corners = np.empty((4, len(ORIENTATIONS), len(down), len(across)), layer.smooth.dtype)
+        for corner, (y, x) in zip(corners, product((0, spacing), repeat=2), strict=True):
+            oriented_loops.curvatures(layer.smooth, int(down[0]) + y, int(across[0]) + x, skip, corner)
+        energy, terms = np.mean(np.square(corners), axis=0), np.zeros_like(sums[:, 0])
         kept = energy > ROUNDING**2
-        logs, sizes = np.log(np.where(kept, energy, 1)) / 2, np.where(kept, sizes, 0).astype(np.float64)
-        squares = sizes * sizes
-        terms = np.stack([kept, logs, logs * logs, sizes, squares, squares * sizes, squares * squares], axis=1)
-        for axis in (2, 3):
-            terms = np.add.reduceat(terms, np.arange(CELLS) * terms.shape[axis] // CELLS, axis)
-        sums[:, layer.number] = terms.reshape(*terms.shape[:2], -1).transpose(2, 0, 1) * (skip / spacing) ** 2
+        oriented_loops.add_terms(kept, np.log(np.where(kept, energy, 1)) / 2, corners[0], CELLS, terms)
+        sums[:, layer.number] = terms * (skip / spacing) ** 2
     return sums
-
-
-def _curvatures(image: Array, down: Array, across: Array) -> Array:
-    """[orientation, row, column]. Rows run down, so a line at 45° goes right and up."""
-
-    def at(y: int, x: int) -> Array:
-        step = down[1] - down[0]
-        return image[down[0] + y : down[-1] + y + 1 : step, across[0] + x : across[-1] + x + 1 : step]
-
-    twice = 2 * at(0, 0)
-    xx, yy = at(0, 1) + at(0, -1) - twice, at(1, 0) + at(-1, 0) - twice
-    xy = (at(-1, 1) + at(1, -1) - at(1, 1) - at(-1, -1)) / 4
-    return np.array([xx, (xx + yy) / 2 + xy, yy, (xx + yy) / 2 - xy])

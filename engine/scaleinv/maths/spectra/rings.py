@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.maths.arrays import Array, any_within
 from scaleinv.maths.exponents.levelling import Tiles
 from scaleinv.maths.images.contrast import Field
@@ -90,6 +91,7 @@ def ring_spectrum(values: Array, mask: Array | None, levelled: tuple[bool, bool]
         found = _gradient_spectrum(values, taper, axis, shape)
         if found is None:
             return Rings.none()
+        checkpoint()
         sums = np.zeros((RINGS + 1, SECTORS // 2 + 1, 2))
         kernels.add_rings(found[0], rings, sectors, gains, sums)
         power += _unfolded(sums) / found[1]
@@ -184,6 +186,7 @@ def _gradient_spectrum(
 
     def strips(mean: float) -> Iterator[tuple[Array, Array, tuple[float, ...]]]:
         for block in range(0, len(down) - 1, BLOCKS_IN_A_STRIP):
+            checkpoint()
             cuts = down[block : block + BLOCKS_IN_A_STRIP + 1]
             rows, steps = slice(cuts[0], cuts[-1] + 1), np.empty((cuts[-1] - cuts[0], lengths[1]), np.float32)
             yield cuts, steps, kernels.tapered_steps(values[rows], taper[rows], 1 - axis, mean, steps)

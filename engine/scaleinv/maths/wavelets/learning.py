@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.maths.arrays import Array, box_sums, halve, shrink
 from scaleinv.maths.images.contrast import Field
 from scaleinv.maths.resampling import JACKKNIFE_FOLDS
@@ -39,6 +40,7 @@ def mean_window(field: Field, size: int, align: bool = False) -> Array | None:
     # In bands, so that a very large image needs no transform of its own size.
     step = max(size, BAND_PIXELS // values.shape[1])
     for top in range(0, positions[0], step):
+        checkpoint()
         rows = slice(top, top + step + size - 1)
         band = values[rows]
         weights = np.ones((len(band) - size + 1, positions[1]), np.float32)
@@ -48,6 +50,7 @@ def mean_window(field: Field, size: int, align: bool = False) -> Array | None:
         if align:
             halves = box_sums(band, size // 2, size)
             weights *= np.sign(halves[: len(weights)] - halves[size // 2 :])
+        checkpoint()
         total += _correlate(band, weights)[:size, :size]
     return (total - total.mean()) / count if count else None
 
@@ -57,6 +60,7 @@ def _correlate(values: Array, weights: Array) -> Array:
 
     shape = [fft.next_fast_len(length, real=True) for length in values.shape]
     spectrum = fft.rfft2(values, shape) * fft.rfft2(weights.astype(values.dtype), shape).conj()
+    checkpoint()
     return fft.irfft2(spectrum, shape)
 
 
