@@ -9,6 +9,7 @@ from itertools import pairwise, product, zip_longest
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.maths.arrays import Array, blocks, slope
 from scaleinv.maths.exponents.pyramid import NUMBERS, SPACINGS, STEPS, Layer
 from scaleinv.maths.exponents.scaling_function import CELLS, LEADER_SUMS, SCALE_COUNT
@@ -116,6 +117,7 @@ class CornerLeaders:
         sums, flat_shares = np.zeros((SCALE_COUNT, CELLS**2, 2, LEADER_SUMS)), np.zeros(SCALE_COUNT)
         kept = {}
         for number in np.flatnonzero(np.isfinite(amplitudes) & (self.counts > 0)).tolist():
+            checkpoint()
             sizes, brightness, labels = map(np.concatenate, zip(*self._parts[number], strict=True))
             least = np.float32(FLAT * amplitudes[number])
             flat = sizes < least

@@ -6,6 +6,7 @@ from math import comb
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.scaling_function import SCALE_COUNT
 
@@ -82,6 +83,7 @@ def _smoothed(plane: Array) -> Iterator[Array]:
 
     variance, step, spare = 0.0, 1, np.empty(plane.size, np.float32)
     for wanted, next_step in zip(VARIANCES, STEPS, strict=True):
+        checkpoint()
         passes, stride = round(2 * (wanted - variance) / step**2), int(next_step // step)
         reach = passes + passes % 2
         if min(plane.shape) <= reach:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scaleinv.cancelling import checkpoint
 from scaleinv.maths.arrays import Array, any_within
 
 WIDEST = 4
@@ -20,6 +21,7 @@ def fill_gaps(values: Array, box: tuple[slice, ...]) -> float:
     if min(values.shape) <= WIDEST or not missing.any():
         return 0.0
     narrow = missing & ~_holes(missing)
+    checkpoint()
     filled, lost = (int(np.count_nonzero(marks[box])) for marks in (narrow, missing))
     share = filled / max(filled + missing[box].size - lost, 1)
     if share > MOST_FILLED:
