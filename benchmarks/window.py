@@ -3,9 +3,11 @@
 import json
 import os
 import sys
+import tempfile
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from time import perf_counter
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -54,11 +56,11 @@ class Bench:
             self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def delay(self, panel, edit, settle=True, own_control=True):
-        """Milliseconds from a change to its first result, painted."""
+        """Milliseconds from a change to its first result from the whole set, painted."""
         canvas = self.window.panel(panel).canvas
         before, started = canvas.drawing, perf_counter()
         self.session.edit(edit, panel if own_control else "")
-        self.until(lambda: canvas.drawing is not before and canvas.complete)
+        self.until(lambda: canvas.drawing is not before and canvas.complete and not canvas.drawing.share)
         self.application.processEvents()
         elapsed = 1000 * (perf_counter() - started)
         if settle:
@@ -86,15 +88,14 @@ def refits(*paths):
     from scaleinv.model.document import setting
 
     bench = Bench(*paths)
+    bands = [(finest, coarsest) for finest in (2.7, 3.8, 5.3, 7.5) for coarsest in (16, 22, 32)]
     result = {
-        "fit range": [bench.delay("tau", setting(levels=(3 + k % 3, 7 + k % 2))) for k in range(1, 13)],
+        "fit range": [bench.delay("tau", setting(scales=band)) for band in bands],
         "range of p": [
             bench.delay("tau", setting(orders=(0.5, high)), own_control=False)
             for high in (7, 8, 9, 10, 11, 12, 5, 4, 3)
         ],
-        "ticking": [
-            bench.delay("tau", partial(replace, unticked=frozenset(range(k))), False, False) for k in range(1, 10)
-        ],
+        "ticking": [bench.delay("tau", partial(replace, unticked=frozenset(range(k))), False) for k in range(1, 10)],
     }
     finish(result)
 
@@ -143,6 +144,49 @@ def gaps(*paths):
             bench.application.processEvents()
             bench.until(lambda: bench.window.settled)
     finish((1000 * np.diff(bench.beats)).tolist())
+
+
+def random_actions(count="10000", *paths):
+    """The peak resident megabytes after each twentieth of so many actions, on Linux or macOS."""
+    import resource
+
+    import numpy as np
+    from PySide6.QtWidgets import QFileDialog
+
+    tests = Path(__file__).parents[1] / "tests"
+    sys.path += [str(tests), str(tests / "gui")]
+    from driver import Driver
+    from test_random_actions import User
+
+    from scaleinv.model.opening import example_paths
+
+    with tempfile.TemporaryDirectory() as folder:
+        # The actions clear the cache and change preferences, which must not be the user's own.
+        for variable in ("SCALEINV_CACHE_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME"):
+            os.environ[variable] = str(Path(folder, variable))
+        paths = paths or [str(path) for path in example_paths()]
+        project, mask = str(Path(folder, "study.scaleinv")), str(Path(folder, "mask.npy"))
+        np.save(mask, np.indices((512, 512))[1] > 30)
+        images = Path(paths[0]) if Path(paths[0]).is_dir() else Path(paths[0]).parent
+        QFileDialog.getSaveFileName = lambda *_: (project, "")
+        QFileDialog.getOpenFileName = lambda parent, title, *_: (mask if "mask" in title else project, "")
+        QFileDialog.getOpenFileNames = lambda *_: (list(paths), "")
+        QFileDialog.getExistingDirectory = lambda *_: str(images)
+
+        bench = Bench(*paths)
+        driver = Driver(None, bench.window)
+        driver.settle = lambda: bench.until(lambda: bench.window.settled)
+        bench.window.making.build()
+        bench.window.making.count.setValue(3)
+        user, done, peaks = User(driver, seed=0), 0, {}
+        for goal in np.linspace(0, int(count), 21, dtype=int).tolist():
+            while done < goal:
+                done += user.act()
+                bench.beats.clear()
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            peaks[done] = round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+        bench.session.jobs.shut_down()
+    finish({"peak megabytes": peaks, "crashes": [repr(error) for error in driver.crashes]})
 
 
 if __name__ == "__main__":
