@@ -155,9 +155,9 @@ def random_actions(count="10000", *paths):
 
     tests = Path(__file__).parents[1] / "tests"
     sys.path += [str(tests), str(tests / "gui")]
-    from driver import Driver
     from test_random_actions import User
 
+    from driver import Driver
     from scaleinv.model.opening import example_paths
 
     with tempfile.TemporaryDirectory() as folder:

@@ -3,16 +3,16 @@
 import gc
 import sys
 import threading
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from contextvars import ContextVar
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cache, partial
 from types import FunctionType, ModuleType
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import xxhash
-from cachetools import LRUCache
 
 T = TypeVar("T")
 MISSING: Any = object()
@@ -35,38 +35,88 @@ def _inherit(conditions: Conditions) -> None:
         own.update(conditions)
 
 
+@dataclass(eq=False, slots=True)
+class _Kept:
+    key: Hashable
+    value: Any
+    size: int  # without that of its parts
+    conditions: Conditions
+    parts: tuple["_Kept", ...]  # the other remembered values that it holds, at any depth
+    is_part: bool = False
+
+
 class Memory:
+    """The least recently used goes first. A remembered value that others hold counts once, and outlasts them."""
+
     def __init__(self, megabytes: int) -> None:
-        self._values: LRUCache[Hashable, tuple[Any, int, Conditions]] = LRUCache(megabytes << 20, lambda kept: kept[1])
+        self._budget, self._used = megabytes << 20, 0
+        self._values: OrderedDict[Hashable, _Kept] = OrderedDict()
+        self._by_id: dict[int, _Kept] = {}  # of the remembered values
         self._busy: dict[Hashable, int] = {}  # the thread that is computing each
         self._changed = threading.Condition()
 
     def get(self, key: Hashable) -> Any:
         with self._changed:
-            return self._values.get(key, (MISSING,))[0]
+            kept = self._values.get(key)
+            return self._used_now(kept) if kept else MISSING
 
     def put(self, key: Hashable, value: Any, conditions: Conditions | None = None) -> None:
-        if (size := ENTRY_BYTES + _size(value, set())) <= self._values.maxsize:
-            with self._changed:
-                self._values[key] = (value, size, conditions or {})
+        """With `conditions`, even none, it is a remembered value, which may become a part of later ones."""
+        with self._changed:
+            if key in self._values:
+                self._drop(self._values[key])
+            tally = _Tally(self._by_id)
+            size = ENTRY_BYTES + _size(value, tally)
+            if size + sum(part.size for part in tally.parts) > self._budget:
+                return
+            kept = self._values[key] = _Kept(key, value, size, conditions or {}, tuple(tally.parts))
+            for part in kept.parts:
+                part.is_part = True
+            if conditions is not None:
+                self._by_id.setdefault(id(value), kept)
+            self._used += size
+            self._used_now(kept)
+            while self._used > self._budget:
+                self._forget(next(iter(self._values.values())))
 
     def drop_larger_than(self, size: int) -> None:
         with self._changed:
-            for key in [key for key, kept in self._values.items() if kept[1] > size]:
-                del self._values[key]
+            for kept in [one for one in self._values.values() if one.size > size]:
+                if kept.key in self._values:
+                    self._drop(kept)
 
     def clear(self) -> None:
         with self._changed:
             self._values.clear()
+            self._by_id.clear()
+            self._used = 0
+
+    def _used_now(self, kept: _Kept) -> Any:
+        self._values.move_to_end(kept.key)
+        for part in kept.parts:
+            self._values.move_to_end(part.key)
+        return kept.value
+
+    def _drop(self, kept: _Kept) -> None:
+        """Out of turn, and so with all that hold it."""
+        holders = [one for one in self._values.values() if kept in one.parts] if kept.is_part else []
+        for one in (*holders, kept):
+            self._forget(one)
+
+    def _forget(self, kept: _Kept) -> None:
+        del self._values[kept.key]
+        self._used -= kept.size
+        if self._by_id.get(id(kept.value)) is kept:
+            del self._by_id[id(kept.value)]
 
     def remember(self, key: Hashable, compute: Callable[[], T], waiting: Callable[[], None] = lambda: None) -> T:
         """Compute once: a second caller waits for the first, and takes over if that one is cancelled."""
         me = threading.get_ident()
         while True:
             with self._changed:
-                if (kept := self._values.get(key)) and all(holds() for holds in kept[2].values()):
-                    _inherit(kept[2])
-                    return kept[0]
+                if (kept := self._values.get(key)) and all(holds() for holds in kept.conditions.values()):
+                    _inherit(kept.conditions)
+                    return self._used_now(kept)
                 if self._busy.setdefault(key, me) == me:  # a thread cannot wait for itself
                     break
                 self._changed.wait(0.02)
@@ -115,14 +165,29 @@ def _layout(kind: Any) -> tuple[str, list[str]]:
     return _described(kind), [item.name for item in fields(kind) if item.compare]
 
 
-def _size(value: Any, counted: set[int]) -> int:
+@dataclass
+class _Tally:
+    remembered: Mapping[int, _Kept]  # by id; they have been counted already
+    seen: set[int] = field(default_factory=set)
+    parts: dict[_Kept, None] = field(default_factory=dict)  # those of them that were met, each before its own parts
+
+    def meet(self, kept: _Kept) -> None:
+        for part in (kept, *kept.parts):
+            self.parts.pop(part, None)
+            self.parts[part] = None
+
+
+def _size(value: Any, counted: _Tally) -> int:
     """The bytes that keeping it keeps. What it holds twice counts once."""
-    if id(value) in counted:
+    if id(value) in counted.seen:
         return 0
     own = sys.getsizeof(value)
     if isinstance(value, (bytes, SELF_DESCRIBING)):
         return own
-    counted.add(id(value))
+    counted.seen.add(id(value))
+    if kept := counted.remembered.get(id(value)):
+        counted.meet(kept)
+        return 0
     if isinstance(value, np.ndarray):  # its own size includes its data, unless it is a view that keeps another's
         return own if value.base is None else own + _size(value.base, counted)
     if isinstance(value, memoryview):
@@ -145,6 +210,8 @@ def _size(value: Any, counted: set[int]) -> int:
     return own + max(8 * len(parts) + _sizes(parts, counted), getattr(value, "nbytes", 0))
 
 
-def _sizes(items: list[Any], counted: set[int]) -> int:
+def _sizes(items: list[Any], counted: _Tally) -> int:
     measured = items[:: len(items) // MOST_MEASURED + 1]
+    if len(measured) < len(items):  # the rest may not be remembered, so these must count in full
+        counted = _Tally({}, counted.seen)
     return sum(_size(item, counted) for item in measured) * len(items) // max(len(measured), 1)

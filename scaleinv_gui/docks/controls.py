@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, get_args
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from scaleinv.compute.ruler import scale_unit
+from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.band import chosen_range
 from scaleinv.figures.description import tick_text
@@ -39,7 +40,7 @@ class Binding:
     name: str
     origin: str = ""  # the panel that it sits in
 
-    @property
+    @cached_property
     def option(self) -> Option:
         return options_of(self.kind)[self.name]
 
@@ -75,9 +76,15 @@ def control(bound: Binding) -> QWidget:
     widget.setAccessibleName(option.label)
     widget.setToolTip(f"<p>{option.help}</p>")
 
+    shown: tuple[Study | None, Any] = (None, None)
+
     def follow() -> None:
-        with QSignalBlocker(widget):
-            update(bound.value)
+        nonlocal shown
+        # Moving one panel's control leaves the study, and so all other controls, as they were.
+        if bound.session.study is not shown[0] or bound.value != shown[1]:
+            shown = bound.session.study, bound.value
+            with QSignalBlocker(widget):
+                update(bound.value)
 
     bound.session.changed.connect(follow)
     follow()

@@ -175,8 +175,9 @@ class PanelView(QWidget):
         session, panel = self._session, self.panel
         study, controls = session.study, session.document.controls_of(panel.controls)
         selected, pins = study.selected if panel.selects else None, study.pins if panel.compares else ()
-        waits = bool(panel.starts_with) and session.started.get(panel.starts_with) != self._inputs()
-        asked = (self._inputs(), study.entries, controls, selected, pins, waits, session.wavelet_stamps)
+        inputs = self._inputs()
+        waits = bool(panel.starts_with) and session.started.get(panel.starts_with) != inputs
+        asked = (inputs, study.entries, controls, selected, pins, waits, session.wavelet_stamps)
         if asked == self._asked:
             return
         self.figure = None

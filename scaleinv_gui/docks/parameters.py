@@ -33,7 +33,8 @@ class Parameters(QTabWidget):
             if label := form.labelForField(widget):
                 label.setToolTip(widget.toolTip())
             self.rows[name] = form, widget
-        session.changed.connect(self._follow)
+        self._followed = session.document.settings
+        session.changed.connect(self._on_changed)
 
     def show_for(self, panels: list[Panel[Any]], only: Sequence[str] = ()) -> None:
         """The settings that affect these panels, or else `only` those named."""
@@ -49,6 +50,11 @@ class Parameters(QTabWidget):
         form, widget = self.rows[name]
         self.setCurrentIndex(next(k for k in range(self.count()) if self.widget(k) is form.parentWidget()))
         return widget
+
+    def _on_changed(self) -> None:
+        if self._session.document.settings is not self._followed:
+            self._followed = self._session.document.settings
+            self._follow()
 
     def _follow(self) -> None:
         settings, options = self._session.document.settings, options_of(Settings)

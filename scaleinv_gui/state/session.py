@@ -136,6 +136,8 @@ class Session(QObject):
         same_images = document.entries is before.entries and document.unticked == before.unticked
         entries = old.entries if same_images else document.ticked
         study = Study(entries, document.settings, document.saved_wavelet, None, document.selected_sample, document.pins)
+        if same_images and study == old and study.selected is old.selected and study.pins is old.pins:
+            study = old
         if not keep_range and study.size != old.size and document.settings.levels == before.settings.levels is not None:
             # Level numbers count from the window's side, so a range chosen for one N means nothing at another.
             document = document.with_settings(levels=None)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from scaleinv.compute.passes import fingerprint, identified
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch
+from scaleinv.compute.summaries import summaries
 from scaleinv.model.recordings import Member
 from scaleinv.model.sample import Sample
 
@@ -15,7 +16,7 @@ Unit = tuple[str, str]  # what kind of thing it is, and which
 
 def unit_of(batch: Batch, sample: Sample) -> Unit:
     """Its subject, or else its recording."""
-    if subject := batch.subjects.get(sample):
+    if batch.subjects and (subject := batch.subjects.get(sample)):
         return "subject", subject
     return ("sample", sample.identity) if batch.apart else recording_of(batch, sample)
 
@@ -53,8 +54,13 @@ def by_unit(
 
 @remembered
 def unit_numbers(batch: Batch) -> dict[Sample, int]:
-    """Of the samples that count. After any other pass, this costs nothing."""
-    return {sample: number for sample, number, _ in by_unit(batch, "Reading", fingerprint)}
+    """Of the samples that count. After any other pass, this reads nothing."""
+    read = summaries(batch, "Reading", (fingerprint,))
+    first: dict[int, Sample] = {}
+    for sample, pixels in zip(read.samples, read.fingerprints, strict=True):
+        first.setdefault(pixels, sample)
+    numbers: dict[Unit, int] = {}
+    return {sample: numbers.setdefault(unit_of(batch, sample), len(numbers)) for sample in first.values()}
 
 
 @remembered

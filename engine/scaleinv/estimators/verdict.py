@@ -80,6 +80,10 @@ def intermittency_fit(study: Study, without: tuple[Sample, ...] = ()) -> Fit:
     return fit(study, replace(coefficient_estimator(study), pooled=False), without)
 
 
+def _leader_fit(study: Study, without: tuple[Sample, ...] = ()) -> Fit:
+    return fit(study, leader_estimator(study), without, draw_curves=False)
+
+
 def bend_verdict(study: Study) -> Verdict:
     """From the coefficients alone, so with no word on the cause."""
     found = intermittency_fit(study).intermittency
@@ -90,7 +94,7 @@ def verdict(study: Study) -> Verdict:
     found = bend_verdict(study)
     try:
         wild = wild_images(study)
-        coefficients, leaders = intermittency_fit(study, wild), fit(study, leader_estimator(study), wild)
+        coefficients, leaders = intermittency_fit(study, wild), _leader_fit(study, wild)
     except ScaleinvError:
         return found
     # A wild image widens the interval of the mean, which must not hide the bend that all the others have.
@@ -100,7 +104,7 @@ def verdict(study: Study) -> Verdict:
 
 def wild_images(study: Study) -> tuple[Sample, ...]:
     """Those whose c2 is far from the rest's, as when a few bright spots or a blank area rule one image."""
-    leaders = fit(study, leader_estimator(study))
+    leaders = _leader_fit(study)
     c2 = np.where(leaders.members >= 0, leaders.by_image[:, VARIANCE], np.nan)
     return tuple(leaders.fits.samples[place] for place in leaders.places[far_from_the_rest(c2)])
 
@@ -113,7 +117,7 @@ def _cause(coefficients: Fit, leaders: Fit) -> str:
     if c2 > bend / CASCADE_FACTOR:
         return "The bend comes from a few edges or objects, and not from a cascade."
     # A cascade is as uneven within any small block as over an octave or more; a patchwork only between its patches.
-    local = np.mean([one.measurement.local_variance for one in leaders.counted])
+    local = np.mean([leaders.fits.measurements[place].local_variance for place in leaders.counted_places.tolist()])
     if c2 < bend * CASCADE_FACTOR or local < -c2 / CASCADE_FACTOR:
         return "The bend comes from a patchwork of plain and busy areas, and not from a cascade."
     if not is_power_law(coefficients):
@@ -131,7 +135,7 @@ def _cause(coefficients: Fit, leaders: Fit) -> str:
 
 def flat_share(leaders: Fit) -> float:
     """Of the area, at the band's finest scale."""
-    return float(np.mean([one.in_band(one.function.flat_shares)[0] for one in leaders.counted]))
+    return float(leaders.fits.over_band(leaders.counted_places, lambda function: function.flat_shares)[:, 0].mean())
 
 
 def _c2_by_half(leaders: Fit) -> Array:

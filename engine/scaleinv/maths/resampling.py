@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from scaleinv.maths.arrays import Array
+from scaleinv.maths.arrays import Array, strips
 
 REPLICATES = 400
 JACKKNIFE_FOLDS = 8
+DRAWN_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +67,14 @@ class Estimate:
 
 def draws(units: int, seed: int) -> Array:
     """How often each unit is drawn, as [replicate, unit]. Row 0 is the sample itself."""
-    picks = np.random.default_rng(seed).integers(0, units, (REPLICATES + 1, units))
-    picks[0] = np.arange(units)
-    picks += units * np.arange(REPLICATES + 1)[:, None]
-    return np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(np.float64)
+    random, counts = np.random.default_rng(seed), np.empty((REPLICATES + 1, units))
+    # A few rows at a time stay in the processor's cache, however many units there are.
+    for rows in strips(counts, DRAWN_AT_ONCE):
+        picks = random.integers(0, units, counts[rows].shape)
+        picks += units * np.arange(len(picks))[:, None]
+        counts[rows] = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
+    counts[0] = 1
+    return counts
 
 
 def unit_draws(units: Array, seed: int) -> tuple[Array, int]:
@@ -79,6 +84,8 @@ def unit_draws(units: Array, seed: int) -> tuple[Array, int]:
     """
     counted = units >= 0
     _, places, sizes = np.unique(units[counted], return_inverse=True, return_counts=True)
+    if np.array_equal(places, np.arange(len(units))):  # each item is a unit
+        return draws(len(sizes), seed), len(sizes)
     picks = np.zeros((REPLICATES + 1, len(units)))
     picks[:, counted] = (draws(len(sizes), seed) / sizes)[:, places]
     return picks, len(sizes)

@@ -20,10 +20,11 @@ def in_channel(entries: Sequence[Entry], channel: str) -> Entries:
         if entries.channel == channel:
             return entries
         entries = entries.offered
-    represented = {entry.image.path for entry in entries if entry.image.channel and is_measured(entry.image, channel)}
+    signals = [entry.sample.image for entry in entries if entry.sample.image.channel]
+    represented = {image.path for image in signals if is_measured(image, channel)}
     kept = []
     for entry in entries:
-        if is_measured(entry.image, channel):
+        if not entry.sample.image.channel or is_measured(entry.image, channel):
             kept.append(entry)
         elif entry.image.path not in represented:
             represented.add(entry.image.path)

@@ -109,12 +109,12 @@ class Samples(tuple[Sample, ...]):
 
     @cached_property
     def identity(self) -> str:
-        return key_of(*self)
+        return key_of("samples", " ".join([one.identity for one in self]))
 
     @cached_property
     def default_size(self) -> int:
         """The largest N, up to 512, that fits three quarters of them: one icon does not shrink it."""
-        rooms = (min(*one.shape, one.region.square) if one.region else min(one.shape) for one in self)
+        rooms = (min(*one.shape, one.region.square) if one.region else min(one.image.shape) for one in self)
         if not (sides := [room for room in rooms if room >= SIZES[0]]):
             return SIZES[0] if self else LARGEST_DEFAULT_SIZE
         return min(floor_power_of_two(np.quantile(sides, 0.25, method="higher")), LARGEST_DEFAULT_SIZE)

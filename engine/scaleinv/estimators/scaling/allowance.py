@@ -6,14 +6,19 @@ import numpy as np
 
 from scaleinv.estimators.scaling.fitting import Fit
 from scaleinv.figures.parts import listed
+from scaleinv.maths.exponents.scaling_function import Measurement
 
 # Rounding is named once it holds this share of the power at a fitted scale.
 NOTABLE_ROUNDING = 0.01
 
 
+def _measurements(fit: Fit) -> list[Measurement]:
+    return [fit.fits.measurements[place] for place in fit.places.tolist()]
+
+
 def left_out_shares(fit: Fit) -> dict[str, float]:
     """The mean share of the pixels, by cause."""
-    origins = [one.measurement.origin for one in fit.images]
+    origins = [one.origin for one in _measurements(fit)]
     causes = dict.fromkeys(cause for origin in origins for cause in origin.left_out)
     return {cause: float(np.mean([origin.left_out.get(cause, 0) for origin in origins])) for cause in causes}
 
@@ -32,7 +37,7 @@ def is_rounded(fit: Fit) -> bool:
 
 def allowed_text(fit: Fit) -> str:
     """One or two sentences on what was allowed for and what was left out."""
-    instrument, measurements = fit.estimator.instrument, [one.measurement for one in fit.images]
+    instrument, measurements = fit.estimator.instrument, _measurements(fit)
     allowed = []
     if instrument:
         allowed = [

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scaleinv.compute.passes import each
-from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.summaries import Summaries, summaries
 from scaleinv.compute.worker import Task
 from scaleinv.estimators.learning import STANDARD_FILTER, analysing_wavelet, is_filter_wavelet
 from scaleinv.estimators.tasks import leader_norm, pyramid_task
@@ -69,13 +68,12 @@ class Estimator:
     label: str = ""  # none for the default
     method: str = ""  # for the methods paragraph
 
+    def summaries(self, batch: Batch) -> Summaries:
+        return summaries(batch, "Exponents", self.task)
+
     def measurements(self, batch: Batch) -> dict[Sample, Measurement]:
-        return _measurements(batch, self.task)
-
-
-@remembered
-def _measurements(batch: Batch, task: Task) -> dict[Sample, Measurement]:
-    return dict(each(batch, "Exponents", *task))
+        found = self.summaries(batch)
+        return dict(zip(found.samples, found.values, strict=True))
 
 
 def known_instrument(settings: Settings) -> Instrument:

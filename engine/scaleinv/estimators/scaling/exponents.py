@@ -79,15 +79,15 @@ class Scaling:
     @cached_property
     def critical_order(self) -> float | None:
         """Past it, one coefficient carries over a quarter of a moment at a scale that matters to the fit."""
-        fit, images = self.fit, self.fit.counted
+        fit, images = self.fit, self.fit.counted_places
         if fit.estimator.pooled and fit.estimator.statistic is COEFFICIENTS:
-            moments = np.exp(fit.fits.curves[[one.place for one in images]][..., fit.band])
-            own = [one.in_band(one.function.shares) for one in images]
+            moments = np.exp(fit.fits.curves[images][..., fit.band])
+            own = fit.fits.over_band(images, lambda function: function.shares)
             shares = (moments * own / moments.sum(axis=0)).max(axis=(0, 2))
         else:
             matter = fit.weights > fit.weights.max() / 20
-            few = images[:: len(images) // MOST_JUDGED + 1]
-            shares = np.median([one.in_band(one.function.shares)[:, matter].max(axis=1) for one in few], axis=0)
+            own = fit.fits.over_band(images[:: len(images) // MOST_JUDGED + 1], lambda function: function.shares)
+            shares = np.median(own[..., matter].max(axis=2), axis=0)
         dominated = np.flatnonzero(shares[1:] > DOMINANT_SHARE)
         return float(ORDERS[dominated[0]]) if len(dominated) else None
 
@@ -108,7 +108,8 @@ class Scaling:
     @cached_property
     def warning(self) -> str:
         fit = self.fit
-        if np.mean([one.scales[0] < one.measurement.finest_clear for one in fit.counted]) > 0.5:
+        rounded = [one for one in fit.counted if one.measurement.finest_clear]
+        if 2 * sum(one.scales[0] < one.measurement.finest_clear for one in rounded) > len(fit.counted_places):
             return "Too few grey levels: rounding lowers the exponents at the finest fitted scale."
         if self.turn:
             return _turn_text(self.turn, self.ruler)

@@ -7,7 +7,9 @@ import numpy as np
 
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
+from scaleinv.compute.summaries import summaries
 from scaleinv.compute.units import unit_numbers
+from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.band import Scales
 from scaleinv.estimators.scaling.choice import Estimator
@@ -98,7 +100,11 @@ class Fit:
 
     @property
     def counted(self) -> list[ImageFit]:
-        return [one for one, unit in zip(self.images, self.members, strict=True) if unit >= 0]
+        return [ImageFit(self.fits, place) for place in self.counted_places.tolist()]
+
+    @property
+    def counted_places(self) -> Array:
+        return self.places[self.members >= 0]
 
     @property
     def by_image(self) -> Array:
@@ -132,12 +138,12 @@ class Fit:
     def intermittency(self) -> Estimate:
         return self.estimate(self.estimator.statistic.intermittency(self.slopes))
 
-    @property
+    @cached_property
     def counts(self) -> Array:
         """The usual image's independent values, over the band."""
         return np.median(self.fits.counts[self.places, self.band], axis=0)
 
-    @property
+    @cached_property
     def weights(self) -> Array:
         """How much each scale of the band matters to a line."""
         return 1 / np.diag(self.estimator.grid.covariance(self.scales[self.band], self.counts))
@@ -148,8 +154,11 @@ class Fit:
         return line + np.average(curve[self.band] - line, weights=self.weights)
 
 
-def fit(study: Study, estimator: Estimator, without: tuple[Sample, ...] = ()) -> Fit:
-    """A part of a set has the whole's band, unless none of its images do. Those `without` count in no mean."""
+def fit(study: Study, estimator: Estimator, without: tuple[Sample, ...] = (), *, draw_curves: bool = True) -> Fit:
+    """A part of a set has the whole's band, unless none of its images do. Those `without` count in no mean.
+
+    Resampling the curves takes most of the time, so without `draw_curves` they may have draw 0 alone.
+    """
     if (levels := study.settings.levels) and levels[1] > study.finest_level:
         raise ScaleinvError(
             f"level {levels[1]} is out of range: with N = {study.size} the finest is {study.finest_level}"
@@ -157,16 +166,16 @@ def fit(study: Study, estimator: Estimator, without: tuple[Sample, ...] = ()) ->
     for whole in [replace(study, entries=study.whole, whole=None), study] if study.whole else [study]:
         band = shared_band(whole, estimator)
         pixel = band.pixel_side / study.pixel_side if band.pixel_side and study.pixel_side else 1.0
-        if found := _fit(whole.batch, study.batch, estimator, band, pixel, without, study.settings.seed):
+        if found := _fit(whole.batch, study.batch, estimator, band, pixel, without, study.settings.seed, draw_curves):
             return replace(found, left_out=_left_out(study, found) | found.left_out)
     measured = estimator.measurements(study.batch)
     raise ScaleinvError(why_unfitted(study, estimator, band, *next(iter(measured.items()))))
 
 
 def _left_out(study: Study, found: Fit) -> dict[Sample, str]:
-    measured = found.estimator.measurements(study.batch)
-    if len(measured) == len(found.places):
+    if len(found.estimator.summaries(study.batch).samples) == len(found.places):
         return {}
+    measured = found.estimator.measurements(study.batch)
     fitted = {one.sample for one in found.images}
     lacking = ((sample, one) for sample, one in measured.items() if sample not in fitted)
     return {sample: why_unfitted(study, found.estimator, found.fits.band, sample, one) for sample, one in lacking}
@@ -174,23 +183,32 @@ def _left_out(study: Study, found: Fit) -> dict[Sample, str]:
 
 @remembered
 def _fit(
-    whole: Batch, batch: Batch, estimator: Estimator, band: Band, pixel: float, without: tuple[Sample, ...], seed: int
+    whole: Batch,
+    batch: Batch,
+    estimator: Estimator,
+    band: Band,
+    pixel: float,
+    without: tuple[Sample, ...],
+    seed: int,
+    draw_curves: bool,
 ) -> Fit | None:
     if not (fits := image_fits(whole, estimator, band)):
         return None
-    own = set(batch.samples)
-    if not len(places := np.flatnonzero([sample in own for sample in fits.samples])):
+    # By the rows of the whole, so that a new band looks up no sample.
+    is_own, numbers = (column[fits.rows] for column in _membership(whole, batch, estimator.task))
+    if not len(places := np.flatnonzero(is_own)):
         return None
-    numbers = unit_numbers(batch)
     left_out = dict.fromkeys(without, "it is far from the rest")
     if not estimator.pooled and not (lawless := fits.misfits[places] > LAWLESS_MISFIT).all():
         left_out |= {fits.samples[k]: "no slope describes it, so it counts in no mean" for k in places[lawless]}
-    members = np.array([-1 if fits.samples[k] in left_out else numbers.get(fits.samples[k], -1) for k in places])
+    members = numbers[places]
+    if left_out:
+        members[[fits.samples[k] in left_out for k in places.tolist()]] = -1
     if (members < 0).all():  # only copies are left, whose originals have other pixel sizes
         members[0] = 0
     counted = places[members >= 0]
-    picks, count = unit_draws(members[members >= 0], seed)
-    means, units = _means(fits, counted, picks[: len(picks) if count > 1 else 1] / count), float(count)
+    shares, count = _shares(members[members >= 0], seed)
+    means, units = _means(fits, counted, shares, draw_curves), float(count)
     if count == 1:
         # The pages of one file may be nearly the same, so together they are taken to be as precise as one.
         image = counted[len(counted) // 2]
@@ -200,12 +218,32 @@ def _fit(
     return Fit(fits, places, members, left_out, units, pixel * estimator.grid.scales, *means)
 
 
-def _means(fits: ImageFits, images: Array, shares: Array) -> list[Array]:
+@remembered
+def _membership(whole: Batch, batch: Batch, task: Task) -> tuple[Array, Array]:
+    """For each usable sample of the whole: whether the part has it, and its unit there, or −1."""
+    samples, numbers = summaries(whole, "Exponents", task).samples, unit_numbers(batch)
+    own = None if batch == whole else set(batch.samples)
+    return np.array([own is None or sample in own for sample in samples]), np.array(
+        [numbers.get(sample, -1) for sample in samples]
+    )
+
+
+@remembered
+def _shares(units: Array, seed: int) -> tuple[Array, int]:
+    """Of each image in the mean, as [draw, image], and the number of units. One unit has only the sample itself."""
+    picks, count = unit_draws(units, seed)
+    picks /= count
+    return (picks if count > 1 else picks[:1].copy()), count
+
+
+def _means(fits: ImageFits, images: Array, shares: Array, draw_curves: bool) -> list[Array]:
     """The corrected curves and their slopes, then the recorded one and its slope, for each row of shares."""
-    curves, recorded, lines = fits.curves[images], fits.recorded[images], fits.lines[images]
+    curves = fits.curves if len(images) == len(fits.curves) else fits.curves[images]
+    recorded, lines = fits.recorded[images], fits.lines[images]
     if not fits.estimator.pooled:
-        parts = curves, fits.slopes[images], recorded, np.vecdot(np.nan_to_num(recorded), lines)
-        return [np.tensordot(shares, part, 1) for part in parts]
+        parts = fits.slopes[images], recorded, np.vecdot(np.nan_to_num(recorded), lines)
+        mean_curves = np.tensordot(shares if draw_curves else shares[:1], curves, 1)
+        return [mean_curves, *(np.tensordot(shares, part, 1) for part in parts)]
     curves, line = _pooled(curves, shares, fits.estimator), lines.mean(axis=0)
     recorded = np.log(shares @ np.exp(2 * recorded)) / 2
     return [curves, np.nan_to_num(curves) @ line, recorded, np.nan_to_num(recorded) @ line]

@@ -1,5 +1,6 @@
 """Each image's scaling function over the shared band, with the instrument allowed for, and its slopes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -7,7 +8,9 @@ import numpy as np
 
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch
+from scaleinv.compute.summaries import Summaries, summaries
 from scaleinv.compute.units import recording_of
+from scaleinv.compute.worker import Task
 from scaleinv.estimators.scaling.choice import Estimator, Grid
 from scaleinv.estimators.scaling.shared_band import FEWEST_SCALES, LEEWAY, Band
 from scaleinv.maths.arrays import Array
@@ -18,6 +21,7 @@ from scaleinv.model.sample import Sample
 
 # What is left of a scale once more than this share of its power is taken off is too unsure to fit.
 MOST_NOISE = 0.98
+IMAGES_AT_A_TIME = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +31,8 @@ class ImageFits:
     estimator: Estimator
     band: Band
     samples: list[Sample]
-    measurements: list[Measurement]
+    measured: Summaries
+    rows: Array  # of its images among those
     counts: Array
     recorded: Array  # ½ ln⟨L²⟩
     curves: Array  # corrected
@@ -40,8 +45,17 @@ class ImageFits:
     term_sizes: Array
 
     @cached_property
+    def measurements(self) -> list[Measurement]:
+        everyone = self.measured.values
+        return [everyone[row] for row in self.rows.tolist()]
+
+    @cached_property
     def slopes(self) -> Array:
-        return np.vecdot(np.nan_to_num(self.curves), self.lines[:, None])
+        slopes = np.empty(self.curves.shape[:2])
+        for images in _few_at_a_time(self.curves):
+            curves = self.curves[images]
+            slopes[images] = np.vecdot(np.where(np.isfinite(curves), curves, 0), self.lines[images, None])
+        return slopes
 
     @cached_property
     def misfits(self) -> Array:
@@ -56,6 +70,15 @@ class ImageFits:
     def onto_band(self, image: int, values: Array) -> Array:
         """From the image's own scales, along the last axis."""
         return _regridded(values, self.estimator.grid, self.band.factor(self.samples[image]))
+
+    def over_band(self, images: Array, own: Callable[[ScalingFunction], Array]) -> Array:
+        """One array of each of these images' functions, as [image, ..., scale of the band]."""
+        name, measurements = self.estimator.statistic.name, self.measurements
+        values = np.array([own(measurements[image].functions[name]) for image in images.tolist()])
+        factors = np.array([self.band.factor(self.samples[image]) for image in images.tolist()])
+        if (factors != 1).any():
+            values = _each_regridded(values.astype(float), self.estimator.grid, factors)
+        return values[..., self.band.places]
 
     def units(self, image: int) -> float:
         """How many independent parts its errors rest on."""
@@ -98,13 +121,17 @@ def _topped_up(own: Array, least: Array, own_slopes: Array, least_slopes: Array)
 def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | None:
     """Of the images that have the whole band, if any do."""
     statistic, grid, places = estimator.statistic, estimator.grid, band.places
-    measured = {sample: one for sample, one in estimator.measurements(batch).items() if statistic.name in one.functions}
-    measured = {sample: one for sample, one in measured.items() if band.admits(sample)}
-    if not measured or band.last - band.first < FEWEST_SCALES - 1:
+    source = estimator.summaries(batch)
+    everyone = list(zip(source.samples, source.values, strict=True))
+    rows = [
+        row for row, (sample, one) in enumerate(everyone) if statistic.name in one.functions and band.admits(sample)
+    ]
+    if not rows or band.last - band.first < FEWEST_SCALES - 1:
         return None
-    factors = np.array([band.factor(sample) for sample in measured])
-    functions = [one.functions[statistic.name] for one in measured.values()]
-    curves = _each_regridded(np.array([one.curves for one in functions]), grid, factors)
+    measured = [everyone[row] for row in rows]
+    factors = np.array([band.factor(sample) for sample, _ in measured])
+    functions = [one.functions[statistic.name] for _, one in measured]
+    curves = _each_regridded(np.array([one.curves for one in functions], float), grid, factors)
     counts = np.exp(_each_regridded(np.log(np.maximum([one.counts for one in functions], 1)), grid, factors))
     recorded = statistic.amplitude(curves)
     given, rounding = (_each_regridded(one, grid, factors) for one in _noise_energies(estimator, measured))
@@ -113,10 +140,11 @@ def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | No
     if not len(kept):
         return None
 
-    everyone, degrees = list(measured), statistic.degrees[:, None]
-    samples, counts, recorded = [everyone[image] for image in kept], counts[kept], recorded[kept]
+    samples, counts, recorded = [measured[image][0] for image in kept.tolist()], counts[kept], recorded[kept]
     noise_shares = np.nan_to_num(np.minimum((given + rounding) / powers, MOST_NOISE)[kept])
-    curves = curves[kept] + degrees * np.log1p(-noise_shares)[:, None] / 2
+    curves = curves if len(kept) == len(curves) else curves[kept]
+    if noise_shares.any():
+        _add_by_degree(curves, statistic.degrees, np.log1p(-noise_shares) / 2)
 
     lines = np.zeros(recorded.shape)
     # Where there is no power law the slope depends on the weights, so all take those of the median image.
@@ -128,17 +156,16 @@ def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | No
     if blur_terms.any():
         curves = behind_blur(curves, statistic.degrees, lines, blur_terms)
     nothing = np.zeros(lines.shape), np.zeros(lines.shape), np.zeros(len(kept)), np.zeros(len(kept))
-    measurements = [measured[sample] for sample in samples]
-    fits = ImageFits(
-        estimator, band, samples, measurements, counts, recorded, curves, lines, noise_shares, blur_terms, *nothing
-    )
+    images = samples, source, np.array(rows)[kept]
+    fits = ImageFits(estimator, band, *images, counts, recorded, curves, lines, noise_shares, blur_terms, *nothing)
     return _behind_instrument(batch, fits, own_scales, np.isnan(blurs), usual) if np.isnan(blurs).any() else fits
 
 
 def _behind_instrument(batch: Batch, fits: ImageFits, own_scales: Array, unknown: Array, usual: Array) -> ImageFits:
     """½ ln⟨L²⟩ = a + H ln s + β/σ². Each image has its own a and H, and those of one recording share β.
 
-    That β is the mean of their own, weighted by their precision. Every curve then loses its degree times β/σ².
+    That β is the mean of their own, weighted by their precision. Every curve then loses its degree times β/σ²,
+    in place.
     """
     statistic, grid, places = fits.estimator.statistic, fits.estimator.grid, fits.band.places
     span = grid.scales[fits.band.last] / grid.scales[fits.band.first]
@@ -149,31 +176,57 @@ def _behind_instrument(batch: Batch, fits: ImageFits, own_scales: Array, unknown
     def variances(covariances: Array) -> Array:
         return np.einsum("ij,ijk,ik->i", weights[:, places], covariances, weights[:, places])
 
-    recordings = _numbered([(recording_of(batch, one), one.image.pixel) for one in fits.samples])
+    recordings, pages = (
+        _from_zero(numbers[fits.rows]) for numbers in _recordings_and_pages(batch, fits.estimator.task)
+    )
     precisions = 1 / variances(grid.covariance(grid.scales[places], fits.counts[:, places]))
     means = np.bincount(recordings, precisions * sizes) / np.bincount(recordings, precisions)
     shared = means[recordings] * unknown
     # The frames of a film may be nearly the same, so only a frame's other regions count towards the precision.
-    pages = _numbered([(one.image.path, one.image.page) for one in fits.samples])
     parts = precisions / np.bincount(pages, precisions)[pages]
     assert grid.chance
     chances = parts**2 * variances(grid.chance(grid.scales[places], fits.counts[:, places]))
     others = np.sqrt(np.maximum(np.bincount(pages, chances)[pages] - chances, 0))
     terms = terms * unknown[:, None]
-    curves = fits.curves - statistic.degrees[:, None] * (shared[:, None] * terms)[:, None]
+    _add_by_degree(fits.curves, statistic.degrees, -shared[:, None] * terms)
     own_weights = parts[:, None] * weights
-    return replace(fits, curves=curves, terms=terms, term_weights=own_weights, term_errors=others, term_sizes=shared)
+    return replace(fits, terms=terms, term_weights=own_weights, term_errors=others, term_sizes=shared)
 
 
-def _noise_energies(estimator: Estimator, measured: dict[Sample, Measurement]) -> tuple[Array, Array]:
+def _few_at_a_time(curves: Array) -> list[slice]:
+    """Temporary arrays for all the images at once would take longer to allocate than to fill."""
+    return [slice(first, first + IMAGES_AT_A_TIME) for first in range(0, len(curves), IMAGES_AT_A_TIME)]
+
+
+def _add_by_degree(curves: Array, degrees: Array, gains: Array) -> None:
+    """To curves as [image, curve, scale], gains as [image, scale]."""
+    for images in _few_at_a_time(curves):
+        curves[images] += degrees[:, None] * gains[images, None]
+
+
+def _noise_energies(estimator: Estimator, measured: list[tuple[Sample, Measurement]]) -> tuple[Array, Array]:
     """What the user's noise, and rounding, add to ⟨L²⟩. With a blur of 0 the slope is plain, rounding and all."""
     given, rounding = np.zeros((2, len(measured), len(estimator.grid.scales)))
     if instrument := estimator.instrument:
-        given += np.outer([(instrument.noise * one.deviation) ** 2 for one in measured.values()], WHITE_GAINS)
-        for place, (sample, one) in enumerate(measured.items()):
+        if instrument.noise:
+            given += np.outer([(instrument.noise * one.deviation) ** 2 for _, one in measured], WHITE_GAINS)
+        for place, (sample, one) in enumerate(measured):
             if one.rounding is not None and instrument.blur_of(sample) != 0:
                 rounding[place] = one.rounding
     return given, rounding
+
+
+@remembered
+def _recordings_and_pages(batch: Batch, task: Task) -> tuple[Array, Array]:
+    """The numbers of each usable sample's."""
+    samples = summaries(batch, "Exponents", task).samples
+    recordings = _numbered([(recording_of(batch, one), one.image.pixel) for one in samples])
+    return recordings, _numbered([(one.image.path, one.image.page) for one in samples])
+
+
+def _from_zero(numbers: Array) -> Array:
+    """Without the gaps that images which are left out have made."""
+    return np.unique(numbers, return_inverse=True)[1]
 
 
 def _numbered(keys: list[tuple[object, ...]]) -> Array:

@@ -1,6 +1,7 @@
 """The one band that all the images of a result share. It depends on their sizes and pixel sizes, never on values."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from statistics import median_high, median_low
 
 import numpy as np
@@ -61,24 +62,45 @@ def _without_far_sizes(batch: Batch, estimator: Estimator, band: Band) -> Band:
 
 @remembered
 def _band(batch: Batch, estimator: Estimator, chosen: ChosenRange | None, by_length: bool, groups: Groups) -> Band:
-    scales, measured = estimator.grid.scales, estimator.measurements(batch)
-    group_of, name = dict(zip(batch.samples, groups, strict=True)), estimator.statistic.name
-    functions = {sample: one.functions[name] for sample, one in measured.items() if name in one.functions}
-    functions = {sample: one for sample, one in functions.items() if np.count_nonzero(one.counts) >= FEWEST_SCALES}
-    if not functions:
+    scales, having = estimator.grid.scales, _with_enough_scales(batch, estimator, by_length, groups)
+    if not having.samples:
         return Band(0, FEWEST_SCALES - 1)
-    sides = np.array([one.image.pixel.side if by_length and one.image.pixel else 1.0 for one in functions])
-    usual_side = float(median_low(sides))
-    factors, labels = sides / usual_side, np.array([group_of[sample] for sample in functions])
+    usual_side = float(median_low(having.sides.tolist()))
+    factors = having.sides / usual_side
     if chosen:
         finest, coarsest = np.multiply(chosen.scales, (chosen.pixel_side or 1) / usual_side)
-        present = ~np.isnan([one.curves[-1] for one in functions.values()])
-        reaches = factors * np.where(present, scales, scales[0]).max(axis=1)
-        places = _chosen_places(estimator, finest, coarsest, median_high(reaches))
+        places = _chosen_places(estimator, finest, coarsest, median_high((factors * having.reaches).tolist()))
     else:
-        ample = factors * scales[[max(one.ample, 0) for one in functions.values()]]
-        places = _default_places(estimator, list(functions), factors, ample, labels)
+        places = _default_places(estimator, having.samples, factors, factors * scales[having.ample], having.groups)
     return Band(*places, usual_side if by_length else None)
+
+
+@dataclass(frozen=True, eq=False)
+class _Extents:
+    samples: list[Sample]
+    sides: Array  # of their pixels
+    groups: Array
+    reaches: Array  # the coarsest scale that each has
+    ample: Array  # the place of the coarsest that may be fitted by default
+
+
+@remembered
+def _with_enough_scales(batch: Batch, estimator: Estimator, by_length: bool, groups: Groups) -> _Extents:
+    scales, name, measured = estimator.grid.scales, estimator.statistic.name, estimator.summaries(batch)
+    pairs = zip(measured.samples, measured.values, strict=True)
+    having = [(sample, one.functions[name]) for sample, one in pairs if name in one.functions]
+    counts = np.reshape([one.counts for _, one in having], (len(having), len(scales)))
+    having = list(compress(having, np.count_nonzero(counts, axis=1) >= FEWEST_SCALES))
+    samples = [sample for sample, _ in having]
+    group_of = dict(zip(batch.samples, groups, strict=True))
+    present = ~np.isnan(np.reshape([one.curves[-1] for _, one in having], (len(having), len(scales))))
+    return _Extents(
+        samples,
+        np.array([one.image.pixel.side if by_length and one.image.pixel else 1.0 for one in samples]),
+        np.array([group_of[sample] for sample in samples]),
+        np.where(present, scales, scales[0]).max(axis=1),
+        np.maximum([one.ample for _, one in having], 0),
+    )
 
 
 def _default_places(
@@ -130,4 +152,4 @@ def _reached(values: Array, groups: Array) -> float:
 
 def _usual_least(values: Array) -> float:
     """The lower quartile, without those under half the median: a few small images do not narrow the band."""
-    return float(np.quantile(values[values >= median_low(values) / 2], 0.25, method="nearest"))
+    return float(np.quantile(values[values >= median_low(values.tolist()) / 2], 0.25, method="nearest"))
