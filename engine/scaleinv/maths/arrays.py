@@ -104,7 +104,7 @@ def box_sums(values: Array, height: int, width: int) -> Array:
     sums = np.empty(
         (values.shape[0] - height + 1, values.shape[1] - width + 1), np.float32 if values.dtype == bool else np.float64
     )
-    kernels.box_sums(np.ascontiguousarray(values), height, width, sums)
+    kernels.box_sums(np.ascontiguousarray(values), height, width, np.zeros(values.shape[1]), sums)
     return sums
 
 

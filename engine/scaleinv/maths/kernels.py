@@ -8,9 +8,38 @@ import numpy as np
 
 from scaleinv.maths.compiling import Array, compiler
 
-kernel = compiler(fastmath=True)
-with_nan = compiler(fastmath={"reassoc"})
-inlined = compiler(fastmath=True, inline="always")
+# Without counting references to arrays there is far less code to compile, but nothing can be allocated.
+kernel = compiler(fastmath=True, _nrt=False)
+with_nan = compiler(fastmath={"reassoc"}, _nrt=False)
+allocating = compiler(fastmath=True)
+
+
+@kernel
+def project_smallest(image: Array, pair: Array, scale: float, out: Array) -> None:
+    """`project` for blocks of side 2."""
+    a1, a2, a3 = pair[0, 0, 1] * scale, pair[0, 1, 0] * scale, pair[0, 1, 1] * scale
+    b1, b2, b3 = pair[1, 0, 1] * scale, pair[1, 1, 0] * scale, pair[1, 1, 1] * scale
+    for row in range(out.shape[1]):
+        for k in range(out.shape[2]):
+            w = image[2 * row, 2 * k]
+            x, y, z = image[2 * row, 2 * k + 1] - w, image[2 * row + 1, 2 * k] - w, image[2 * row + 1, 2 * k + 1] - w
+            out[0, row, k] = x * a1 + y * a2 + z * a3
+            out[1, row, k] = x * b1 + y * b2 + z * b3
+
+
+@kernel
+def project_small(image: Array, pair: Array, scale: float, out: Array) -> None:
+    """`project` for blocks of side 4, whose loops the compiler unrolls."""
+    for row in range(out.shape[1]):
+        for k in range(out.shape[2]):
+            a = b = image.dtype.type(0)
+            base = image[4 * row, 4 * k]
+            for y in range(4):
+                for x in range(4):
+                    v = image[4 * row + y, 4 * k + x] - base
+                    a += v * pair[0, y, x]
+                    b += v * pair[1, y, x]
+            out[0, row, k], out[1, row, k] = a * scale, b * scale
 
 
 @kernel
@@ -20,29 +49,6 @@ def project(image: Array, pair: Array, scale: float, out: Array) -> None:
     The patterns have mean 0, so a block's first pixel can be taken off it: a flat block then gives exactly 0.
     """
     side = pair.shape[1]
-    if side == 2:
-        _project_smallest(image, pair, scale, out)
-    elif side == 4:  # with the side a constant, the compiler unrolls these short rows
-        _project(image, pair, scale, out, 4)
-    else:
-        _project(image, pair, scale, out, side)
-
-
-@inlined
-def _project_smallest(image: Array, pair: Array, scale: float, out: Array) -> None:
-    a1, a2, a3 = pair[0, 0, 1] * scale, pair[0, 1, 0] * scale, pair[0, 1, 1] * scale
-    b1, b2, b3 = pair[1, 0, 1] * scale, pair[1, 1, 0] * scale, pair[1, 1, 1] * scale
-    for row in range(out.shape[1]):
-        upper, lower, first, second = image[2 * row], image[2 * row + 1], out[0, row], out[1, row]
-        for k in range(len(first)):
-            w = upper[2 * k]
-            x, y, z = upper[2 * k + 1] - w, lower[2 * k] - w, lower[2 * k + 1] - w
-            first[k] = x * a1 + y * a2 + z * a3
-            second[k] = x * b1 + y * b2 + z * b3
-
-
-@inlined
-def _project(image: Array, pair: Array, scale: float, out: Array, side: int) -> None:
     for row in range(out.shape[1]):
         first, second, corners = out[0, row], out[1, row], image[row * side]
         for k in range(len(first)):
@@ -68,32 +74,32 @@ def _project(image: Array, pair: Array, scale: float, out: Array, side: int) -> 
 def add_blocks(image: Array, pair: Array, weights: Array) -> None:
     """The transpose of `project`: add Σ_r weights[r, k] · pair[r] on block k."""
     side = pair.shape[1]
-    if side == 2:
-        _add_blocks(image, pair, weights, 2)
-    elif side == 4:
-        _add_blocks(image, pair, weights, 4)
-    elif side == 8:
-        _add_blocks(image, pair, weights, 8)
-    else:
-        _add_blocks(image, pair, weights, side)
-
-
-@inlined
-def _add_blocks(image: Array, pair: Array, weights: Array, side: int) -> None:
     for row in range(weights.shape[1]):
         first, second = weights[0, row], weights[1, row]
         for y in range(side):
             line, a, b = image[row * side + y], pair[0, y], pair[1, y]
-            for k in range(len(first)):
-                u, v = first[k], second[k]
-                for x in range(side):
-                    line[np.uint64(k * side + x)] += u * a[x] + v * b[x]
+            # Rows of the smallest blocks are too short to be worth a loop.
+            if side == 2:
+                a0, a1, b0, b1 = a[0], a[1], b[0], b[1]
+                for k in range(len(first)):
+                    u, v = first[k], second[k]
+                    line[2 * k] += u * a0 + v * b0
+                    line[2 * k + 1] += u * a1 + v * b1
+            elif side == 4:
+                for k in range(len(first)):
+                    u, v = first[k], second[k]
+                    for x in range(4):
+                        line[4 * k + x] += u * a[x] + v * b[x]
+            else:
+                for k in range(len(first)):
+                    u, v = first[k], second[k]
+                    for x in range(side):
+                        line[np.uint64(k * side + x)] += u * a[x] + v * b[x]
 
 
 @kernel
-def box_sums(values: Array, height: int, width: int, out: Array) -> None:
-    """The sum over a height×width box at each position, by running sums in double precision."""
-    columns = np.zeros(values.shape[1])
+def box_sums(values: Array, height: int, width: int, columns: Array, out: Array) -> None:
+    """The sum over a height×width box at each position, by running sums in `columns`, which start at 0."""
     for y in range(height - 1):
         line = values[y]
         for x in range(len(columns)):
@@ -112,7 +118,7 @@ def box_sums(values: Array, height: int, width: int, out: Array) -> None:
             columns[x] -= leaving[x]
 
 
-@kernel
+@allocating
 def filter_bank(image: Array, low: Array, high: Array, top: int, left: int, out: Array) -> None:
     """One separable decimated step, starting at (top, left): out = smooth, horizontal, vertical, diagonal."""
     _, rows, columns = out.shape
@@ -176,7 +182,7 @@ def add_rings(spectrum: Array, rings: Array, sectors: Array, gains: Array, sums:
             sums[ring[x], sector[x], 1] += gain[x] * twin * (b.real**2 + b.imag**2)
 
 
-@kernel
+@allocating
 def rotate(square: Array, radians: float) -> Array:
     """Counter-clockwise about the centre, bilinear, with 0 for what comes from outside."""
     last = len(square) - 1

@@ -1,6 +1,8 @@
 """The compiled searches of `glitches`. Import it where it is needed, since numba is slow to load.
 
 A `sign` is 1 for a raised scar and −1 for a sunken one. A `tilt` is the usual step from one row to the next.
+Arrays are flat: `down` and `along` lead to the next row and column, so one copy serves both directions.
+The functions are few and shallow because numba optimises a function again within each of its callers.
 """
 
 import numpy as np
@@ -8,143 +10,156 @@ import numpy as np
 from scaleinv.maths.compiling import Array, compiler
 from scaleinv.maths.scene.glitch_limits import ISOLATION, REACH, SHARP, SHORTEST, THICKEST
 
-# Nothing here allocates, and counting references to each view would take most of the time.
+ROWS_AT_ONCE = 64
+STRETCH = 64
+
+# Nothing here allocates, and counting references would take most of the time.
 loop = compiler(_nrt=False)
 
 
 @loop
-def mark_scars(image: Array, kinds: Array, down: float, across: float, least: float, kind: int) -> None:
-    """`down` and `across` are the usual steps."""
-    # Slicing with a step gives both directions one type, so that the search is compiled once.
-    _mark_along_rows(image[::1, ::1], kinds[::1, ::1], down, least, kind)
-    _mark_along_rows(image.T[::1, ::1], kinds.T[::1, ::1], across, least, kind)
-
-
-@loop
-def _mark_along_rows(image: Array, kinds: Array, tilt: float, least: float, kind: int) -> None:
-    rows, columns = image.shape
+def mark_scars(
+    pixels: Array, kinds: Array, rows: int, columns: int, down: int, along: int, tilt: float, least: float, kind: int
+) -> None:
     # A few rows at a time stay in cache, whichever way the image is stored.
-    for top in range(0, rows, 64):
-        # Every scar crosses one of these columns, just below a wall or the frame.
+    for top in range(0, rows, ROWS_AT_ONCE):
+        # Every scar crosses one of these columns, just below a steep step or the frame.
         for x in range(0, columns, SHORTEST):
-            column = image[:, x]
-            above = np.float64(column[max(top - 1, 0)])
-            for y in range(top, min(top + 64, rows)):
-                step, above = np.float64(column[y]) - above - tilt, np.float64(column[y])
-                if y and not abs(step) > least:
+            first = top - THICKEST if top else 0
+            above = np.float64(pixels[first * down + x * along])
+            raised_until = sunken_until = THICKEST
+            for y in range(first, min(top + ROWS_AT_ONCE, rows)):
+                at = y * down + x * along
+                here = np.float64(pixels[np.uint64(at)])
+                step, above = here - above - tilt, here
+                if abs(step) > least:
+                    raised_until = y + THICKEST if step > 0 else raised_until
+                    sunken_until = y + THICKEST if step < 0 else sunken_until
+                if y >= raised_until and y >= sunken_until:
                     continue
-                for sign in (-1.0, 1.0):
-                    if y == 0 or (sign * step > 0 and _is_wall(column, y, -1, sign, tilt, least)):
-                        for row in range(y, min(y + THICKEST, rows)):
-                            if not kinds[row, x] and _is_walled(column, row, sign, tilt, least):
-                                _follow_scar(image, kinds, row, x, sign, tilt, least, kind)
+                for sign, until in ((-1.0, sunken_until), (1.0, raised_until)):
+                    is_open = top <= y < until and not kinds[at]
+                    if is_open and _holds(pixels, at, down, y, rows, sign, tilt, least / 2, least):
+                        start, stop = _scar(pixels, kinds, y, x, rows, columns, down, along, sign, tilt, least)
+                        for column in range(start, stop):
+                            place = y * down + column * along
+                            kinds[place] = kinds[place] or kind
 
 
 @loop
-def _follow_scar(image: Array, kinds: Array, y: int, x: int, sign: float, tilt: float, least: float, kind: int) -> None:
-    """Marks the scar whose walled stretch holds this pixel, if there is one."""
-    start, stop, columns = x, x + 1, image.shape[1]
-    while start > 0 and _is_walled(image[:, start - 1], y, sign, tilt, least):
-        start -= 1
-        if start == x - SHORTEST and not kinds[y, start]:  # it is followed from there
-            return
-    while stop < columns and _is_walled(image[:, stop], y, sign, tilt, least):
-        stop += 1
-    if stop - start < SHORTEST:
-        return
-    # A wire drifts out of its row, and a whole line's offset has no end.
-    sudden = _ends_at_once(image, y, start, stop, sign, tilt, least)
-    while stop < columns and _stands_out(image[:, stop], y, sign, tilt, least / 2):
-        stop += 1
-    while start > 0 and _stands_out(image[:, start - 1], y, sign, tilt, least / 2):
-        start -= 1
-    if sudden or _ends_at_once(image, y, start, stop, sign, tilt, least):
-        for column in range(start, stop):
-            kinds[y, column] = kinds[y, column] or kind
+def _scar(
+    pixels: Array,
+    kinds: Array,
+    y: int,
+    x: int,
+    rows: int,
+    columns: int,
+    down: int,
+    along: int,
+    sign: float,
+    tilt: float,
+    least: float,
+) -> tuple[int, int]:
+    """The columns of the scar whose walled stretch holds this pixel; none if there is no scar."""
+    left, right, origin, sudden = x, x, y * down, False
+    # First as far as it has walls, and then as far as it stands out at all.
+    for wall in (least, 0.0):
+        for way in (-1, 1):
+            end = left if way < 0 else right
+            while 0 <= end + way < columns:
+                at = origin + (end + way) * along
+                if not _holds(pixels, at, down, y, rows, sign, tilt, least / 2, wall):
+                    break
+                end += way
+                if wall and end == x - SHORTEST and not kinds[at]:  # it was followed from there
+                    return x, x
+            left, right = (end, right) if way < 0 else (left, end)
+        if right - left + 1 < SHORTEST:
+            return x, x
+        # A wire drifts out of its row, and a whole line's offset has no end. A scar drops to the ground at once.
+        for end, way in ((left, -1), (right, 1)):
+            if 0 <= end + way < columns:
+                at, step = origin + end * along, way * along
+                inner, outer = np.float64(pixels[at]), np.float64(pixels[at + step])
+                drop, before = sign * (inner - outer), abs(pixels[at - step] - inner)
+                after = abs(outer - pixels[at + 2 * step]) if 0 <= end + 2 * way < columns else 0.0
+                if drop > least and not drop <= SHARP * (after if after > before else before):
+                    sudden |= not _holds(pixels, at + step, down, y, rows, sign, tilt, drop / 2, np.float64(0))
+    return left, right + 1 if sudden else left
 
 
 @loop
-def _drop(line: Array, k: int, way: int, tilt: float) -> float:
-    """From a pixel to the next in the direction `way`, or 0 beyond the frame."""
-    if not (0 <= k < len(line) and 0 <= k + way < len(line)):
-        return 0.0
-    return float(np.float64(line[k]) - np.float64(line[k + way]) + way * tilt)
+def _holds(
+    pixels: Array, at: int, down: int, y: int, rows: int, sign: float, tilt: float, by: float, wall: float
+) -> bool:
+    """Whether a pixel stands out `by` so much from most rows nearby. The ground between two scars does not.
 
-
-@loop
-def _is_wall(column: Array, y: int, way: int, sign: float, tilt: float, least: float) -> bool:
-    """A steep drop that stops at once."""
-    return sign * _drop(column, y, way, tilt) > max(least, SHARP * sign * _drop(column, y + way, way, tilt))
-
-
-@loop
-def _is_walled(column: Array, y: int, sign: float, tilt: float, least: float) -> bool:
-    """Whether it stands out, between two walls that are close enough. The frame serves as a wall."""
+    Unless `wall` is 0, it must also lie between two drops of that height which stop at once, or the frame.
+    """
     thickness = 1
     for way in (1, -1):
-        row = y
-        while 0 <= row + way < len(column) and not _is_wall(column, row, way, sign, tilt, least):
-            row, thickness = row + way, thickness + 1
+        row, here, step = y, at, way * down
+        while wall and 0 <= row + way < rows:
+            outer = np.float64(pixels[here + step])
+            drop = sign * (pixels[here] - outer + way * tilt)
+            if drop > wall:
+                is_last = not 0 <= row + 2 * way < rows
+                if is_last or not drop <= SHARP * sign * (outer - pixels[here + 2 * step] + way * tilt):
+                    break
+            row, here, thickness = row + way, here + step, thickness + 1
             if thickness > THICKEST:
                 return False
-    return _stands_out(column, y, sign, tilt, least / 2)
-
-
-@loop
-def _stands_out(column: Array, y: int, sign: float, tilt: float, by: float) -> bool:
-    """From most rows nearby. The ground between two scars does not."""
-    votes = 0
-    for row in range(max(y - REACH, 0), min(y + REACH + 1, len(column))):
-        height = sign * (np.float64(column[y]) - np.float64(column[row]) + (row - y) * tilt)
-        votes += int(height > by) - int(height <= by)
+    votes, offset = 0, -REACH
+    while offset <= REACH:
+        if 0 <= y + offset < rows:
+            height = sign * (np.float64(pixels[at]) - pixels[at + offset * down] + offset * tilt)
+            votes += 1 if height > by else -1 if height <= by else 0
+        offset += 1
     return votes > 0
 
 
 @loop
-def _ends_at_once(image: Array, y: int, start: int, stop: int, sign: float, tilt: float, least: float) -> bool:
-    """Whether either end is a steep drop to the ground, far larger than the steps before and after it."""
-    line = image[y]
-    for end, way in ((start, -1), (stop - 1, 1)):
-        drop = sign * _drop(line, end, way, 0.0)
-        beside = max(abs(_drop(line, end - way, way, 0.0)), abs(_drop(line, end + way, way, 0.0)))
-        if drop > max(least, SHARP * beside) and not _stands_out(image[:, end + way], y, sign, tilt, drop / 2):
-            return True
-    return False
-
-
-@loop
-def mark_spikes(image: Array, kinds: Array, down: float, across: float, least: float, kind: int) -> None:
-    """A spike has a steep step on its left or its right."""
+def mark_spikes(
+    pixels: Array, kinds: Array, rows: int, columns: int, down: float, across: float, least: float, kind: int
+) -> None:
+    """A spike has a steep step on its left or its right. Here `down` and `across` are the usual steps."""
     # Multiplying by this keeps to single precision where that holds the values, which is twice as quick.
     one, usual, limit = np.float32(1), np.float32(across), np.float32(least)
-    for y in range(len(image)):
-        for start in range(0, image.shape[1] - 1, 256):
-            # This loop is vectorised, and rules out most stretches.
-            line, following, steep = image[y, start:], image[y, start + 1 : start + 257], False
-            for k in range(len(following)):
-                steep |= abs(one * following[k] - line[k] - usual) > limit
-            for k in range(len(following) if steep else 0):
-                if abs(one * following[k] - line[k] - usual) > limit:
-                    for x in range(start + k, start + k + 2):
-                        if not kinds[y, x] and _is_spike(image, kinds, y, x, down, across, least, kind):
-                            kinds[y, x] = kind
+    for start in range(0, len(pixels) - 1, STRETCH):
+        # This loop is vectorised, and rules out most stretches.
+        count, steep = min(STRETCH, len(pixels) - 1 - start), False
+        for k in range(count):
+            steep |= abs(one * pixels[np.uint64(start + k + 1)] - pixels[np.uint64(start + k)] - usual) > limit
+        for at in range(start, start + count if steep else start):
+            if abs(one * pixels[np.uint64(at + 1)] - pixels[np.uint64(at)] - usual) > limit and (at + 1) % columns:
+                for place in range(at, at + 2):
+                    if not kinds[place] and _is_spike(pixels, kinds, place, rows, columns, down, across, least, kind):
+                        kinds[place] = kind
 
 
 @loop
-def _is_spike(image: Array, kinds: Array, y: int, x: int, down: float, across: float, least: float, kind: int) -> bool:
+def _is_spike(
+    pixels: Array, kinds: Array, at: int, rows: int, columns: int, down: float, across: float, least: float, kind: int
+) -> bool:
     """Against the rest of its 5×5 square, less the highest and the lowest, which may be spikes too."""
     lowest = low = np.inf
     highest = high = -np.inf
-    count = 0
-    for row in range(max(y - 2, 0), min(y + 3, len(image))):
-        for column in range(max(x - 2, 0), min(x + 3, image.shape[1])):
-            value = np.float64(image[row, column]) - np.float64(image[y, x]) - (row - y) * down - (column - x) * across
-            # Spikes that are already marked still count, or the order of the search would matter.
-            if (row != y or column != x) and (kinds[row, column] == 0 or kinds[row, column] == kind) and value == value:
-                lowest, low = min(lowest, value), min(low, max(lowest, value))
-                highest, high = max(highest, value), max(high, min(highest, value))
-                count += 1
-                if max(low, -high) <= max(least, ISOLATION * (high - low)):
-                    return False
+    count, y, x = 0, at // columns, at % columns
+    for neighbour in range(25):
+        dy, dx = neighbour // 5 - 2, neighbour % 5 - 2
+        place = at + dy * columns + dx
+        if place == at or not (0 <= y + dy < rows and 0 <= x + dx < columns):
+            continue
+        value = np.float64(pixels[place]) - pixels[at] - dy * down - dx * across
+        # Spikes that are already marked still count, or the order of the search would matter.
+        if (kinds[place] == 0 or kinds[place] == kind) and value == value:
+            if value < low:
+                lowest, low = (value, lowest) if value < lowest else (lowest, value)
+            if value > high:
+                highest, high = (value, highest) if value > highest else (highest, value)
+            count += 1
+            height = low if low > -high else -high
+            if height <= least or height <= ISOLATION * (high - low):
+                return False
     # A corner has eight neighbours. Fewer say too little of the ground.
     return count >= 8

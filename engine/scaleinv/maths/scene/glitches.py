@@ -14,24 +14,28 @@ from scaleinv.maths.scene.sampling import is_textured, quantile, spaced
 SQUARES = 40
 # A smaller image has too little ground to judge by, and no exponents.
 SMALLEST_SIDE = 2 * SHORTEST
+# Up to so many pixels, converting costs next to nothing, and every type can share one compiled search.
+CHEAP_TO_CONVERT = 1 << 19
 
 
 def mark_glitches(image: Array, kinds: Array, scar: int, spike: int) -> None:
-    """Gives these two numbers to pixels of `kinds` that are still 0."""
+    """Gives these two numbers to pixels of `kinds` that are still 0. It must be C-contiguous."""
     # A drawing is flat nearly everywhere, and its lines and dots are its scene.
     if min(image.shape) < SMALLEST_SIDE or not is_textured(image):
         return
     # Each type and layout is compiled anew, and half precision cannot be.
     dtype = np.float32 if image.dtype.kind == "f" and image.itemsize < 4 else image.dtype.newbyteorder("=")
-    image = np.require(image, dtype, ["C", "A"]).view()
+    image = np.require(image, np.float64 if image.size <= CHEAP_TO_CONVERT else dtype, ["C", "A"]).view()
     image.flags.writeable = False
     down, across, roughness = _tilts_and_roughness(image, kinds)
     if not 0 < roughness < np.inf:
         return
-    from scaleinv.maths.scene import glitch_loops
+    from scaleinv.maths.scene.glitch_loops import mark_scars, mark_spikes
 
-    glitch_loops.mark_scars(image, kinds, down, across, SCAR_HEIGHT * roughness, scar)
-    glitch_loops.mark_spikes(image, kinds, down, across, SPIKE_HEIGHT * roughness, spike)
+    (rows, columns), pixels, marks = image.shape, image.ravel(), kinds.ravel()
+    mark_scars(pixels, marks, rows, columns, columns, 1, down, SCAR_HEIGHT * roughness, scar)
+    mark_scars(pixels, marks, columns, rows, 1, columns, across, SCAR_HEIGHT * roughness, scar)
+    mark_spikes(pixels, marks, rows, columns, down, across, SPIKE_HEIGHT * roughness, spike)
 
 
 def _tilts_and_roughness(image: Array, kinds: Array) -> tuple[float, float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from scaleinv.maths.arrays import Array, blocks, energy, strips
+from scaleinv.maths.arrays import Array, blocks, energy, octave_of, strips
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.images.spectra import middle_window
 from scaleinv.maths.wavelets.family import Family
@@ -54,30 +54,39 @@ def orthonormal_patterns(family: Family, finest: int, dtype: DTypeLike = np.floa
     for side, patterns in sorted(family.patterns().items()):
         if side < finest:
             continue
-        patterns, weakest = _orthonormalised(_less_finer_levels(patterns, basis))
+        rows, places = np.empty((len(patterns), side * side)), _z_order(side)
+        for row, pattern in zip(rows, patterns, strict=True):
+            row[places] = pattern
+        rows, weakest = _orthonormalised(_less_finer_levels(rows, basis))
         if weakest < 1e-3:  # normalising a nearly dependent direction has magnified the rounding
-            patterns, _ = _orthonormalised(_less_finer_levels(patterns, basis))
-        if len(patterns):
-            basis[side] = patterns
-    return {side: level.astype(dtype) for side, level in basis.items()}
+            rows, _ = _orthonormalised(_less_finer_levels(rows, basis))
+        if len(rows):
+            basis[side] = rows
+    return {side: rows.astype(dtype).take(_z_order(side), axis=1) for side, rows in basis.items()}
 
 
-def _less_finer_levels(patterns: Array, basis: dict[int, Array]) -> Array:
-    side = patterns.shape[-1]
-    rest = (patterns - patterns.mean(axis=(1, 2), keepdims=True)).reshape(-1, side)
-    for finer in basis.values():
-        add_blocks(rest, finer, -project(rest, finer))
-    return rest.reshape(patterns.shape)
+def _z_order(side: int) -> Array:
+    """Each pixel's place in Morton's order, in which every block of every level is one run."""
+    bits = np.arange(octave_of(side))
+    spread = (np.arange(side)[:, None] >> bits & 1) @ 4**bits
+    return 2 * spread[:, None] + spread
 
 
-def _orthonormalised(patterns: Array) -> tuple[Array, float]:
+def _less_finer_levels(rows: Array, basis: dict[int, Array]) -> Array:
+    rest = rows - rows.mean(axis=1, keepdims=True)
+    for side, finer in basis.items():
+        runs = rest.reshape(-1, side * side)
+        for part in strips(runs):
+            runs[part] -= (runs[part] @ finer.T / side**2) @ finer
+    return rest
+
+
+def _orthonormalised(rows: Array) -> tuple[Array, float]:
     """The new patterns, and the energy that the weakest of them had."""
-    side = patterns.shape[-1]
-    rows = patterns.reshape(len(patterns), side * side)
-    energies, directions = np.linalg.eigh(rows @ rows.T / side**2)
+    energies, directions = np.linalg.eigh(rows @ rows.T / rows.shape[1])
     kept = energies > RANK_TOLERANCE**2
     mixing = (directions[:, kept] / np.sqrt(energies[kept])).T
-    return (mixing @ rows).reshape(-1, side, side), energies[kept].min(initial=1)
+    return mixing @ rows, energies[kept].min(initial=1)
 
 
 def projection_snrs(field: Field, families: tuple[Family, ...]) -> dict[str, Array] | None:

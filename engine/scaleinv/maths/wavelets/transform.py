@@ -14,8 +14,9 @@ def project(image: Array, patterns: Array) -> Array:
     image = np.ascontiguousarray(image)
     pairs = _paired(patterns, image.dtype)
     out = np.empty((len(pairs), image.shape[0] // side, image.shape[1] // side), image.dtype)
+    kernel = {2: kernels.project_smallest, 4: kernels.project_small}.get(side, kernels.project)
     for r in range(0, len(pairs), 2):
-        kernels.project(image, pairs[r : r + 2], image.dtype.type(side**-2), out[r : r + 2])
+        kernel(image, pairs[r : r + 2], image.dtype.type(side**-2), out[r : r + 2])
     return out[: len(patterns)]
 
 
