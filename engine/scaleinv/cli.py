@@ -51,6 +51,7 @@ from scaleinv.model.settings import SIZES, Settings
 from scaleinv.version import VERSION
 
 MAP_SETTINGS = ("contrast", "channel", "srgb", "keep_clutter", "as_recorded", "blur", "sensor_noise")
+MOST_KEYS_AT_ONCE = 2  # each holds its own samples in memory
 EXAMPLES = """examples:
   scaleinv                                  open the window on the sample photographs
   scaleinv photos/                          open the window on a folder, or on a project
@@ -80,7 +81,7 @@ class _Analysis(Analysis):
     @measuring
     def outputs(self, keys: Sequence[str]) -> tuple[dict[str, Any], Array | None]:
         """The results and Ψ, from the same version of every file."""
-        content = results(self.study, keys or None)
+        content = results(self.study, keys or None, min(cpu_count() or 1, MOST_KEYS_AT_ONCE))
         try:
             return content, learn(self.study).psi.values
         except ScaleinvError as error:
@@ -264,13 +265,15 @@ def _given(options: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
 def _progress_bar() -> Iterator[Progress]:
     """Shown when there is a terminal."""
     with tqdm(disable=None, leave=False, unit=" images") as bar:
+        shown: list[object] = []
 
         def progress(what: str, done: int, total: int) -> None:
             if done == 1:
                 bar.set_description(what, refresh=False)
                 bar.reset(total)
-            if total:
-                bar.update()
+                shown[:] = what, total
+            if shown == [what, total]:  # of passes that run at once, the latest
+                bar.update(done - bar.n)
 
         yield progress
 

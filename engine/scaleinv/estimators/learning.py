@@ -1,5 +1,6 @@
 """Learning Ψ from a set, and choosing the wavelet that an analysis uses."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from time import monotonic
@@ -8,6 +9,7 @@ from scaleinv import io
 from scaleinv.compute.runner import preview, remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import by_unit
+from scaleinv.compute.worker import Task
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.estimators.tasks import usual_tasks
 from scaleinv.figures.parts import counted_units, wavelet_label
@@ -58,12 +60,15 @@ class Learning:
         return f"This set does not determine a wavelet: {why}. More images may."
 
 
-def learn(study: Study) -> Learning:
-    """Ψ from the running mean of the images. It previews each `MeanContrast` on the way."""
+def learn(study: Study, also: Sequence[Task] = ()) -> Learning:
+    """Ψ from the running mean of the images. It previews each `MeanContrast` on the way.
+
+    `also` is other work that will be wanted, which is done from the same reading.
+    """
     settings = study.settings
     # Other results are nearly always wanted too, and cost less than reading the images again.
-    also = [] if settings.scramble else usual_tasks(study)
-    learnt = _learning(replace(study.windowed, also=tuple(also)), settings.align, settings.seed, settings.eta)
+    tasks = (*([] if settings.scramble else usual_tasks(study)), *also)
+    learnt = _learning(replace(study.windowed, also=tasks), settings.align, settings.seed, settings.eta)
     if learnt is None:
         raise ScaleinvError("these images cancel out exactly, so they do not determine a wavelet")
     small = [sample for sample in study.samples if study.preparation.too_small(sample)]

@@ -6,12 +6,13 @@ import numpy as np
 
 from scaleinv.cancelling import checkpoint
 from scaleinv.errors import ImageError
-from scaleinv.maths.arrays import Array
+from scaleinv.maths.arrays import Array, strips
 from scaleinv.maths.images.contrast import Origin, unmarked_extent
 from scaleinv.maths.scene import CLUTTER
 from scaleinv.maths.scene.gaps import WIDEST, fill_gaps
 
 GAPS = "gaps"
+STRIP_PIXELS = 1 << 21
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +23,19 @@ class Scene:
 
     def shares(self, inside: Array | None) -> dict[str, float]:
         """Of the pixels inside the region that are left out, by cause."""
-
-        def count(marks: Array) -> int:
-            return int(np.count_nonzero(marks if inside is None else marks & inside))
-
-        counts = {GAPS: count(np.isnan(self.values)) if np.isnan(self.values.min()) else 0}
-        if self.clutter is not None:
-            marked = self.clutter > 0
-            kinds = self.clutter[marked if inside is None else marked & inside]
-            counts |= {kind: int(np.count_nonzero(kinds == number)) for number, kind in enumerate(CLUTTER, 1)}
-        area = self.values.size if inside is None else count(inside)
+        counts, area = dict.fromkeys((GAPS, *CLUTTER), 0), self.values.size
+        if inside is not None:
+            area = int(np.count_nonzero(inside))
+        for rows in strips(self.values, STRIP_PIXELS):
+            within = None if inside is None else inside[rows]
+            if np.isnan(self.values[rows].min()):
+                gaps = np.isnan(self.values[rows])
+                counts[GAPS] += int(np.count_nonzero(gaps if within is None else gaps & within))
+            if self.clutter is not None:
+                marked = self.clutter[rows] > 0
+                kinds = self.clutter[rows][marked if within is None else marked & within]
+                for number, kind in enumerate(CLUTTER, 1):
+                    counts[kind] += int(np.count_nonzero(kinds == number))
         return {cause: number / area for cause, number in counts.items() if number}
 
     def part(self, box: tuple[slice, slice]) -> "Scene":
@@ -52,7 +56,6 @@ class Scene:
     def only(self, inside: Array | None) -> tuple[Array, Origin]:
         """The values with NaN off the scene and the region, and narrow gaps filled. They may be changed in place."""
         shares = self.shares(inside)
-        checkpoint()
         if not shares and inside is None:
             return self.values, Origin(colour_map=self.colour_map)
         if shares.keys() - {GAPS} and sum(shares.values()) > 1 - 1e-9:

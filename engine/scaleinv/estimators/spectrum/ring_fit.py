@@ -14,11 +14,12 @@ from scaleinv.compute.units import Unit, recording_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.choice import pyramid_estimator
 from scaleinv.estimators.scaling.fitting import fit
+from scaleinv.estimators.tasks import rings_task
 from scaleinv.maths.arrays import Array, slope
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.resampling import Estimate, bootstrapped, mean_over_units, unit_draws
 from scaleinv.maths.spectra.line import Line, Points, fitted_lines, points_of
-from scaleinv.maths.spectra.rings import RINGS, Rings, image_rings, ring_of
+from scaleinv.maths.spectra.rings import RINGS, Rings, ring_of
 from scaleinv.model.sample import Sample
 from scaleinv.model.settings import Settings
 
@@ -45,7 +46,7 @@ class Spectrum:
 
 
 def rings_by_image(study: Study) -> Iterator[tuple[Sample, Rings]]:
-    return each(study.batch, "Spectrum", image_rings, not study.settings.as_recorded)
+    return each(study.batch, "Spectrum", *rings_task(study.settings))
 
 
 @remembered

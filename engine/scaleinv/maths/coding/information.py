@@ -14,14 +14,16 @@ FEWEST_PAIRS = BINS * BINS
 def rank_bins(values: Array, rng: np.random.Generator) -> Array:
     """Equal-probability bins of the magnitudes. A little noise breaks ties, also those blurred by rounding."""
     sizes = np.abs(values, dtype=np.float64) + rng.random(len(values)) * ROUNDING
-    edges = np.sort(sizes)[np.arange(1, BINS) * len(sizes) // BINS]
-    # Positive floats are ordered as their bits are, so a table of the leading bits places all but those near an edge.
-    keys, edge_keys = (part.view(np.int64) >> 43 for part in (sizes, edges))
-    table = np.searchsorted(edge_keys, np.arange(edge_keys[0] - 1, edge_keys[-1] + 2))
-    table[edge_keys - edge_keys[0] + 1] = -1
-    keys -= edge_keys[0] - 1
-    bins = table.take(keys, mode="clip")
+    # Positive floats are ordered as their bits are. So counting their leading bits places all but those that share
+    # them with an edge, and only those need sorting.
+    keys = sizes.view(np.int64) >> 45
+    keys -= keys.min()
+    counts, edge_ranks = np.bincount(keys), np.arange(1, BINS) * len(sizes) // BINS
+    edges_by_key = np.bincount(np.searchsorted(np.cumsum(counts), edge_ranks, side="right"), minlength=len(counts))
+    bins = np.where(edges_by_key, -1, np.cumsum(edges_by_key))[keys]
     near = np.flatnonzero(bins < 0)
+    placed_below = np.repeat(np.cumsum(np.where(edges_by_key, 0, counts)), edges_by_key)
+    edges = np.sort(sizes[near])[edge_ranks - placed_below]
     bins[near] = np.searchsorted(edges, sizes[near], side="right")
     return bins
 

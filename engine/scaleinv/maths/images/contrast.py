@@ -13,6 +13,7 @@ from scaleinv.maths.arrays import Array, blocks, energy, floor_power_of_two, str
 
 LOG_FLOOR = 0.001
 FOURIER_SIDE = 5000
+MOST_LOGS_KEPT = 4_000_000
 KERNEL_TYPES = ("uint8", "uint16", "float32", "float64")
 # Contrast is held in single precision, so a coefficient this small cannot be told from zero.
 ROUNDING = 5e-7
@@ -60,14 +61,18 @@ class Field:
 
     def with_nan(self, values: Array | None = None) -> Array:
         """The contrast, or another image of its shape, with NaN on the masked pixels."""
+        checkpoint()
         values = self.values if values is None else values
         return values if self.mask is None else np.where(self.mask, np.nan, values)
 
     def to_luminance(self, contrast: Array) -> Array:
-        restored = self.with_nan(contrast).astype(np.float64)
-        restored *= self.gain
-        restored += self.offset
-        return restored if self.log_floor is None else np.exp(restored) - self.log_floor
+        luminance = np.empty(contrast.shape)
+        for rows in strips(contrast):
+            restored = contrast[rows].astype(np.float64) * self.gain + self.offset
+            luminance[rows] = restored if self.log_floor is None else np.exp(restored) - self.log_floor
+            if self.mask is not None:
+                luminance[rows][self.mask[rows]] = np.nan
+        return luminance
 
 
 def unmarked_extent(marks: Array) -> list[tuple[int, int]]:
@@ -126,7 +131,8 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
     offset, gain = float(low + (high - low) * mean), float((high - low) * np.sqrt(square - mean**2))
     checkpoint()
     if kind == "linear":
-        kernels.standardise(luminance.ravel(), offset, 1 / gain, values.ravel())
+        for rows in strips(luminance, 1 << 21):
+            kernels.standardise(luminance[rows].ravel(), offset, 1 / gain, values[rows].ravel())
         return Field(values, mask, offset, gain, lowest=low)
 
     floor = LOG_FLOOR * offset
@@ -135,9 +141,11 @@ def take_contrast(luminance: Array, kind: str = "linear", dtype: DTypeLike = np.
         floored = np.add(luminance[rows], floor, dtype=np.float64)
         return np.log(floored, out=floored).ravel()
 
-    offset = sum(kernels.deviation_sums(logs(rows), 0.0, 1.0)[0] for rows in strips(luminance)) / count
-    for rows in strips(luminance):
-        kernels.standardise(logs(rows), offset, 1.0, values[rows].ravel())
+    # A large image's logarithms are taken twice, since they would take twice the memory of the result.
+    kept = [logs(rows) for rows in strips(luminance)] if luminance.size <= MOST_LOGS_KEPT else None
+    offset = sum(kernels.deviation_sums(part, 0.0, 1.0)[0] for part in kept or map(logs, strips(luminance))) / count
+    for rows, part in zip(strips(luminance), kept or map(logs, strips(luminance)), strict=True):
+        kernels.standardise(part, offset, 1.0, values[rows].ravel())
     return Field(values, mask, offset, 1.0, floor, lowest=low)
 
 
