@@ -39,7 +39,7 @@ class Reading:
 
     def _clutter(self, image: Image, values: Array) -> Array | None:
         """Searched for once, since no setting but these can change it."""
-        key = key_of(find_clutter, self, repr(image), image.opening)  # text, so that it keeps no array alive
+        key = key_of("clutter", self, repr(image), image.opening)  # text, so that it keeps no array alive
         marks = MEMORY.remember(key, lambda: PackedMarks.of(find_clutter(values)), checkpoint)
         return marks and marks.unpacked()
 
