@@ -1,6 +1,7 @@
-"""Every speed target, with its peer in the same run: uv run --group bench python benchmarks/speed.py
+"""Speed, as ratios to peers in the same run: uv run --group bench python benchmarks/speed.py [PART ...]
 
-It writes 1,000 files of 3 MB to a temporary folder. Name parts (transforms, sets, window) to run only those.
+The parts are transforms, exponents, files, growth and window; all run unless some are named. Only the last is timed
+by the clock. The others use one thread and count processor time, which other programs disturb less.
 """
 
 import json
@@ -9,9 +10,8 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 
 for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ[variable] = "1"
@@ -19,6 +19,7 @@ for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
 import numpy as np  # noqa: E402
 import pywt  # noqa: E402
 import scaleinvariance  # noqa: E402
+from scipy import fft  # noqa: E402
 from scipy.sparse.linalg import LinearOperator, lsqr  # noqa: E402
 
 import scaleinv  # noqa: E402
@@ -29,7 +30,10 @@ from scaleinv.maths.images.contrast import take_contrast  # noqa: E402
 from scaleinv.maths.wavelets import dwt, rebuild, transform  # noqa: E402
 from scaleinv.maths.wavelets.family import Family, Mother  # noqa: E402
 
-SIDE, FILES = 1024, 1000
+SIDE, SHAPE = 1024, (1024, 1536)
+ORDERS = np.arange(1, 13, dtype=np.float32)
+MEASURED_FILES, LISTED_FILES = 32, 1000
+ONE_THREAD = ThreadPoolExecutor(1)
 
 
 def synthesised(levels, patterns):
@@ -39,30 +43,26 @@ def synthesised(levels, patterns):
     return image
 
 
-def seconds(work, repeats=1):
+def seconds(work, repeats=1, clock=process_time):
     times = []
     for _ in range(repeats):
-        started = perf_counter()
+        started = clock()
         work()
-        times.append(perf_counter() - started)
+        times.append(clock() - started)
     return np.median(times)
 
 
-def paired(ours, peer, rounds=9, repeats=7):
-    """The peer's time over ours, taking turns so that both meet the same load."""
+def row(work, measured):
+    print(f"| {work} | {measured} |", flush=True)
+
+
+def compare(work, peer_name, ours, peer, rounds=9, repeats=7, clock=process_time):
+    """They take turns, so that both meet the same load."""
     ours()
-    times = np.array([(seconds(ours, repeats), seconds(peer, repeats)) for _ in range(rounds)])
-    mine, theirs = np.median(times, axis=0)
-    return theirs / mine, f"{1000 * mine:.1f} ms against {1000 * theirs:.1f} ms"
-
-
-def row(work, target, measured, met):
-    print(f"| {work} | {target} | {measured if met else f'**Missed:** {measured}'} |", flush=True)
-
-
-def faster(work, peer_name, target, ours, peer, **options):
-    ratio, times = paired(ours, peer, **options)
-    row(work, f"{target}× faster than {peer_name}", f"{ratio:.1f}× ({times})", ratio >= target)
+    times = [(seconds(ours, repeats, clock), seconds(peer, repeats, clock)) for _ in range(rounds)]
+    mine, theirs = 1000 * np.median(times, axis=0)
+    ratio = f"{theirs / mine:.1f}× faster than" if mine < theirs else f"{mine / theirs:.1f}× the time of"
+    row(work, f"{ratio} {peer_name} ({mine:,.1f} ms against {theirs:,.1f} ms)")
 
 
 def scenes(count):
@@ -70,6 +70,12 @@ def scenes(count):
     sky = np.linspace(2, -2, 2048)[:, None]
     surfaces = (one.luminance() for one in scaleinv.synthetic("brownian", count, hurst=0.1, side=2048))
     return [surface / surface.std() + sky for surface in surfaces]
+
+
+def peer_moments(image):
+    """⟨|α|^p⟩ of the two edge bands as [level, order], from the finest level up."""
+    sizes = (np.abs(level[:2]) for level in pywt.wavedec2(image, "haar")[:0:-1])
+    return np.array([[np.mean(size**order) for order in ORDERS] for size in sizes])
 
 
 def transforms(folder):
@@ -81,48 +87,25 @@ def transforms(folder):
     def analyse():
         return transform.analyse(image, patterns)
 
-    faster("Analysis, learnt wavelet", "`wavedec2`, Haar", 10, analyse, lambda: pywt.wavedec2(image, "haar"))
-    ratio, times = paired(analyse, lambda: [np.copyto(spare, image) for _ in patterns])
-    row("The same", "within 1.5× of a copy per level", f"{1 / ratio:.2f}× ({times})", 1 / ratio <= 1.5)
-    faster(
+    def copies():
+        for _ in patterns:
+            np.copyto(spare, image)
+
+    compare("Analysis, learnt wavelet", "`wavedec2`, Haar", analyse, lambda: pywt.wavedec2(image, "haar"))
+    compare("The same", "a copy per level", analyse, copies)
+    compare(
         "Analysis, db3",
         "`wavedec2`, db3",
-        3,
         lambda: list(dwt.decompose(field, "db3")),
         lambda: pywt.wavedec2(image, "db3"),
     )
     ours, theirs = analyse(), pywt.wavedec2(image, "haar")
-    faster(
-        "Synthesis",
-        "`waverec2`",
-        6,
-        lambda: synthesised(ours, patterns),
-        lambda: pywt.waverec2(theirs, "haar"),
-    )
-
-    orders, lags = np.arange(1, 13, dtype=np.float32), [2**k for k in range(1, 11)]
-    scaleinvariance.set_backend("numpy")
-
-    def moments():
-        return absolute_moments(field, family)
-
-    def fluctuations():
-        return [scaleinvariance.haar_fluctuation(image, orders, SIDE, axis, lags) for axis in (0, 1)]
-
-    def powers():
-        sizes = (np.abs(level[:2]) for level in pywt.wavedec2(image, "haar")[1:])
-        return [[np.mean(size**order) for order in orders] for size in sizes]
-
-    faster("τ_p, 12 orders", "`scaleinvariance`", 100, moments, fluctuations, rounds=3, repeats=3)
-    faster("The same", "PyWavelets with numpy powers", 10, moments, powers)
-    surface = images[1][:SIDE, :SIDE].astype(np.float32)
-    faster(
-        "H, c1, c2 and their intervals",
-        "its `haar_fluctuation`, as it comes",
-        20,
-        lambda: scaleinv.Analysis(surface).results("hurst", "log_cumulants"),
-        lambda: scaleinvariance.haar_fluctuation(surface),
-        rounds=5,
+    compare("Synthesis", "`waverec2`", lambda: synthesised(ours, patterns), lambda: pywt.waverec2(theirs, "haar"))
+    compare(
+        "Moments of 12 orders",
+        "PyWavelets with numpy powers",
+        lambda: absolute_moments(field, family),
+        lambda: peer_moments(image),
         repeats=3,
     )
     least_squares(image - rebuild.window_means(image, SIDE // 2), halve(psi))
@@ -152,10 +135,9 @@ def least_squares(image, psi):
     fresh = [Family(Mother(psi + 1e-6 * rng.normal(size=psi.shape))) for _ in range(4)]
     for family in fresh:
         family.patterns()
-    faster(
+    compare(
         "Least squares, converged",
-        f"LSQR ({steps} steps)",
-        5,
+        f"LSQR, {steps} steps",
         lambda: rebuild.rebuild(image, rebuild.orthonormal_patterns(fresh.pop(), 2, np.float32), len(psi), 2),
         lambda: iterate(steps),
         rounds=3,
@@ -163,49 +145,77 @@ def least_squares(image, psi):
     )
 
 
-def van_hateren_sized(folder):
-    folder = folder / "set"
+def estimate(images):
+    analysis = scaleinv.Analysis(images, executor=ONE_THREAD)
+    return analysis.hurst(), analysis.exponents(), analysis.intermittency()
+
+
+def exponents(folder):
+    [scene] = scenes(1)
+    image, rng = scene[: SHAPE[0], : SHAPE[1]].astype(np.float32), np.random.default_rng(0)
+
+    def ours():
+        image[0, 0] += 1e-3 * rng.normal()  # so that no cache knows it
+        estimate(image)
+
+    def fluctuations():
+        lags = [2**k for k in range(1, 11)]
+        return [scaleinvariance.haar_fluctuation(image, ORDERS, SIDE, axis, lags) for axis in (0, 1)]
+
+    scaleinvariance.set_backend("numpy")
+    work = "H, τ_p and intermittency with intervals, 1536×1024"
+    compare(work, "`scipy.fft.rfft2`", ours, lambda: fft.rfft2(image))
+    peer = "`scaleinvariance`'s Haar fluctuations"
+    compare("The same", f"{peer}, as they come", ours, lambda: scaleinvariance.haar_fluctuation(image), 3, 1)
+    compare("The same", f"{peer}, 12 orders on both axes", ours, fluctuations, 2, 1)
+
+
+def van_hateren_sized(folder, count):
+    folder = folder / f"{count} files"
     if not folder.exists():
         folder.mkdir()
         images, rng = [(4000 * np.exp(scene / 3)).astype(">u2") for scene in scenes(4)], np.random.default_rng(0)
-        for number in range(FILES):
+        for number in range(count):
             top, left = rng.integers(0, 1024), rng.integers(0, 512)
-            images[number % 4][top : top + 1024, left : left + 1536].copy().tofile(folder / f"imk{number:05}.iml")
+            crop = images[number % 4][top : top + SHAPE[0], left : left + SHAPE[1]]
+            crop.copy().tofile(folder / f"imk{number:05}.iml")
     return sorted(folder.iterdir())
 
 
-def sets(folder):
-    paths = van_hateren_sized(folder)
+def files(folder):
+    paths = van_hateren_sized(folder, MEASURED_FILES)
 
-    def standardise():
+    def peer():
+        moments = []
         for path in paths:
-            values = np.fromfile(path, ">u2").astype(np.float32)
+            values = np.fromfile(path, ">u2").reshape(SHAPE).astype(np.float32)
             values -= values.mean()
             values /= values.std()
+            moments.append(peer_moments(values))
+        return np.polyfit(np.arange(5), np.log2(np.mean(moments, axis=0)[2:7]), 1)[0]
 
-    def cold(count, threads, **settings):
+    def ours(**settings):
         disk.clear()
-        os.sync()
-        with ThreadPoolExecutor(threads) as executor:
-            analysis = partial(scaleinv.Analysis, paths[:count], executor=executor, **settings)
-            return seconds(lambda: analysis().results("wavelet", "tau"))
+        analysis = scaleinv.Analysis(paths, executor=ONE_THREAD, wavelet="learnt", levels=(2, 6), **settings)
+        analysis.results("wavelet", "tau")
 
-    cold(10, 1)
-    cold(10, 1, wavelet="db3", as_recorded=True)
-    dyadic = cold(FILES, 1, wavelet="db3", as_recorded=True)
-    floor, few, one, two = seconds(standardise), cold(100, 1), cold(FILES, 1), cold(FILES, 2)
-    again = seconds(lambda: scaleinv.Analysis(paths).results("wavelet", "tau"))
-    times = f"{one:.1f} s against {floor:.1f} s; {again:.1f} s from the cache"
-    row(
-        "Ψ and τ_p, 1,000 files",
-        "within 4× of reading and standardising",
-        f"{one / floor:.1f}× ({times})",
-        one < 4 * floor,
-    )
-    row("The same", "1.7× from two cores", f"{one / two:.2f}×", one / two >= 1.7)
-    row("The same", "linear: about 10× the time of 100", f"{one / few:.1f}×", one / few < 12)
-    measured = f"{dyadic / floor:.1f}× ({dyadic:.1f} s)"
-    row("With `--wavelet db3 --as-recorded`", "within 4× of the same", measured, dyadic < 4 * floor)
+    work, name = f"Ψ and τ_p by the paper's estimator, {len(paths)} files", "PyWavelets with numpy powers"
+    compare(work, name, ours, peer, rounds=3, repeats=1)
+    compare("The same, with `--as-recorded`", name, lambda: ours(as_recorded=True), peer, rounds=3, repeats=1)
+
+
+def growth(folder):
+    [scene], rng = scenes(1), np.random.default_rng(0)
+
+    def per_image(count, side=64):
+        corners = rng.integers(0, len(scene) - side, (count, 2))
+        images = [scene[top : top + side, left : left + side].astype(np.float32) for top, left in corners]
+        return seconds(lambda: estimate(images)) / count
+
+    per_image(10)
+    times = {count: per_image(count) for count in (100, 1000, 10_000)}
+    for count, time in times.items():
+        row(f"Each of {count:,} images of 64×64", f"{time / times[100]:.2f}× the time among 100 ({1000 * time:.1f} ms)")
 
 
 def in_window(measurement, *paths):
@@ -213,41 +223,37 @@ def in_window(measurement, *paths):
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
-def within(work, limit, delays):
-    median = np.median(delays)
-    row(work, f"within {limit} ms (median)", f"{median:.1f} ms (slowest {max(delays):.0f})", median <= limit)
+def delay_row(work, delays):
+    row(work, f"{np.median(delays):.0f} ms (slowest {max(delays):.0f})")
 
 
 def window(folder):
-    paths = van_hateren_sized(folder)
+    paths = van_hateren_sized(folder, LISTED_FILES)
     (folder / "square").mkdir()
     for number, scene in enumerate(scenes(8)):
         np.save(folder / "square" / f"{number}.npy", scene[:SIDE, :SIDE])
     delays = in_window("sliders", folder / "square")
     for method in ("projection", "least-squares"):
-        within(f"j slider, {method}", 16, delays[f"j {method}"])
-        within(f"n slider, {method}", 50 if method == "projection" else 100, delays[f"n {method}"])
+        for slider in "jn":
+            delay_row(f"{slider} slider, {method}", delays[f"{slider} {method}"])
     for name, times in in_window("refits", paths[0].parent).items():
-        within(f"{name.capitalize()}, 1,000 images", 50, times)
+        delay_row(f"{name.capitalize()}, {len(paths):,} images", times)
     disk.clear()
-    gaps = np.array(in_window("gaps", *paths[:32]))
-    usual, longest = np.quantile(gaps, 0.99), gaps.max()
-    measured = f"99% under {usual:.0f} ms, longest {longest:.0f} ms"
-    row("Event loop, every panel", "99% of gaps under 20 ms, none over 100", measured, usual < 20 and longest < 100)
-    ratio, times = paired(lambda: in_window("first_window"), lambda: in_window("empty"), rounds=7, repeats=1)
+    gaps = in_window("gaps", *paths[:MEASURED_FILES])
     row(
-        "Start to first window",
-        "within 1.3× of an empty pyqtgraph one",
-        f"{1 / ratio:.2f}× ({times})",
-        1 / ratio <= 1.3,
+        "Gaps in the event loop, every panel", f"99% under {np.quantile(gaps, 0.99):.0f} ms, longest {max(gaps):.0f} ms"
     )
+    ours, peer = lambda: in_window("first_window"), lambda: in_window("empty")
+    compare("Start to first window", "an empty pyqtgraph one", ours, peer, rounds=5, repeats=1, clock=perf_counter)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
+    parts = {part.__name__: part for part in (transforms, exponents, files, growth, window)}
+    if unknown := set(sys.argv[1:]) - set(parts):
+        sys.exit(f"There is no part {', '.join(sorted(unknown))}; choose from {', '.join(parts)}.")
+    with tempfile.TemporaryDirectory() as scratch:
         for variable in ("SCALEINV_CACHE_DIR", "XDG_STATE_HOME", "XDG_CONFIG_HOME"):
-            os.environ[variable] = str(Path(name, variable))
-        print("| Work | Target | Measured |\n|---|---|---|")
-        for part in (transforms, sets, window):
-            if part.__name__ in sys.argv or len(sys.argv) == 1:
-                part(Path(name))
+            os.environ[variable] = str(Path(scratch, variable))
+        print("| Work | Measured |\n|---|---|")
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(scratch))

@@ -6,18 +6,25 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from scaleinv_gui.app.menus import Menus
-from scaleinv_gui.app.theme import apply_theme
-from scaleinv_gui.app.window import MainWindow
+from scaleinv.maths.head_start import start_compiling
 from scaleinv_gui.state.preferences import preferences
 
+if TYPE_CHECKING:
+    from scaleinv_gui.app.window import MainWindow
 
-def start(paths: Sequence[str]) -> tuple[QApplication, MainWindow]:
+
+def start(paths: Sequence[str]) -> tuple[QApplication, "MainWindow"]:
+    start_compiling()
+    # Imported only now, so that the compiling goes on meanwhile.
+    from scaleinv_gui.app.menus import Menus
+    from scaleinv_gui.app.window import MainWindow
+
     qInstallMessageHandler(_on_qt_message)
     application = QApplication(["scaleinv"])
     application.setApplicationName("Scaleinv")
@@ -49,6 +56,8 @@ def run(paths: Sequence[str]) -> int:
 
 
 def _follow_theme() -> None:
+    from scaleinv_gui.app.theme import apply_theme
+
     apply_theme(str(preferences().value("theme")))
 
 
