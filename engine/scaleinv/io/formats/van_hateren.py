@@ -9,6 +9,7 @@ from scaleinv.io.raster import Header, Raster, pick
 
 ROWS, COLUMNS = 1024, 1536
 FILE_BYTES = 2 * ROWS * COLUMNS
+BANDS = 16
 
 
 def probe(path: Path) -> list[Header]:
@@ -20,4 +21,9 @@ def probe(path: Path) -> list[Header]:
 
 def read(path: Path, page: int) -> Raster:
     pick(probe(path), page)
-    return Raster([np.fromfile(path, ">u2").reshape(ROWS, COLUMNS)])
+    values = np.empty((ROWS, COLUMNS), np.uint16)
+    # The bytes are swapped a band at a time, while they are in cache, which also saves a copy of the image.
+    with path.open("rb") as file:
+        for band in values.reshape(BANDS, -1):
+            band[:] = np.frombuffer(file.read(band.nbytes), ">u2")
+    return Raster([values])
