@@ -79,6 +79,7 @@ def sliders(*paths):
         )
         levels = [*range(7, -1, -1), *range(1, 9)] * 3
         result[f"j {method}"] = [bench.delay("reconstruction", moving(Rebuilding, level=level)) for level in levels]
+        result[f"j {method}, first visit"] = result[f"j {method}"][:8]
         counts = [*range(3, 9), *range(7, 0, -1)]
         result[f"n {method}"] = [bench.delay("reconstruction", setting(orientations=n)) for n in counts]
     finish(result)

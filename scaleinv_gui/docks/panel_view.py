@@ -115,7 +115,7 @@ class PanelView(QWidget):
 
     def _inputs(self) -> tuple[Any, ...]:
         study = self._session.study
-        return study.samples.identity, study.settings if self.panel.fits else study.settings.without_fit, study.saved
+        return study.samples.identity, study.settings if self.panel.fits else study.settings_without_fit, study.saved
 
     def _tools(self) -> list[QWidget]:
         session, panel = self._session, self.panel

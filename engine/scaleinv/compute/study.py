@@ -89,6 +89,10 @@ class Study:
         return unit_for(self.pixel_side) if self.pixel_side else ""
 
     @cached_property
+    def settings_without_fit(self) -> Settings:
+        return self.settings.without_fit
+
+    @cached_property
     def preparation(self) -> Preparation:
         return replace(Preparation.of(self.settings, self.size), crop=self.crop)
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from scaleinv.compute.passes import shown_field
-from scaleinv.compute.runner import preview, tick
+from scaleinv.compute.passes import field_of, shown_field
+from scaleinv.compute.runner import preview, remembered, tick
 from scaleinv.compute.study import Study
-from scaleinv.estimators.code.reconstruction import METHODS, reconstruct
+from scaleinv.estimators.code.reconstruction import METHODS, Reconstruction, reconstruct
 from scaleinv.estimators.learning import block_label, block_wavelet_name
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
@@ -17,8 +17,11 @@ from scaleinv.maths.images.contrast import Field
 from scaleinv.maths.wavelets.rebuild import ssim
 from scaleinv.model.document import Controls
 from scaleinv.model.options import option
+from scaleinv.model.sample import Sample
 
 GRID_ORIENTATIONS = (1, 2, 3)
+# A slider goes to and fro, so its steps are kept, unless they would crowd all else out of the cache.
+MOST_PIXELS_KEPT = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,9 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
         return Figure(pictures, f"{how}.", layout, answer=answer, columns=across, lettered=False)
 
     level = min(shown.level, study.finest_level)
-    result = reconstruct(study, field, level, shown.method, shown.corner)
+    step = study, sample, level, shown.method, shown.corner
+    is_kept = field.values.size <= MOST_PIXELS_KEPT
+    result = _kept_step(*step) if is_kept else reconstruct(study, field, level, shown.method, shown.corner)
     reach = (original.limits[1] - original.limits[0]) / 2
     title = f"Rebuilt: j ≤ {level}, n = {study.settings.orientations}"
     panes = [
@@ -64,9 +69,20 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     share, kept = tick_text(float(f"{numbers:.2g}")), max(1 - 10 ** (-result.snr / 10), 0)
     answer = f"{share}% as many numbers as pixels keep {kept:.1%} of the contrast, with the {block_label(study)}."
     preview(Figure(panes, f"SNR {snr_text(result.snr)}, SSIM …  ({how})", answer=answer))
-    similarity = ssim(field, result.rebuilt, tick)
+    similarity = _kept_similarity(*step) if is_kept else ssim(field, result.rebuilt, tick)
     note = f"SNR {snr_text(result.snr)}, SSIM {number(similarity)}  ({how})"
     return Figure(panes, note, arrays={"reconstruction": result.luminance}, answer=answer)
+
+
+@remembered
+def _kept_step(study: Study, sample: Sample, level: int, method: str, corner: bool) -> Reconstruction:
+    return reconstruct(study, field_of(study, sample), level, method, corner)
+
+
+@remembered
+def _kept_similarity(study: Study, sample: Sample, level: int, method: str, corner: bool) -> float:
+    result = _kept_step(study, sample, level, method, corner)
+    return ssim(result.field, result.rebuilt, tick)
 
 
 def grid_levels(finest: int) -> list[int]:
