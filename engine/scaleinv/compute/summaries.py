@@ -38,10 +38,15 @@ class Summaries:
         return [found[sample.identity][place] for sample in self.samples]
 
 
-@remembered
 def summaries(batch: Batch, what: str, task: Task) -> Summaries:
     """What `each` would give."""
     key = key_of(Pass, batch.preparation, task)
+    MEMORY.get(key)  # the last pass must stay within reach while any part of it is in use
+    return _summaries(batch, what, task, key)
+
+
+@remembered
+def _summaries(batch: Batch, what: str, task: Task, key: str) -> Summaries:
     last = MEMORY.get(key)
     is_covered = last is not MISSING and all(sample.identity in last.found for sample in batch.samples)
     if is_covered and (usable := _usable(batch, last)):

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from scaleinv.compute.passes import fingerprint, identified
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch
-from scaleinv.compute.summaries import summaries
+from scaleinv.compute.summaries import Summaries, summaries
 from scaleinv.model.recordings import Member
 from scaleinv.model.sample import Sample
 
@@ -55,7 +55,11 @@ def by_unit(
 @remembered
 def unit_numbers(batch: Batch) -> dict[Sample, int]:
     """Of the samples that count. After any other pass, this reads nothing."""
-    read = summaries(batch, "Reading", (fingerprint,))
+    return unit_numbers_among(batch, summaries(batch, "Reading", (fingerprint,)))
+
+
+def unit_numbers_among(batch: Batch, read: Summaries) -> dict[Sample, int]:
+    """The same, from any summaries of the batch."""
     first: dict[int, Sample] = {}
     for sample, pixels in zip(read.samples, read.fingerprints, strict=True):
         first.setdefault(pixels, sample)

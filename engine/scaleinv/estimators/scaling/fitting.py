@@ -8,7 +8,7 @@ import numpy as np
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.summaries import summaries
-from scaleinv.compute.units import unit_numbers
+from scaleinv.compute.units import unit_numbers_among
 from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.band import Scales
@@ -221,7 +221,8 @@ def _fit(
 @remembered
 def _membership(whole: Batch, batch: Batch, task: Task) -> tuple[Array, Array]:
     """For each usable sample of the whole: whether the part has it, and its unit there, or −1."""
-    samples, numbers = summaries(whole, "Exponents", task).samples, unit_numbers(batch)
+    samples = summaries(whole, "Exponents", task).samples
+    numbers = unit_numbers_among(batch, summaries(batch, "Exponents", task))
     own = None if batch == whole else set(batch.samples)
     return np.array([own is None or sample in own for sample in samples]), np.array(
         [numbers.get(sample, -1) for sample in samples]
