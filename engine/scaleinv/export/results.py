@@ -26,7 +26,7 @@ from scaleinv.model.sample import Entry
 from scaleinv.version import VERSION
 
 RESULTS_FORMAT = 1
-LARGEST_SHARED = 4_000_000  # pixels
+SMALL_SET, SMALL_IMAGE = 64, 4_000_000  # images, and pixels
 
 
 def result_keys() -> dict[str, Callable[[Study], Any]]:
@@ -38,7 +38,7 @@ def results(study: Study, only: Iterable[str] | None = None, threads: int = 1) -
 
     A key that these images cannot support goes under "unavailable" with its reason. That is an
     error instead for τ_p, the main result of all but two-valued images, and for a key that was asked for by name.
-    With more `threads`, several keys are computed at once, so progress is reported from any of them.
+    With more `threads`, several keys of a small set are computed at once, and any of them reports progress.
     """
     known = result_keys()
     keys = list(known if only is None else only)
@@ -46,8 +46,8 @@ def results(study: Study, only: Iterable[str] | None = None, threads: int = 1) -
     sections, unavailable = {}, {}
     if only is None:
         _read_once(study)
-    # A large image would be held in memory once for each thread.
-    small = all(math.prod(sample.image.shape) <= LARGEST_SHARED for sample in study.samples)
+    # Each thread holds images of its own, and a large set keeps the cores busy anyway.
+    small = len(study.samples) <= SMALL_SET and all(math.prod(one.image.shape) <= SMALL_IMAGE for one in study.samples)
     with side_by_side([partial(known[key], study) for key in keys], threads if small else 1) as outcomes:
         for key, outcome in zip(keys, outcomes, strict=True):
             try:

@@ -31,6 +31,7 @@ def halve(image: Array) -> Array:
     if image.ndim == 2 and image.size >= 1 << 18 and image.dtype.kind == "f" and image.flags.c_contiguous:
         from scaleinv.maths import kernels
 
+        checkpoint()
         out = np.empty((len(image) // 2, image.shape[1] // 2), image.dtype)
         kernels.halve(image, out)
         return out
@@ -91,6 +92,7 @@ def any_within(marks: Array, side: int) -> Array:
     """Whether a square holds a mark, at every position where it fits, using one byte a pixel."""
     covered = 1
     while covered < side:
+        checkpoint()
         step = min(covered, side - covered)
         marks = marks[:-step] | marks[step:]
         marks, covered = marks[:, :-step] | marks[:, step:], covered + step

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scaleinv.compute.runner import remembered
+from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.learning import block_family, is_filter_wavelet
@@ -54,6 +54,7 @@ def reconstruct(
         dtype = field.values.dtype
         patterns = family.patterns(dtype) if method == "projection" else orthonormal_patterns(family, finest, dtype)
         rebuilt = rebuild.rebuild(field.values, patterns, study.size, finest)
+    tick()
     residual = field.values - rebuilt
     return Reconstruction(field, rebuilt, residual, rebuild.snr(field, residual))
 

@@ -68,8 +68,11 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     numbers = 100 * (study.settings.orientations + shown.corner) * (4 ** (level + 1) - 1) / 3 / study.size**2
     share, kept = tick_text(float(f"{numbers:.2g}")), max(1 - 10 ** (-result.snr / 10), 0)
     answer = f"{share}% as many numbers as pixels keep {kept:.1%} of the contrast, with the {block_label(study)}."
-    preview(Figure(panes, f"SNR {snr_text(result.snr)}, SSIM …  ({how})", answer=answer))
-    similarity = _kept_similarity(*step) if is_kept else ssim(field, result.rebuilt, tick)
+    unfinished = Figure(panes, f"SNR {snr_text(result.snr)}, SSIM …  ({how})", answer=answer)
+    if study.held:  # it only stands in while the wavelet is learnt
+        return unfinished
+    preview(unfinished)
+    similarity = _kept_similarity(*step) if is_kept else ssim(field, result.rebuilt)
     note = f"SNR {snr_text(result.snr)}, SSIM {number(similarity)}  ({how})"
     return Figure(panes, note, arrays={"reconstruction": result.luminance}, answer=answer)
 
@@ -82,7 +85,7 @@ def _kept_step(study: Study, sample: Sample, level: int, method: str, corner: bo
 @remembered
 def _kept_similarity(study: Study, sample: Sample, level: int, method: str, corner: bool) -> float:
     result = _kept_step(study, sample, level, method, corner)
-    return ssim(result.field, result.rebuilt, tick)
+    return ssim(result.field, result.rebuilt)
 
 
 def grid_levels(finest: int) -> list[int]:

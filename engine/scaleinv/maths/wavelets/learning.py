@@ -46,6 +46,7 @@ def mean_window(field: Field, size: int, align: bool = False) -> Array | None:
         weights = np.ones((len(band) - size + 1, positions[1]), np.float32)
         if field.mask is not None:
             weights *= box_sums(field.mask[rows], size, size) < 0.5
+        checkpoint()
         count += int(np.count_nonzero(weights))
         if align:
             halves = box_sums(band, size // 2, size)

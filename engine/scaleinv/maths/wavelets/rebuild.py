@@ -1,12 +1,13 @@
 """Rebuilding an image from its coarsest levels (Eq. 5–7, Fig. 5)."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from scaleinv.maths.arrays import Array, blocks, energy, octave_of, strips
+from scaleinv.cancelling import checkpoint
+from scaleinv.maths.arrays import Array, any_within, blocks, box_sums, energy, octave_of, strips
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.images.spectra import middle_window
 from scaleinv.maths.wavelets.family import Family
@@ -14,8 +15,9 @@ from scaleinv.maths.wavelets.transform import add_blocks, project
 
 # A direction with less amplitude than this, out of 1, is rounding error and not a new dimension.
 RANK_TOLERANCE = 1e-7
+BAND_PIXELS = 1 << 22
 LOSSLESS_DB = 100.0
-SSIM_PIXELS = 1 << 16
+SSIM_SIDE, SSIM_PIXELS = 7, 1 << 15
 
 
 def rebuild(image: Array, patterns: dict[int, Array], size: int, finest: int) -> Array:
@@ -24,12 +26,21 @@ def rebuild(image: Array, patterns: dict[int, Array], size: int, finest: int) ->
     A family's own patterns give the projection, and its orthonormal ones the least-squares fit. Any shape comes
     back whole: it is mirrored out to whole windows and cropped again.
     """
+    checkpoint()
     padded = mirrored(image, size)
+    checkpoint()
     rebuilt = window_means(padded, size)
     for side, level in patterns.items():
         if side >= finest:
-            add_blocks(rebuilt, level, project(padded, level))
+            for rows in _bands(padded, size):
+                add_blocks(rebuilt[rows], level, project(padded[rows], level))
     return rebuilt[: image.shape[0], : image.shape[1]]
+
+
+def _bands(padded: Array, size: int) -> Iterator[slice]:
+    """Whole rows of windows, so that a large image can be cancelled between them."""
+    row = size * padded.shape[1]
+    return strips(padded, row * max(BAND_PIXELS // row, 1))
 
 
 def mirrored(image: Array, size: int) -> Array:
@@ -39,7 +50,9 @@ def mirrored(image: Array, size: int) -> Array:
 
 def window_means(padded: Array, size: int) -> Array:
     means = np.empty(padded.shape, padded.dtype)
-    blocks(means, size)[:] = blocks(padded, size).mean(axis=1, keepdims=True).mean(axis=3, keepdims=True)
+    for rows in _bands(padded, size):
+        windows = blocks(padded[rows], size)
+        blocks(means[rows], size)[:] = windows.mean(axis=1, keepdims=True).mean(axis=3, keepdims=True)
     return means
 
 
@@ -119,25 +132,28 @@ def rebuild_with_filters(image: Array, name: str, size: int, finest: int, bands:
 
 def snr(field: Field, residual: Array) -> float:
     """10·log10(Σc² / Σ(c − ĉ)²) in dB, over the pixels that are not masked."""
+    checkpoint()
     error = residual if field.mask is None else np.where(field.mask, 0, residual)
     signal, noise = field.energy, energy(error)
     return float(10 * np.log10(signal / max(noise, 1e-30 * signal)))
 
 
-def ssim(field: Field, rebuilt: Array, tick: Callable[[], None] = lambda: None) -> float:
-    """Structural similarity on 7×7 patches, with the original's range as the data range.
+def ssim(field: Field, rebuilt: Array) -> float:
+    """Structural similarity (Wang et al. 2004) on 7×7 patches, with the original's range L as the data range.
 
-    It works in strips, calling `tick` between them, so that a moving slider never waits for it.
+    The mean of (2μₓμᵧ + c₁)(2σₓᵧ + c₂) / ((μₓ² + μᵧ² + c₁)(σₓ² + σᵧ² + c₂)), where c₁ = (0.01 L)² and c₂ = (0.03 L)².
     """
-    from scipy import ndimage
-    from skimage.metrics import structural_similarity
-
     span, total, count = float(np.ptp(field.values)), 0.0, 0
-    for strip in strips(rebuilt[6:], max(SSIM_PIXELS, 24 * rebuilt.shape[1])):
-        tick()
-        rows = slice(strip.start, strip.stop + 6)
-        inner = structural_similarity(field.values[rows], rebuilt[rows], data_range=span, full=True)[1][3:-3, 3:-3]
+    n, margin = SSIM_SIDE**2, SSIM_SIDE - 1
+    # Scaled to be added to sums instead of means.
+    c1, c2 = (0.01 * span * n) ** 2, (0.03 * span) ** 2 * n * (n - 1)
+    for strip in strips(rebuilt[margin:], max(SSIM_PIXELS, 24 * rebuilt.shape[1])):
+        rows = slice(strip.start, strip.stop + margin)
+        x, y = field.values[rows], rebuilt[rows]
+        sx, sy, sxy, squares = (box_sums(one, SSIM_SIDE, SSIM_SIDE) for one in (x, y, x * y, x * x + y * y))
+        product, levels = 2 * sx * sy, sx * sx + sy * sy
+        similar = (product + c1) * (2 * n * sxy - product + c2) / ((levels + c1) * (n * squares - levels + c2))
         if field.mask is not None:
-            inner = inner[~ndimage.maximum_filter(field.mask[rows], 7)[3:-3, 3:-3]]
-        total, count = total + float(inner.sum(dtype=np.float64)), count + inner.size
+            similar = similar[~any_within(field.mask[rows], SSIM_SIDE)]
+        total, count = total + float(similar.sum()), count + similar.size
     return total / count if count else float("nan")
