@@ -41,7 +41,7 @@ class Reading:
         """Searched for once, since no setting but these can change it."""
         key = key_of("clutter", self, repr(image), image.opening)  # text, so that it keeps no array alive
         marks = MEMORY.remember(key, lambda: PackedMarks.of(find_clutter(values)), checkpoint)
-        return marks and marks.unpacked()
+        return marks.unpacked() if marks else None
 
     def shared_scene(self, image: Image) -> Scene:
         """Read once for all of an image's regions, so it must not be changed."""
