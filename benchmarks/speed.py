@@ -29,6 +29,7 @@ from scaleinv.maths.exponents.moments import absolute_moments  # noqa: E402
 from scaleinv.maths.images.contrast import take_contrast  # noqa: E402
 from scaleinv.maths.wavelets import dwt, rebuild, transform  # noqa: E402
 from scaleinv.maths.wavelets.family import Family, Mother  # noqa: E402
+from scaleinv.memory import MEMORY  # noqa: E402
 
 SIDE, SHAPE = 1024, (1024, 1536)
 ORDERS = np.arange(1, 13, dtype=np.float32)
@@ -195,6 +196,7 @@ def files(folder):
         return np.polyfit(np.arange(5), np.log2(np.mean(moments, axis=0)[2:7]), 1)[0]
 
     def ours(**settings):
+        MEMORY.clear()
         disk.clear()
         analysis = scaleinv.Analysis(paths, executor=ONE_THREAD, wavelet="learnt", levels=(2, 6), **settings)
         analysis.results("wavelet", "tau")

@@ -95,7 +95,7 @@ def grey_step(values: Array, fewest_levels: int = 2) -> float:
     if not fewest_levels <= len(levels) <= len(sample) / 2:
         return 0.0
     gaps = np.gradient(levels)
-    order = np.argsort(gaps)
+    order = np.argsort(gaps, kind="stable")  # far quicker with so many ties
     return float(gaps[order][np.searchsorted(np.cumsum(counts[order]), len(sample) / 2)])
 
 
