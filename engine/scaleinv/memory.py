@@ -16,7 +16,7 @@ import xxhash
 
 T = TypeVar("T")
 MISSING: Any = object()
-BUDGET_MEGABYTES = 512
+BUDGET_MEGABYTES = 400
 ENTRY_BYTES = 600  # a key, and its places in the cache's tables
 SELF_DESCRIBING = (str, int, float, type(None), np.generic, np.dtype)
 MOST_MEASURED = 32  # items of one collection; they stand for the rest

@@ -1,5 +1,6 @@
 """Setting up the process for a smooth window, running it, and leaving promptly."""
 
+import ctypes
 import gc
 import os
 import signal
@@ -25,6 +26,7 @@ def start(paths: Sequence[str]) -> tuple[QApplication, "MainWindow"]:
     from scaleinv_gui.app.menus import Menus
     from scaleinv_gui.app.window import MainWindow
 
+    _share_one_heap()
     qInstallMessageHandler(_on_qt_message)
     application = QApplication(["scaleinv"])
     application.setApplicationName("Scaleinv")
@@ -53,6 +55,12 @@ def run(paths: Sequence[str]) -> int:
     sys.stderr.flush()
     # Files are whole by now. A normal exit would wait for a worker in a long decode or compilation.
     os._exit(status)
+
+
+def _share_one_heap() -> None:
+    """By default glibc gives each thread a heap of its own, and what one job frees is then of no use to the next."""
+    if sys.platform == "linux" and (set_option := getattr(ctypes.CDLL(None), "mallopt", None)):
+        set_option(M_ARENA_MAX, 1)
 
 
 def _follow_theme() -> None:

@@ -43,7 +43,7 @@ def test_spots_cells_and_scratched_surfaces_are_not_sets():
         assert not is_two_valued(image)
 
 
-@pytest.mark.parametrize(("share", "colour"), [(0.06, "black"), (0.2, "white"), (0.5, "white"), (0.94, "white")])
+@pytest.mark.parametrize(("share", "colour"), [(0.06, "black"), (0.3, "black"), (0.5, "white"), (0.94, "white")])
 def test_a_threshold_does_not_count_the_ground(share, colour):
     mass, _, kind = mass_of(take_contrast(NOISE), Weighing("threshold", share, None))
     assert kind == colour and mass.mean() == pytest.approx(share if colour == "black" else 1 - share, abs=0.005)

@@ -35,6 +35,7 @@ from scaleinv.model.options import option
 
 OVERLAY_SERIES = {"learnt": 1, "haar": 2}
 MOST_ORDERS_DRAWN = 7
+LARGE_SET = 200
 PATIENCE_SECONDS = 0.03
 
 
@@ -57,6 +58,9 @@ def draw(study: Study, shown: Overlays) -> Figure:
                     overlays.append(scaling(study, name))
             except ScaleinvError:
                 missing += f" The {wavelet_label(name)} wavelet cannot measure these images."
+    if len(study.entries) >= LARGE_SET and not study.settings.wavelet:
+        # The cause of a bend needs two more fits, of the leaders, which a dragged band should not wait for.
+        preview(_figure(study, main, overlays, missing, with_cause=False))
     return _figure(study, main, overlays, missing)
 
 
@@ -84,7 +88,7 @@ def _with_gaskets(figure: Figure) -> Figure:
     return Figure([*gaskets(), *figure.panes], note, answer=figure.answer)
 
 
-def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) -> Figure:
+def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str, with_cause: bool = True) -> Figure:
     orders, tau = main.orders, main.tau.value
     anchor = int(np.argmin(np.abs(orders - 1.1)))
     name, leaders = main.fit.estimator.wavelet, main.fit.estimator.statistic is LEADERS
@@ -107,7 +111,7 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str) 
     if study.settings.orders[0] < 0 and not leaders:
         missing += " Negative orders need leaders."
     # A named wavelet's leaders would cost another pass, so the cause of its bend is left to Measure.
-    judged = bend_verdict(study) if study.settings.wavelet else verdict(study)
+    judged = verdict(study) if with_cause and not study.settings.wavelet else bend_verdict(study)
     note = (
         f"{judged.text} {main.warning} {headline(main)}; {', '.join(quoted)} (95%; {fit_text(main)}, "
         f"{main.counted}). {allowed_text(main.fit)}{missing}"
