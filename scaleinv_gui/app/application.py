@@ -19,6 +19,8 @@ from scaleinv_gui.state.preferences import preferences
 if TYPE_CHECKING:
     from scaleinv_gui.app.window import MainWindow
 
+M_ARENA_MAX = -8  # from malloc.h
+
 
 def start(paths: Sequence[str]) -> tuple[QApplication, "MainWindow"]:
     start_compiling()
