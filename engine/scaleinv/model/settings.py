@@ -103,6 +103,16 @@ class Settings(Options):
     foreground: str | None = option(
         None, "Foreground", "Which colour is the set. By default it is not that of a plain margin.",
         choices={None: "Find the colour", "white": "White", "black": "Black"}, only_fits=True)
+    shape: str | None = option(
+        None, "Shape", "What boxes count of each object, or of a two-valued image.",
+        choices={None: "As it is", **_worded("filled", "outline", "skeleton")}, only_fits=True)
+    heights: str | None = option(
+        None, "Heights in", "The values are heights in this unit, where the file does not say so.",
+        choices={None: "From the file", **{unit: unit for unit in ("nm", "µm", "mm", "m")}}, placeholder="UNIT",
+        tab="Input", only_fits=True)
+    levelling: str = option(
+        "plane", "Levelling", "What is taken off heights before Sq, Sa, the slope and their spectrum are measured.",
+        choices=_worded("plane", "quadratic", "rows", "none"), only_fits=True)
     independent: bool = option(
         False, "Independent pages", "Count each page and region as a unit of its own, as when one "
         "file holds unrelated scenes. By default a subject is one unit, or else a file or DICOM series is.",
