@@ -49,6 +49,7 @@ class Panel(Generic[C]):
     settings: tuple[str, ...] = ()  # that are also offered in its own row of tools
     actions: Sequence[Action] = ()
     menu: str = ""  # the name of a menu that holds them; without one, each is a button and must be quick
+    applies: Callable[[Study], bool] = field(default=lambda study: True, kw_only=True)  # from headers alone
     selects: bool = False  # whether it follows the selected sample
     fits: bool = False  # whether it depends on the settings that only concern the exponents
     learns: bool = True  # whether it depends on those that only concern the learnt wavelet
