@@ -44,7 +44,9 @@ def main(commit, images, scratch):
         files.extractall(scratch / commit, filter="data")
     trees = HERE.parent, scratch / commit
     for tree in trees:  # compiles its kernels
-        run(tree, scratch, "-m", "scaleinv", "analyze", *sorted(images.iterdir())[-8:], "--out", "out")
+        few = sorted(images.iterdir())[-8:]
+        run(tree, scratch, "-m", "scaleinv", "analyze", *few, "--out", "out")
+        run(tree, scratch, HERE / "window.py", "answers", *few)
     rounds = [[measured(tree, scratch, images) for tree in trees] for _ in range(int(os.environ.get("ROUNDS", ROUNDS)))]
     print(f"| Until | This commit | {commit} | Sooner by |\n|---|---|---|---|")
     for name in rounds[0][0]:
