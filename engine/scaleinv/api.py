@@ -56,6 +56,7 @@ from scaleinv.model.composition import ComposedPane, Composition
 from scaleinv.model.design import with_design
 from scaleinv.model.document import Controls, Document, Pin
 from scaleinv.model.image import Image, Stamp
+from scaleinv.model.objects import with_objects
 from scaleinv.model.opening import entry_of, open_paths, synthetic_entries
 from scaleinv.model.options import checked, options_of, refuse_unknown, require
 from scaleinv.model.project import Project, SavedElsewhere, Seen, is_project, load_project, save_project
@@ -213,7 +214,8 @@ class Analysis:
     progress : callable, optional
         Called with ``(what, done, total)`` during long work.
     **settings
-        The fields of `Settings`, which override a project's.
+        The fields of `Settings`, which override a project's. With ``objects="bright"`` or ``"dark"``, objects are
+        found in every image, and each is a sample.
 
     Raises
     ------
@@ -262,6 +264,11 @@ class Analysis:
             document = _designed(document, Path(design).absolute())
             self._other_inputs.append(os.fspath(design))
         self._document = replace(document, settings=checked(document.settings, **with_implied(settings)))
+        if self._document.settings.objects:
+            require(mask is None and regions is None, "objects cannot be combined with a mask or with regions")
+        elif rule := [name for name, value in settings.items() if name.startswith("objects_") and value]:
+            raise ScaleinvError(f"{rule[0]} needs objects, which is bright or dark")
+        self._document = with_objects(self._document, progress)
         if document.settings.scales and "scales" not in settings:  # a project's band outlasts a change of unit
             scales = carried_scales(Study.from_document(document), Study.from_document(self._document))
             self._document = self._document.with_settings(scales=scales)
@@ -508,7 +515,8 @@ class Analysis:
         changes = find_changes(self._document, self._wavelets)
         self._wavelets = changes.wavelets
         before = self.study
-        self._take(changes.applied(self._document))
+        if (document := changes.applied(self._document)) is not self._document:
+            self._take(with_objects(document, self.runner.progress))
         same = (before.entries, before.pins) == (self.study.entries, self.study.pins)
         if changed := not same or any(path in changes.wavelets for path in changes.paths):
             self._warn(f"{changes.described}, so the set is measured again")

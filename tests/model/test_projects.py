@@ -115,6 +115,9 @@ def test_everything_round_trips(home):
     text = json.loads(FORMAT_1)["settings"] | {"estimator": "leaders", "wavelet": home / "psi.npy", "orders": (1, 4)}
     text |= {"average": "pooled", "blur": 0.7, "sensor_noise": 0.1, "scales": (0.5, 8), "levels": None}
     text |= {"count": "threshold", "threshold": 0.3, "foreground": "black", "film": True}
+    text |= {"objects": "dark", "objects_channel": "red", "objects_level": 3.5, "objects_smallest": 20}
+    text |= dict.fromkeys(["objects_as_lit", "objects_joined", "objects_at_border"], True)
+    text |= {"shape": "outline", "heights": "nm", "levelling": "rows"}
     settings = Settings(
         **text | dict.fromkeys(["srgb", "whiten", "scramble", "as_recorded", "keep_clutter", "independent"], True)
     )

@@ -77,8 +77,14 @@ class _StoredEntry:
     window: int = 0  # the largest that fits in the region
     problem: str = ""
     drawn_on: tuple[int, int] = (0, 0)
+    pixels: str = ""
+    found_by: str = ""
 
     def __post_init__(self) -> None:
+        left, top, right, bottom = self.label_box
+        size = -(-max(right - left, 0) * max(bottom - top, 0) // 8)
+        if self.pixels and len(base64.b64decode(self.pixels, validate=True)) != size:
+            raise ValueError("has an object that does not fill its box")
         if not all(self.rings) or (self.rings and not self.corners) or (self.label and not self.mask):
             raise ValueError("has a region that is not whole")
         if any(max(abs(x), abs(y)) > FARTHEST_CORNER for ring in (self.corners, *self.rings) for x, y in ring):
@@ -92,7 +98,9 @@ class _StoredEntry:
         if self.corners:
             outline = Region(self.corners, square=self.window, rings=self.rings, ellipse=self.ellipse)
             return outline.carried(self.drawn_on, self.shape)
-        return Region(problem=self.problem) if self.problem else None
+        if self.pixels:
+            return Region(square=self.window, label_box=self.label_box, pixels=self.pixels, found_by=self.found_by)
+        return Region(problem=self.problem, found_by=self.found_by) if self.problem else None
 
 
 @dataclass(frozen=True)

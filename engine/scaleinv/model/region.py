@@ -1,5 +1,6 @@
-"""A part of an image to analyse: an outline, one label of a label image, or the pixels that a mask marks."""
+"""A part of an image to analyse: an outline, a found object, one label of a label image, or the pixels that a mask marks."""
 
+import base64
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
@@ -32,6 +33,14 @@ class Region:
     label_box: Box = (0, 0, 0, 0)
     problem: str = ""  # why an image has none of the regions that it was meant to have
     drawn_on: tuple[int, int] = (0, 0)  # the shape that an outline's image had, while it has another
+    pixels: str = ""  # a found object's, within `label_box`: one bit each, as base64
+    found_by: str = ""  # the key of the search for objects that gave it
+
+    @classmethod
+    def found(cls, inside: Array, left: int, top: int, found_by: str) -> "Region":
+        box = left, top, left + inside.shape[1], top + inside.shape[0]
+        pixels = base64.b64encode(np.packbits(inside).tobytes()).decode()
+        return cls(square=largest_square(inside), label_box=box, pixels=pixels, found_by=found_by)
 
     @classmethod
     def polygon(cls, corners: Corners, *rings: Corners) -> "Region":
@@ -79,18 +88,23 @@ class Region:
     @cached_property
     def geometry(self) -> str:
         """Tells it from any other region that uses the same file, or none."""
+        if self.pixels:
+            return key_of(self.pixels, repr(self.label_box))
         rings = tuple(np.array(ring, float) for ring in (self.corners, *self.rings))
         return key_of(rings, self.ellipse, self.label, self.label_page, self.label_box)
 
     def __hash__(self) -> int:
-        return hash((self.corners[:3], self.mask_path, self.label))
+        return hash((self.corners[:3], self.mask_path, self.label, self.pixels and self.label_box))
 
     @cached_property
     def bounds(self) -> Box | None:
         """None for a plain mask, which keeps its image's frame."""
         if self.corners:
             return regions.pixel_box([corner for ring in (self.corners, *self.rings) for corner in ring])
-        return self.label_box if self.label else None
+        return self.label_box if self.label or self.pixels else None
+
+    def fits(self, shape: tuple[int, ...]) -> bool:
+        return self.box(shape) == self.bounds
 
     def box(self, shape: tuple[int, ...]) -> Box:
         """The part of an image of this shape that is analysed for it."""
@@ -103,6 +117,12 @@ class Region:
         """Which pixels of its box it holds."""
         if self.problem:
             raise ImageError(self.problem)
+        if self.pixels:
+            if not self.fits(shape):
+                raise ImageError("its object was found in an image of another size")
+            left, top, right, bottom = self.label_box
+            bits = np.frombuffer(base64.b64decode(self.pixels), np.uint8)
+            return np.unpackbits(bits, count=(bottom - top) * (right - left)).view(bool).reshape(bottom - top, -1)
         if self.corners:
             inside = self._within(self.box(shape))
             if not inside.any():

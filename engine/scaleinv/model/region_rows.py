@@ -61,7 +61,7 @@ def with_region_added(document: Document, region: Region, shown: Image, images: 
         if last.get(entry.image) != place:
             return [entry]
         new, old = _row(entry, name, Sample(entry.image, region)), entry.sample.region
-        return [entry, new] if old and not old.problem else [new]
+        return [entry, new] if old and (old.found_by or not old.problem) else [new]
 
     changed = _rewritten(document, rows).with_selected(Sample(shown, region))
     return replace(changed, unticked=changed.unticked - {changed.selected})

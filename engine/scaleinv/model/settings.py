@@ -7,6 +7,7 @@ from typing import Any
 
 from scaleinv.maths.exponents.scaling_function import LEADER_ORDERS
 from scaleinv.maths.wavelets.family import MAX_ORIENTATIONS
+from scaleinv.model.object_sources import channels_offered
 from scaleinv.model.options import Options, option, options_of, require
 
 SIZES = (16, 32, 64, 128, 256, 512, 1024, 2048)
@@ -31,6 +32,11 @@ def _wavelets(study: Any) -> dict[str | None, str]:
 
 def _corrects(settings: Any) -> bool:
     return settings.wavelet is None
+
+
+def _objects_channels(study: Any) -> dict[str | None, str]:
+    images = dict.fromkeys(entry.image for entry in study.entries) if study.settings.objects else {}
+    return {None: "The measured channel", **{name: name for name in channels_offered(images)}}
 
 
 # fmt: off
@@ -93,6 +99,23 @@ class Settings(Options):
         "mm", "Unit", "The unit of the pixel size.",
         suggestions=lambda study: {unit: unit for unit in UNITS}, placeholder="NAME", tab="Input",
         when=lambda settings: settings.pixel_size is not None)
+    objects: str | None = option(
+        None, "Objects", "Find objects that are brighter or darker than their ground. Each becomes a region.",
+        choices={None: "None", **_worded("bright", "dark")})
+    objects_channel: str | None = option(
+        None, "Find in", "The channel in which objects are found; by default the measured one. Where each channel "
+        "has its own file, it is the word that tells their names apart, such as ch2.",
+        suggestions=_objects_channels, placeholder="NAME")
+    objects_level: float | None = option(
+        None, "Grey level", "Objects are the pixels that reach this stored value. By default a threshold is found for "
+        "each image.", limits=(-1e30, 1e30), empty="automatic", placeholder="VALUE")
+    objects_smallest: float | None = option(
+        None, "Least area (px)", "Objects of fewer pixels are dropped. By default it is 15% of a typical one's area.",
+        limits=(0, 1e12), empty="automatic", placeholder="PIXELS")
+    objects_as_lit: bool = option(
+        False, "Ignore uneven light", "Use one threshold for the whole image, as a grey level does.")
+    objects_joined: bool = option(False, "Leave touching ones joined", "Do not split objects at their necks.")
+    objects_at_border: bool = option(False, "Keep those at the border", "Keep the objects that the border cuts.")
     count: str = option(
         "automatic", "Count", "What boxes count. By default, a two-valued image is a set and any other a density.",
         choices={"automatic": "Automatic", "threshold": "By threshold", "density": "As a density"}, only_fits=True)
