@@ -18,6 +18,7 @@ from scaleinv.export.citations import DERRICK, PAPER, VAN_HATEREN, WENDT, WESTFA
 from scaleinv.features.groups.analysis import comparison, has_groups
 from scaleinv.features.groups.wording import design
 from scaleinv.features.shared.scaling_plots import fit_text
+from scaleinv.features.surface.wording import JACOBS, height_methods
 from scaleinv.figures.parts import counted, counted_units, wavelet_label
 from scaleinv.maths.exponents.mass import DENSITY
 from scaleinv.maths.exponents.scaling_function import CELLS
@@ -39,6 +40,9 @@ def methods(study: Study) -> tuple[str, list[str]]:
         sentences, references = _exponents(study)
     with suppress(ScaleinvError):
         sentences += [_boxes(study)] if is_counted(study) else []
+    with suppress(ScaleinvError):
+        sentences.append(height_methods(study))
+        references.append(JACOBS)
     if has_groups(study):
         with suppress(ScaleinvError):
             sentences += [design(comparison(study)), DIFFERENCES]

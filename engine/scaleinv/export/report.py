@@ -27,7 +27,7 @@ from scaleinv.figures.printing.render import render
 from scaleinv.io.atomic import atomic_file, check_writable
 from scaleinv.model.document import Document
 
-LEADING = ("group_tests", "hurst", "multifractal", "mass", "wavelet", "claims")
+LEADING = ("group_tests", "surface", "hurst", "multifractal", "mass", "wavelet", "claims")
 FEW_SECTIONS = 4
 
 

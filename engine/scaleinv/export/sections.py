@@ -8,11 +8,12 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.surface.analysis import has_heights
 from scaleinv.model.options import refuse_unknown, require
 
 # For a set that is measured for its own sake, and not to test the paper.
-MEASURES = ("group_tests", "groups", "series", "hurst", "multifractal", "estimates", "mass", "images")
-WITHOUT_EXPONENTS = ("group_tests", "series", "mass", "images")
+MEASURES = ("group_tests", "groups", "series", "surface", "hurst", "multifractal", "estimates", "mass", "images")
+WITHOUT_EXPONENTS = ("group_tests", "series", "surface", "mass", "images")
 
 
 def sections() -> dict[str, tuple[Panel[Any], InReport]]:
@@ -53,4 +54,4 @@ def _like_the_papers(study: Study) -> bool:
     """One group of whole images with no physical size, as photographs of scenes are."""
     groups, samples = {entry.labels.group for entry in study.entries}, study.samples
     measured = study.settings.pixel_size or any(one.image.pixel or one.region for one in samples)
-    return len(groups) == 1 and not measured
+    return len(groups) == 1 and not measured and not has_heights(study)

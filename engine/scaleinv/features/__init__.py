@@ -12,6 +12,7 @@ FOLDERS = (
     "wavelet",
     "exponents",
     "multifractal",
+    "surface",
     "maps",
     "directions",
     "mass",

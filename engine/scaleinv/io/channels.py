@@ -1,5 +1,6 @@
 """Channels that have names: the signals of a scan, and the stains of a micrograph."""
 
+import re
 from dataclasses import dataclass
 
 from scaleinv.io.raster import Raster
@@ -7,6 +8,12 @@ from scaleinv.io.raster import Raster
 PRIMARIES = ("red", "green", "blue")
 NOT_HEIGHTS = "not heights"  # in the description of a scan's other signals
 HEIGHTS = "heights"
+# Many signals are recorded in units of length, so only their names tell them from heights.
+OTHER_SIGNAL = re.compile(
+    r"amplit|deflect|error|phase|friction|lateral|deformation|indentation|adhesion|dissipation|current|potential"
+    r"|intensity|^[xy][ _-]?sens",
+    re.I,
+)
 
 
 @dataclass(frozen=True)

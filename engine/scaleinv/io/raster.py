@@ -54,6 +54,7 @@ class Header:
     place: float | None = None  # by which the images of a series are ordered
     instance: int = 0  # and by which those at one place are
     seconds: float | None = None  # since the first frame
+    height_unit: float | None = None  # the metres that a value of 1 stands for, if the values are heights
 
 
 # Written into every exported figure, so that one saved among the images is not measured with them.

@@ -14,6 +14,7 @@ from scaleinv.maths.resampling import Estimate
 
 MOST_SHUFFLES, FEWEST_SHUFFLES = 9999, 399
 WORK, WORK_AT_ONCE = 40_000_000, 1_000_000
+ROUNDING = 1e-14  # what is left of a measure that should be 0; a picometre is well above it
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ def effect_size(first: Array, second: Array) -> float:
         return np.nan
     freedom = len(first) + len(second) - 2
     spread = np.sqrt((first.var() * len(first) + second.var() * len(second)) / freedom)
-    return float((second.mean() - first.mean()) / spread * (1 - 3 / (4 * freedom - 1))) if spread > 1e-12 else np.nan
+    return float((second.mean() - first.mean()) / spread * (1 - 3 / (4 * freedom - 1))) if spread > ROUNDING else np.nan
 
 
 def probabilities(values: Array, allowed: Array, seed: int) -> Probabilities:
@@ -72,6 +73,10 @@ def probabilities(values: Array, allowed: Array, seed: int) -> Probabilities:
     values, present = values[present.any(axis=1)], present[present.any(axis=1)]
     if present.shape[1] < 2 or not len(values):
         return Probabilities(np.nan * allowed, np.nan * allowed, 1.0)
+    # Each measure is put on a scale of 1, or the floor under a variance would hide nanometres given in metres.
+    sizes = np.abs(np.nan_to_num(values)).max(axis=(0, 1))
+    sizes[sizes < ROUNDING] = 1
+    values, allowed = values / sizes, allowed / sizes
     observed, rng = _largest_t(values, allowed), np.random.default_rng(seed)
     cost = max(values.size * values.shape[1], 1)
     count, step = int(np.clip(WORK // cost, FEWEST_SHUFFLES, MOST_SHUFFLES)), max(WORK_AT_ONCE // cost, 1)

@@ -16,7 +16,19 @@ from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 
 Stamp: TypeAlias = tuple[int, int]
-HEADER_FACTS = ("shape", "kind", "position", "pixel", "aspect", "channel", "series", "place", "instance", "seconds")
+HEADER_FACTS = (
+    "shape",
+    "kind",
+    "position",
+    "pixel",
+    "aspect",
+    "channel",
+    "series",
+    "place",
+    "instance",
+    "seconds",
+    "height_unit",
+)
 _next_opening = count().__next__
 
 
@@ -34,12 +46,13 @@ class Image:
     made_from: Recipe | ArrayImage | None = None  # for an image that has no file; `path` is then only a name
     position: Position = ()
     pixel: Pixel | None = None
-    aspect: float = 1.0  # these six are the header's
+    aspect: float = 1.0  # these seven are the header's
     channel: str = ""
     series: str = ""
     place: float | None = None
     instance: int = 0
     seconds: float | None = None
+    height_unit: float | None = None
     # A file that is opened again is looked at again, since its stamp may not show a change.
     opening: int = field(default_factory=_next_opening, compare=False, repr=False)
 

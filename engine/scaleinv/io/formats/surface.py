@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scaleinv.errors import ImageError
-from scaleinv.io.channels import HEIGHTS, NOT_HEIGHTS, Signal
+from scaleinv.io.channels import HEIGHTS, NOT_HEIGHTS, OTHER_SIGNAL, Signal
 from scaleinv.io.formats.choice import HEAD_BYTES, marked_surface_format
 from scaleinv.io.lengths import metres
 from scaleinv.io.raster import Header, Raster, checked_shape, pick, pixel_of
@@ -25,12 +25,6 @@ FORMAT_OF_SUFFIX = {
 # The library takes the spacing in these for millimetres, which makes a microscope's field 160 m wide.
 UNRELIABLE_SIZES = ("nms",)
 SRTM_BYTES = (2 * 1201**2, 2 * 3601**2)  # a tile has no header, so only its size tells
-# Many signals are recorded in units of length, so only their names tell them from heights.
-OTHER_SIGNAL = re.compile(
-    r"amplit|deflect|error|phase|friction|lateral|deformation|indentation|adhesion|dissipation|current|potential"
-    r"|intensity|^[xy][ _-]?sens",
-    re.I,
-)
 HEIGHT_SIGNAL = re.compile(r"height|höhe|topo|\bz\b|^z[ _-]?sens", re.I)
 
 
@@ -103,4 +97,5 @@ def _header(reader: Any, channel: Any, is_height: bool) -> Header:
     heights = f"{HEIGHTS} in {channel.unit}" if _is_length(channel) else HEIGHTS
     kind = f"{reader.name()}, {heights if is_height else NOT_HEIGHTS}"
     pixel = None if reader.format() in UNRELIABLE_SIZES else pixel_of(unit * width / columns, unit * height / rows)
-    return Header(shape, kind, "float64", _name(channel), pixel=pixel, channel=_name(channel))
+    height_unit = metres(channel.unit) if is_height and _is_length(channel) else None
+    return Header(shape, kind, "float64", _name(channel), pixel=pixel, channel=_name(channel), height_unit=height_unit)

@@ -7,7 +7,7 @@ import charset_normalizer
 import numpy as np
 
 from scaleinv.errors import ImageError
-from scaleinv.io.formats.text_header import channel_in, pixel_in
+from scaleinv.io.formats.text_header import channel_in, height_unit_in, pixel_in
 from scaleinv.io.formats.text_labels import pixels_of
 from scaleinv.io.formats.text_table import find_table
 from scaleinv.io.raster import Header, Raster, checked_shape, pick
@@ -25,7 +25,8 @@ NOT_GRIDS = {
 def probe(path: Path) -> list[Header]:
     grid, above = _load(path)
     shape = checked_shape(*grid.shape)
-    return [Header(shape, "Text grid", "float64", pixel=pixel_in(above, *shape), channel=channel_in(above))]
+    pixel, unit = pixel_in(above, *shape), height_unit_in(above)
+    return [Header(shape, "Text grid", "float64", pixel=pixel, channel=channel_in(above), height_unit=unit)]
 
 
 def read(path: Path, page: int) -> Raster:

@@ -1,7 +1,8 @@
-"""The pixel size and the channel's name, from the lines above a text grid."""
+"""The pixel size, the unit of heights and the channel's name, from the lines above a text grid."""
 
 import re
 
+from scaleinv.io.channels import OTHER_SIGNAL
 from scaleinv.io.lengths import metres
 from scaleinv.io.raster import Pixel, pixel_of
 
@@ -23,6 +24,19 @@ Fields = dict[str, tuple[str, str]]  # by name in lower-case letters: the value,
 def channel_in(above: list[str]) -> str:
     found = _gwyddion(above)
     return found[1].strip() if found else _fields(above).get("channel", ("", ""))[0]
+
+
+def height_unit_in(above: list[str]) -> float | None:
+    """The metres that a value of 1 stands for."""
+    if OTHER_SIGNAL.search(channel_in(above)):
+        return None
+    if found := _gwyddion(above):
+        return metres(found[8] or "")
+    fields = _fields(above)
+    factor, unit = fields.get("heightconversionfactor", ("", ""))
+    if re.fullmatch(NUMBER, factor.strip()):
+        return _length(factor, unit.removeprefix("->")) or None
+    return metres(fields.get("valueunits", ("", ""))[0])
 
 
 def pixel_in(above: list[str], rows: int, columns: int) -> Pixel | None:

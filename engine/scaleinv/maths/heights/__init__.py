@@ -1,0 +1,1 @@
+"""The roughness of a map of heights."""
