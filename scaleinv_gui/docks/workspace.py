@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
 
 from scaleinv import features
+from scaleinv.features.contract import Panel
 from scaleinv_gui.docks.panel_view import PanelView
 from scaleinv_gui.state.session import Session
 
@@ -36,6 +37,7 @@ class Workspace(QMainWindow):
         self._dragged = False
         self.docks: dict[str, QDockWidget] = {}
         self.views: dict[str, PanelView] = {}
+        self._applying: dict[str, bool] = {}
 
     def build(self) -> None:
         if self.docks:
@@ -49,6 +51,26 @@ class Workspace(QMainWindow):
             self.docks[declared.key].visibilityChanged.connect(view.expose)
             self.docks[declared.key].visibilityChanged.connect(self.rearranged)
         self.restore(self._pending)
+        self._session.changed.connect(self._follow_study)
+
+    def _follow_study(self) -> None:
+        """A panel that does not apply to the set has no tab. One that comes to apply is brought to the front."""
+        for declared in self.declared:
+            applies, widget = declared.applies(self._session.study), self.docks[declared.key]
+            if applies != self._applying.get(declared.key, True):
+                self.restore_size()
+                self._applying[declared.key] = applies
+                widget.toggleViewAction().setVisible(applies)
+                widget.setVisible(applies)
+                if applies:
+                    widget.raise_()
+
+    def _apply_afresh(self) -> None:
+        """After the docks have been arranged. A saved layout may be of another kind of set."""
+        for declared in self.declared:
+            if declared.applies is not Panel.applies:
+                self._applying[declared.key] = not declared.applies(self._session.study)
+        self._follow_study()
 
     def state(self) -> QByteArray | None:
         return self._before_enlarging or self.saveState() if self.docks else self._pending
@@ -60,6 +82,7 @@ class Workspace(QMainWindow):
         if self.docks and state:
             self.restoreState(state)
             self._dragged = True
+            self._apply_afresh()
 
     def reset_layout(self) -> None:
         self._pending = None
@@ -86,6 +109,7 @@ class Workspace(QMainWindow):
         for place in tabs.values():
             place[0].raise_()
         self._rows, self._dragged = rows, False
+        self._apply_afresh()
         self._share_room()
 
     def restore_size(self) -> None:

@@ -67,8 +67,9 @@ class HeightPreparation(Preparation):
         if inside is not None:
             mask |= ~inside
         box = tuple(slice(*span) for span in unmarked_extent(mask))
-        if min(mask[box].shape) < SMALLEST_SIDE:
-            raise ImageError("nearly every pixel is masked or NaN")
+        sides = np.multiply(mask[box].shape, (1 / max(image.pixel_aspect, 1), min(image.pixel_aspect, 1)))
+        if sides.min() < SMALLEST_SIDE:
+            raise ImageError(f"what is measured of it is under {SMALLEST_SIDE} pixels across")
         values = np.where(mask, 0, scene.values)[box].astype(dtype) * unit
         origin = Origin(scene.shares(inside), aspect=image.pixel_aspect)
         return HeightField(values, mask[box], origin=origin, pixel=pixel_in_metres(image, self.units))

@@ -15,7 +15,7 @@ from scaleinv.maths.arrays import Array
 from scaleinv.maths.heights.form import levelled
 from scaleinv.maths.heights.roll_off import RollOff, fit_roll_off
 from scaleinv.maths.heights.roughness import BLOCKS, LAGS, parameters, squared_differences
-from scaleinv.maths.heights.spectrum import HeightSpectrum, height_spectrum, merged
+from scaleinv.maths.heights.spectrum import HeightSpectrum, handed_over, height_spectrum, merged
 from scaleinv.maths.resampling import JACKKNIFE_FOLDS, Estimate, jackknife_error, mean_over_units
 from scaleinv.model.heights import NO_UNIT, HeightField, HeightPreparation, height_unit
 from scaleinv.model.sample import Sample
@@ -110,8 +110,12 @@ class Scans:
         return merged(shared)
 
     @property
+    def _spectra(self) -> list[HeightSpectrum]:
+        return handed_over([one.mean_spectrum for one in self.magnifications])
+
+    @property
     def spectrum(self) -> HeightSpectrum:
-        return merged([one.mean_spectrum for one in self.magnifications])
+        return merged(self._spectra)
 
     def differences(self, axis: int) -> tuple[Array, Array]:
         """Of one magnification: distances along x (0) or y (1), and the RMS difference of height over each."""
@@ -122,7 +126,7 @@ class Scans:
 
     def _fitted(self) -> RollOff | None:
         tick()
-        return fit_roll_off([one.mean_spectrum for one in self.magnifications])
+        return fit_roll_off(self._spectra)
 
     @cached_property
     def fit(self) -> RollOff | None:

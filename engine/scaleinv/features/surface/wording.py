@@ -83,7 +83,7 @@ def height_methods(study: Study) -> str:
         f"Sq, Sa and the RMS slope are over the measured points, with 95% intervals {spread}.",
         "Their spectrum is a radial mean under a Hann window (Jacobs et al. 2017)"
         + (f", merged from {len(whole.magnifications)} magnifications." if whole.magnifications[1:] else "."),
-        "It was fitted by C₀(1 + q²ξ²)^−(1 + H) plus white noise, from 3 waves a scan to 4 pixels a wave."
+        "It was fitted by C₀(1 + q²ξ²)^−(1 + H) plus white noise, from 3 waves across a scan to the finest pixels."
         if any(one.model for one in found.groups.values())
         else "",
         omissions(found),

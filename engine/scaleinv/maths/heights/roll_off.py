@@ -30,15 +30,15 @@ class RollOff:
             return "the spectrum has another shape"
         if not self.hurst.margin <= WIDEST_MARGIN:
             return "too little of the spectrum falls as a power law"
-        if self.hurst.within(0, 1) is False:
+        if not 0 < self.hurst.value <= 1:
             return f"the spectrum falls too {'steeply' if self.hurst.value > 1 else 'slowly'} for an H from 0 to 1"
         return ""
 
     @property
     def length(self) -> Estimate | None:
-        """ξ, if all its interval puts the knee within reach: no more than an octave below the band."""
+        """ξ, if all its interval puts the knee within the band."""
         log = self.log_length
-        if not log.high <= np.log(2 / self.band[0]):
+        if not log.high <= -np.log(self.band[0]):
             return None
         value = np.exp(log.value)
         return Estimate(value, value * log.error, log.units, (np.exp(log.low), np.exp(log.high)))

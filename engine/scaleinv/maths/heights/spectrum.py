@@ -1,7 +1,7 @@
 """The isotropic power spectrum of heights, in rings that are the same for scans of every size."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class HeightSpectrum:
     q: Array  # the mean in each
     power: Array
     modes: Array  # how many independent values each is the mean of
-    trusted: Array  # whether it is clear of the taper at one end, and of aliasing at the other
+    trusted: Array  # whether it is clear of the ends, where the window and the pixels distort it
 
     def __getitem__(self, kept: Array) -> "HeightSpectrum":
         return HeightSpectrum(self.rings[kept], self.q[kept], self.power[kept], self.modes[kept], self.trusted[kept])
@@ -29,30 +29,33 @@ class HeightSpectrum:
 def height_spectrum(heights: Array, width: float, height: float) -> HeightSpectrum:
     """C(q) = |∫ w h e^(−iq·x) d²x|² / ∫ w² d²x, so that Sq² = ∫ C q dq / 2π (Jacobs, Junge and Pastewka 2017).
 
-    w is a radial Hann window, and the pixels have this width and height. NaN is a gap.
+    w is a radial Hann window on the largest circle that fits, and the pixels have this width and height. NaN is a gap.
     """
     from scipy import fft
 
     rows, columns = heights.shape
-    radius = np.hypot(np.arange(rows)[:, None] / rows - 0.5, np.arange(columns) / columns - 0.5)
+    side = min(rows * height, columns * width)
+    radius = np.hypot((np.arange(rows)[:, None] - rows / 2) * height, (np.arange(columns) - columns / 2) * width) / side
     window = np.cos(np.pi * np.minimum(radius, 0.5)) ** 2
     heights = heights.copy()
     fill_gaps(heights, np.s_[:, :])
     weights = np.where(np.isfinite(heights), window**2, 0)
+    if not weights.any():  # as in a ring-shaped region
+        window, weights = np.ones_like(window), np.isfinite(heights).astype(float)
     checkpoint()
     power = np.abs(fft.rfft2(window * _bridged(heights))) ** 2 * width * height / weights.sum()
     q = 2 * np.pi * np.hypot(fft.fftfreq(rows, height)[:, None], fft.rfftfreq(columns, width))
     checkpoint()
     # The first column holds each of its waves twice.
     shares = np.broadcast_to(np.where(np.arange(q.shape[1]), 1, 0.5), q.shape)
-    nyquist, longest = np.pi / max(width, height), 2 * np.pi / min(rows * height, columns * width)
+    nyquist, longest = np.pi / max(width, height), 2 * np.pi / side
     used = (q >= 0.999 * longest) & (q <= nyquist)
     q, power, shares = q[used], power[used], shares[used]
     rings, members = np.unique(np.floor(RINGS_PER_DECADE * np.log10(q)).astype(int), return_inverse=True)
     counts = np.bincount(members, shares)
     q, power = (np.bincount(members, shares * one) / counts for one in (q, power))
     independent = weights.sum() ** 2 / np.sum(weights**2) / weights.size
-    return HeightSpectrum(rings, q, power, counts * independent, (q >= FEWEST_CYCLES * longest) & (q <= nyquist / 2))
+    return HeightSpectrum(rings, q, power, counts * independent, q >= FEWEST_CYCLES * longest)
 
 
 def _bridged(heights: Array) -> Array:
@@ -72,6 +75,12 @@ def _bridged(heights: Array) -> Array:
         checkpoint()
         np.copyto(bridged, ndimage.uniform_filter(bridged, 3), where=gaps)
     return bridged
+
+
+def handed_over(magnifications: Sequence[HeightSpectrum]) -> list[HeightSpectrum]:
+    """Given the finest first. The others' last octaves, which their pixels alias or smooth, are not trusted."""
+    finest, *others = magnifications
+    return [finest, *(replace(one, trusted=one.trusted & (one.q <= one.q[-1] / 2)) for one in others)]
 
 
 def merged(spectra: Sequence[HeightSpectrum]) -> HeightSpectrum:
