@@ -16,6 +16,7 @@ PAGES = {
     "studies.md": "Groups and subjects",
     "exponents.md": "Exponents",
     "maps.md": "Maps and boxes",
+    "heights.md": "Heights",
     "stimuli.md": "Stimuli",
     "calibration.md": "Calibration",
     "method.md": "Method",

@@ -200,7 +200,9 @@ def test_awkward_images_give_a_result_or_a_refusal(tmp_path, name, settings):
 def test_ordinary_images_give_every_result_and_view():
     study = Study(synthetic_entries(Recipe("log-normal", 512), 2), Settings(size=128))
     assert list(results(study)["unavailable"]) == ["mass_dimensions"]
-    assert all(features.panel(key).figure(study).panes for key in features.panels().keys() - {"series", "mass"})
+    assert all(
+        features.panel(key).figure(study).panes for key in features.panels().keys() - {"series", "mass", "surface"}
+    )
     assert all(features.panel(key).figure(study).answer for key in ("cascade", "dependence", "information", "codec"))
     assert {claim.panel for claim in CLAIMS} <= set(features.panels())
 

@@ -49,7 +49,8 @@ def answer(found: Surface) -> str:
         return f"Sq is {listed(ends)}. {model_text(whole)}"
     sq, sa, slope = whole.parameters
     steepness = f"RMS slope {quoted(slope)}" if whole.sized else "and the slope needs a pixel size"
-    return f"Sq = {length_text(sq)}, Sa = {length_text(sa)}, {steepness}. {model_text(whole)}"
+    mean = f"Mean of {len(whole.scans):,} scans: " if whole.scans[1:] else ""
+    return f"{mean}Sq = {length_text(sq)}, Sa = {length_text(sa)}, {steepness}. {model_text(whole)}"
 
 
 def model_text(scans: Scans) -> str:
@@ -57,7 +58,7 @@ def model_text(scans: Scans) -> str:
         return f"No roll-off fits: {scans.refusal}."
     hurst = f"H = {interval(model.hurst, 2)}"
     if not model.length:
-        return f"The spectrum gives {hurst}, with no roll-off within the scan."
+        return f"The spectrum gives {hurst}; ξ needs a larger scan."
     return f"The roll-off gives {hurst} and ξ = {length_text(model.length, scans.sized)}."
 
 

@@ -13,10 +13,11 @@ LAGS = np.unique(np.rint(2 ** np.arange(0, 13, 0.5)).astype(int))  # in pixels
 def parameters(heights: Array, width: float, height: float) -> tuple[Array, Array]:
     """Sq = √⟨h²⟩, Sa = ⟨|h|⟩ and Sdq = √⟨|∇h|²⟩ (ISO 25178-2), and their standard errors.
 
-    The gradient is from each pixel to the next across and down, for pixels of this width and height.
+    The gradient is from a pixel of this width and height to the next across and down, in each whole 2×2 square.
     """
     corner = heights[:-1, :-1]
     gradient = ((heights[:-1, 1:] - corner) / width) ** 2 + ((heights[1:, :-1] - corner) / height) ** 2
+    gradient[np.isnan(heights[1:, 1:])] = np.nan
     checkpoint()
     means = [_block_means(one) for one in (heights**2, np.abs(heights), gradient)]
     found = [np.sqrt(means[0]), means[1], np.sqrt(means[2])]
