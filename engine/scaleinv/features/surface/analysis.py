@@ -56,7 +56,7 @@ class Scans:
     units: Array
 
     def chosen(self, kept: Array) -> "Scans":
-        return Scans([self.scans[place] for place in np.flatnonzero(kept)], self.units[kept])
+        return Scans([self.scans[place] for place in np.flatnonzero(kept).tolist()], self.units[kept])
 
     @property
     def unit_count(self) -> int:
