@@ -124,7 +124,9 @@ def test_real_scans_agree_with_surface_topography(shared_data, name):
     theirs = library.Topography(read.heights(), read.physical_sizes, unit="m").detrend("height")
     ours = surface(Analysis(path, keep_clutter=True).study).whole
     assert ours.parameters[0].value / theirs.rms_height_from_area() == pytest.approx(1, rel=0.001)
-    assert ours.parameters[2].value == pytest.approx(theirs.rms_gradient(), rel=0.001)
+    # The library also drops slopes that are two pixels from a gap.
+    tolerance = 0.02 if theirs.has_undefined_data else 0.001
+    assert ours.parameters[2].value == pytest.approx(theirs.rms_gradient(), rel=tolerance)
     if theirs.has_undefined_data:
         return
     power = theirs.power_spectrum_from_area(reliable=False, return_map=True)[2]

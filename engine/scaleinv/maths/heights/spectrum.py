@@ -35,7 +35,9 @@ def height_spectrum(heights: Array, width: float, height: float) -> HeightSpectr
 
     rows, columns = heights.shape
     side = min(rows * height, columns * width)
-    radius = np.hypot((np.arange(rows)[:, None] - rows / 2) * height, (np.arange(columns) - columns / 2) * width) / side
+    radius = (
+        np.hypot((np.arange(rows)[:, None] - rows // 2) * height, (np.arange(columns) - columns // 2) * width) / side
+    )
     window = np.cos(np.pi * np.minimum(radius, 0.5)) ** 2
     heights = heights.copy()
     fill_gaps(heights, np.s_[:, :])
