@@ -59,6 +59,7 @@ EXAMPLES = """examples:
   scaleinv analyze photos/ --out results --estimator leaders --orders -3:4 --only tau
   scaleinv report study.scaleinv --out report.html
   scaleinv export groups photos/ --out groups.pdf --width 85
+  scaleinv export images cells/ --objects bright --out nuclei.csv
   scaleinv figure fig5 photos/ --out fig5.pdf
   scaleinv generate multifractal --out stimuli --count 10 --hurst 0.3,0.6 --c2 -0.05
   scaleinv map photo.png --out h.tif --patch 64

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scaleinv.features.contract import Offer
 from scaleinv.figures.description import MASK_COLOUR, Figure, Picture, colour_table
 from scaleinv.maths.arrays import Array, halve
 
@@ -17,6 +18,7 @@ class Drawing:
     figure: Figure
     pyramids: dict[int, list[Array]]
     share: str = ""  # of the set, if it is provisional
+    offer: Offer | None = None
 
 
 def prepare(figure: Figure, previous: Drawing | None = None) -> Drawing:

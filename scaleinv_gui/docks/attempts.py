@@ -30,7 +30,8 @@ class Attempts:
             job.preview(self._prepared(figure))
 
         with watching(Figure, own), sharpening(self._study, partial(self._provisional, job)):
-            return self._prepared(self._panel.figure(self._study, self._controls))
+            drawing = self._prepared(self._panel.figure(self._study, self._controls))
+        return replace(drawing, offer=self._panel.offer(self._study))
 
     def _provisional(self, job: Job, part: Study) -> None:
         def offer(figure: Figure) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QHideEvent, QPalette, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QMenu, QToolButton, QToolTip, QVBoxLayout, QWidget
 
-from scaleinv.features.contract import Action, Panel
+from scaleinv.features.contract import Action, Offer, Panel
 from scaleinv.figures.description import Figure, Response, Reveal
 from scaleinv.model.document import Edit
 from scaleinv.model.options import options_of
@@ -18,9 +18,10 @@ from scaleinv_gui.canvas.raster import Drawing
 from scaleinv_gui.dialogs.messages import sentence
 from scaleinv_gui.docks.attempts import Attempts
 from scaleinv_gui.docks.controls import Binding, labelled
+from scaleinv_gui.docks.side_form import SideForm
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import FOLLOW_SECONDS, Session
-from scaleinv_gui.widgets import button, emphasised, plain_label
+from scaleinv_gui.widgets import button, emphasised, plain_label, row
 
 # A result that arrives sooner than this replaces the old one without any flicker of "Updating…".
 BADGE_DELAY_MS = 120
@@ -69,6 +70,10 @@ class PanelView(QWidget):
         self.enlarge = button("↗", "Fill the workspace with this panel, or go back", lambda: self.enlarged.emit(self))
         self.enlarge.setCheckable(True)
         self.enlarge.setAccessibleName("Enlarge")
+        self._offer: Offer | None = None
+        self.offer_reason, self.offer = plain_label(), button("", "", self._take_offer, "offer")
+        self._offer_row = row(self.offer, self.offer_reason)
+        self._offer_row.hide()
         self._lay_out()
         session.changed.connect(self.refresh)
         session.resumed.connect(self.refresh)
@@ -91,8 +96,13 @@ class PanelView(QWidget):
                 tools.addWidget(widget)
             tools.addStretch()
             layout.addLayout(tools)
-        layout.addWidget(self.canvas, 1)
-        layout.addWidget(self.message, 1)
+        layout.addWidget(self._offer_row)
+        middle = QHBoxLayout()
+        if self.panel.form:
+            middle.addWidget(SideForm(self._session, self.panel.form, self.panel.key, self))
+        middle.addWidget(self.canvas, 1)
+        middle.addWidget(self.message, 1)
+        layout.addLayout(middle, 1)
         layout.addWidget(self.start, 1, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
         layout.addWidget(self.caption)
         layout.addWidget(self.note)
@@ -101,6 +111,17 @@ class PanelView(QWidget):
     def _show_details(self) -> None:
         for label in (self.caption, self.note):
             label.setVisible(self.details.isChecked())
+
+    def _take_offer(self) -> None:
+        if self._offer:
+            self._on_requested(self._offer.edit)
+
+    def _show_offer(self, offer: Offer | None) -> None:
+        self._offer = offer
+        if offer:
+            self.offer_reason.setText(offer.reason)
+            self.offer.setText(offer.label)
+        self._offer_row.setVisible(bool(offer))
 
     def _offer_panes(self) -> None:
         from scaleinv_gui.dialogs.composer_adding import adding_menu
@@ -178,7 +199,7 @@ class PanelView(QWidget):
         inputs = self._inputs()
         waits = bool(panel.starts_with) and session.started.get(panel.starts_with) != inputs
         asked = (inputs, study.entries, controls, selected, pins, waits, session.wavelet_stamps)
-        if asked == self._asked:
+        if asked == self._asked and not session.seeking:
             return
         self.figure = None
         self.export.setEnabled(False)
@@ -186,6 +207,11 @@ class PanelView(QWidget):
         if not (self.isVisible() and self.exposed):
             self._asked = ()
             return
+        if session.seeking:
+            session.jobs.drop(panel.key)
+            self._asked = ()
+            self._show_offer(None)
+            return self._on_cancel() if session.seeking_stopped else self._show_updating()
         self._asked = asked
         if not session.study.samples:
             session.jobs.drop(self.panel.key)
@@ -274,6 +300,7 @@ class PanelView(QWidget):
         note, answer = drawing.figure.note, drawing.figure.answer
         self.note.setText(" ".join(one for one in re.split(r"(?<=\.) ", note) if one not in answer))
         self.answer.setText(answer or note)
+        self._show_offer(drawing.offer)
         self.canvas.display(drawing)
         self.badge.raise_()
 
@@ -281,6 +308,7 @@ class PanelView(QWidget):
         self._hide_badge()
         self.canvas.hide()
         self.canvas.clear()
+        self._show_offer(None)
         self.note.clear()
         self.answer.setText(self.panel.caption)
         self.message.setText(sentence(reason))

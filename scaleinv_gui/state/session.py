@@ -21,7 +21,8 @@ from scaleinv.maths.wavelets.family import Mother
 from scaleinv.model.changes import Changes
 from scaleinv.model.document import Document, Edit
 from scaleinv.model.history import History
-from scaleinv.model.image import Stamp
+from scaleinv.model.image import Image, Stamp
+from scaleinv.model.objects import Search, finding, searches_due, without_objects
 from scaleinv.model.opening import example_paths, open_paths
 from scaleinv.model.region_rows import with_names_followed
 from scaleinv.model.sample import Entry, Sample
@@ -70,13 +71,15 @@ class Session(QObject):
         # The last Ψ learnt; while a changed set is relearnt, it lets curves follow at once.
         self.psi: Mother | None = None
         self.relearning = False
+        self.seeking: Mapping[Image, Search] = {}  # the images whose objects are out of date; no panel draws meanwhile
+        self.seeking_stopped = False
         self._learnt_from: tuple[Any, ...] = ()
 
     def edit(self, edit: Edit, origin: str = "") -> None:
         """`origin` is the panel that the user has a hand on, which is redrawn before the others."""
         self.origin = origin
         try:
-            self.show(with_names_followed(edit(self.document), self.document))
+            self.show(without_objects(with_names_followed(edit(self.document), self.document)))
         finally:
             self.origin = ""
 
@@ -153,10 +156,42 @@ class Session(QObject):
         if study.preparation != old.preparation:
             self.problems = {}
             self.problems_changed.emit()
+        if not same_images or document.settings is not before.settings:
+            self._seek()
         self._learn()
         self.changed.emit()
 
+    def _seek(self) -> None:
+        """The rows follow the rule for objects. Changing the rule was the user's edit, so this is not another."""
+        due = searches_due(self.document)
+        if due == self.seeking and not self.seeking_stopped:
+            return
+        self.seeking, self.seeking_stopped = due, False
+        if not due:
+            return self.jobs.drop("objects")
+
+        def work(job: Job) -> Edit:
+            job.status = ("Finding objects", 0, 0)
+            with self.runner(job).running():
+                return finding(due, job.progress)
+
+        def found(edit: Edit) -> None:
+            document = edit(self.document)
+            self._saved = document if self._saved is self.document else self._saved
+            self._apply(document)
+
+        def stopped() -> None:
+            self.seeking_stopped = True
+            self.changed.emit()
+
+        def failed(reason: str) -> None:
+            stopped()
+            self.failed.emit(reason)
+
+        self.jobs.submit("objects", Job(work, found, failed, on_cancel=stopped))
+
     def resume(self) -> None:
+        self._seek()
         self._learn()
         self.resumed.emit()
 
@@ -235,7 +270,7 @@ class Session(QObject):
         """Learning has its own job, so that changes which do not affect Ψ do not restart it."""
         settings = self.study.settings
         inputs = (self.study.preparation, settings.align, settings.eta, settings.seed, self.study.samples.identity)
-        if inputs == self._learnt_from:
+        if inputs == self._learnt_from or self.seeking:
             return
         if inputs[:-1] != self._learnt_from[:-1]:
             self.psi = None

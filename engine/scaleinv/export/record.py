@@ -21,7 +21,8 @@ def record(study: Study, panel: str, controls: Controls, note: str = "") -> str:
         content["pins"] = [pin.described(study.entries, study.settings) for pin in study.pins]
     if features.panel(panel).selects and study.selected and study.selected.region:
         region = study.selected.region
-        shown["region"] = region.as_data() | ({"mask": Path(region.mask_path).name} if region.mask_path else {})
+        data = {name: value for name, value in region.as_data().items() if name not in ("pixels", "found_by")}
+        shown["region"] = data | ({"mask": Path(region.mask_path).name} if region.mask_path else {})
     return json.dumps(plain(content | {"panel": panel, "shown": shown, "note": note}))
 
 

@@ -10,12 +10,15 @@ import xxhash
 from platformdirs import user_data_path
 
 from scaleinv import features
+from scaleinv.compute.runner import tick
 from scaleinv.compute.study import Study
 from scaleinv.export.shells import for_powershell, survives_powershell
 from scaleinv.model.document import Document
+from scaleinv.model.objects import is_found, with_objects
 from scaleinv.model.opening import open_paths
 from scaleinv.model.options import option_flag, option_text
 from scaleinv.model.project import SUFFIX, Project, save_project
+from scaleinv.model.sample import Entry
 from scaleinv.model.settings import Settings
 
 MOST_PATHS = 40
@@ -75,10 +78,14 @@ def _saved(document: Document) -> str:
     return str(path)
 
 
+def _opened(paths: list[str], settings: Settings) -> tuple[Entry, ...]:
+    return with_objects(Document(tuple(open_paths(paths)), settings=settings), lambda *_: tick()).entries
+
+
 def _paths(document: Document) -> list[str] | None:
     """A folder, or a few files, that open as exactly the ticked images."""
     ticked = document.ticked
-    if any(entry.image.made_from or entry.sample.region for entry in ticked):
+    if any(entry.image.made_from or (entry.sample.region and not is_found(entry)) for entry in ticked):
         return None
     names = list(dict.fromkeys(entry.image.path for entry in ticked))
     if len({Path(name).anchor for name in names}) > 1:
@@ -86,6 +93,6 @@ def _paths(document: Document) -> list[str] | None:
     folder = Path(os.path.commonpath(names))
     nearby = all(len(Path(name).parts) - len(folder.parts) <= 3 for name in names) and len(folder.parts) > 2
     for paths, short in (([str(folder)], nearby), (names, len(names) <= MOST_PATHS)):
-        if short and tuple(open_paths(paths)) == ticked:
+        if short and _opened(paths, document.settings) == ticked:
             return paths
     return None

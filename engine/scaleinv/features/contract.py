@@ -30,6 +30,15 @@ class Action:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """A next step that suits these images, which the window shows as a button."""
+
+    reason: str
+    label: str
+    edit: Edit
+
+
+@dataclass(frozen=True)
 class InReport:
     order: int
     in_paper: str = ""
@@ -50,6 +59,8 @@ class Panel(Generic[C]):
     actions: Sequence[Action] = ()
     menu: str = ""  # the name of a menu that holds them; without one, each is a button and must be quick
     applies: Callable[[Study], bool] = field(default=lambda study: True, kw_only=True)  # from headers alone
+    form: tuple[str, ...] = field(default=(), kw_only=True)  # settings beside its figure, while the first is set
+    offer: Callable[[Study], Offer | None] = field(default=lambda study: None, kw_only=True)
     selects: bool = False  # whether it follows the selected sample
     fits: bool = False  # whether it depends on the settings that only concern the exponents
     learns: bool = True  # whether it depends on those that only concern the learnt wavelet

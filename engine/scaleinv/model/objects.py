@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 
 from scaleinv.errors import ImageError
-from scaleinv.maths.scene.objects import Rule, find_objects
+from scaleinv.maths.scene.objects import SMALL_SHARE, Rule, find_objects
 from scaleinv.memory import MEMORY, key_of
 from scaleinv.model.document import Document, Edit
 from scaleinv.model.image import Image
@@ -78,6 +78,19 @@ def finding(searches: Mapping[Image, Search], progress: Callable[[str, int, int]
 
 def with_objects(document: Document, progress: Callable[[str, int, int], None]) -> Document:
     return finding(searches_due(document), progress)(without_objects(document))
+
+
+def rule_in_words(settings: Settings) -> str:
+    if not settings.objects:
+        return ""
+    rule, channel = _rule(settings), f" in channel {settings.objects_channel}" if settings.objects_channel else ""
+    otsu = "by Otsu's threshold" + ("" if rule.as_lit else ", after a polynomial correction of the lighting")
+    threshold = otsu if rule.level is None else f"at the grey level {rule.level:g}"
+    split = "" if rule.joined else ", and split by a watershed"
+    small = f"{SMALL_SHARE:.0%} of the typical area" if rule.smallest is None else f"{rule.smallest:g} pixels"
+    border = "" if rule.at_border else " or at the border"
+    found = f"{settings.objects.capitalize()} objects were found{channel} {threshold}{split}."
+    return f"{found} Those under {small}{border} were dropped."
 
 
 def _rule(settings: Settings) -> Rule:

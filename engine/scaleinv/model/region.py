@@ -1,4 +1,4 @@
-"""A part of an image to analyse: an outline, a found object, one label of a label image, or the pixels that a mask marks."""
+"""A part of an image to analyse: an outline, a found object, one label of a label image, or what a mask marks."""
 
 import base64
 from collections.abc import Sequence

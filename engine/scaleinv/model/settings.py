@@ -36,7 +36,7 @@ def _corrects(settings: Any) -> bool:
 
 def _objects_channels(study: Any) -> dict[str | None, str]:
     images = dict.fromkeys(entry.image for entry in study.entries) if study.settings.objects else {}
-    return {None: "The measured channel", **{name: name for name in channels_offered(images)}}
+    return {None: "Measured", **{name: name for name in channels_offered(images)}}
 
 
 # fmt: off

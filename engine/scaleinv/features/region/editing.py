@@ -7,8 +7,10 @@ from scaleinv.compute.runner import tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Action
-from scaleinv.features.shared.regions import Outlining, edited_images, shown_sample
-from scaleinv.model.document import Document, Edit
+from scaleinv.features.shared.regions import Outlining, edited_images, shown_sample, whole_contrast
+from scaleinv.maths.scene.ground import kind_of_outliers
+from scaleinv.model.document import Document, Edit, setting
+from scaleinv.model.objects import is_found
 from scaleinv.model.options import require
 from scaleinv.model.preparation import SMALLEST_MEASURED
 from scaleinv.model.region import Region
@@ -70,8 +72,37 @@ def _renaming(document: Document, name: str) -> Edit:
 
 
 def _deleting(document: Document, _: str) -> Edit:
+    shown = _shown(document)
+    if is_found(shown):  # the rule would find it again, and its number means nothing in another image
+        return lambda now: replace(
+            now,
+            unticked=now.unticked | {k for k, one in enumerate(now.entries) if one == shown},
+            selected=_next_to(now, shown),
+        )
     chosen = _chosen(document)
-    return lambda now: without_regions(now, chosen)
+    return lambda now: without_regions(now, lambda entry: chosen(entry) and not is_found(entry))
+
+
+def _unticked(document: Document, wrong: Entry) -> Document:
+    """The selection stays on its image."""
+    own = [place for place, entry in enumerate(document.entries) if entry.image == wrong.image]
+    unticked = document.unticked | {place for place in own if document.entries[place] == wrong}
+    return replace(document, unticked=unticked, selected=next((place for place in own if place not in unticked), None))
+
+
+def _finding(document: Document, _: str) -> Edit:
+    if document.settings.objects:
+        return lambda now: now
+    values = whole_contrast(_shown(document).image, Study.from_document(document).preparation.reading)
+    return setting(objects=kind_of_outliers(values))
+
+
+def _unless_finding(edit: Callable[[Document, str], Edit]) -> Callable[[Document, str], Edit]:
+    def guarded(document: Document, answer: str) -> Edit:
+        require(not document.settings.objects, "objects are being found in every image; set Objects to None first")
+        return edit(document, answer)
+
+    return guarded
 
 
 def _clearing(document: Document, _: str) -> Edit:
@@ -108,15 +139,39 @@ def _masking(document: Document, path: str) -> Edit:
 
 
 ACTIONS = [
+    Action("find_objects", "Find objects", "Make a region of each cell, grain or particle, in every image.", _finding),
     Action("rename_region", "Rename…", "The selected region's name:", _renaming, "text", _name),
-    Action("delete_region", "Delete", "Remove the selected region.", _deleting),
-    Action("clear_region", "Clear all", "Remove every region, and analyse the whole image.", _clearing),
-    Action("tile_image", "Tile…", "The side of each tile, in pixels:", _tiling, "text", lambda document: "128"),
+    Action("delete_region", "Delete", "Remove the selected region, or untick a found object.", _deleting),
     Action(
-        "load_regions", "Load a file…", "A label image, an ImageJ .roi or .zip, or an overlay", _loading_file, "file"
+        "clear_region", "Clear all", "Remove every region, and analyse the whole image.", _unless_finding(_clearing)
     ),
     Action(
-        "load_region_folder", "Load a folder…", "Files of regions, named after the images", _loading_folder, "folder"
+        "tile_image",
+        "Tile…",
+        "The side of each tile, in pixels:",
+        _unless_finding(_tiling),
+        "text",
+        lambda document: "128",
     ),
-    Action("load_mask", "Load a mask…", "An image of the same size: white is analysed, black is not", _masking, "file"),
+    Action(
+        "load_regions",
+        "Load a file…",
+        "A label image, an ImageJ .roi or .zip, or an overlay",
+        _unless_finding(_loading_file),
+        "file",
+    ),
+    Action(
+        "load_region_folder",
+        "Load a folder…",
+        "Files of regions, named after the images",
+        _unless_finding(_loading_folder),
+        "folder",
+    ),
+    Action(
+        "load_mask",
+        "Load a mask…",
+        "An image of the same size: white is analysed, black is not",
+        _unless_finding(_masking),
+        "file",
+    ),
 ]

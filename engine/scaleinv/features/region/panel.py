@@ -8,16 +8,23 @@ from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.estimators.scaling.allowance import left_out_text
-from scaleinv.features.contract import Panel
+from scaleinv.features.contract import Offer, Panel
 from scaleinv.features.region.editing import ACTIONS, shifting
 from scaleinv.features.rulers import ruler_of
 from scaleinv.features.shared.regions import Outlining, adding, shown_sample, whole_contrast
 from scaleinv.figures.description import Figure, Outline, Picture, Response, display_limits
+from scaleinv.io.channels import HEIGHTS
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.images.synthetic import Recipe
+from scaleinv.maths.scene.ground import objects_on_plain_ground
 from scaleinv.maths.scene.regions import Corners
-from scaleinv.model.document import selecting
+from scaleinv.model.document import selecting, setting
+from scaleinv.model.image import Image
+from scaleinv.model.options import options_of
+from scaleinv.model.preparation import Reading
 from scaleinv.model.region import Region
 from scaleinv.model.sample import Entry, Sample, Samples
+from scaleinv.model.settings import Settings
 
 OTHERS, SELECTED = 5, 4  # of the colours: sky blue and orange show on grey
 
@@ -50,6 +57,8 @@ def draw(study: Study, shown: Outlining) -> Figure:
             values = np.where(inside, values, low + 0.3 * (np.minimum(values, high) - low))
     except ImageError as error:
         answer = note = f"{_title(sample, entries)} is skipped: {error}."
+    if sample.region and sample.region.found_by and sample.region.problem:
+        answer = note = f"{image.name} is left out: {sample.region.problem}."
     finder = _Finder(outlines)
 
     def on_click(x: float, y: float) -> Response:
@@ -87,6 +96,22 @@ def draw(study: Study, shown: Outlining) -> Figure:
     return Figure([picture], note, arrays=_corners(picture), answer=answer)
 
 
+def _offer(study: Study) -> Offer | None:
+    sample = shown_sample(study)
+    if study.settings.objects or study.settings.heights or sample.region or HEIGHTS in sample.image.kind:
+        return None
+    if isinstance(sample.image.made_from, Recipe):
+        return None
+    if not (kind := _kind_of_objects(sample.image, study.preparation.reading)):
+        return None
+    return Offer(f"These look like {kind} objects on a plain ground.", "Find objects", setting(objects=kind))
+
+
+@remembered
+def _kind_of_objects(image: Image, reading: Reading) -> str:
+    return objects_on_plain_ground(whole_contrast(image, reading))
+
+
 class _Finder:
     """The smallest region at a place. It reads no file, since the window's thread asks."""
 
@@ -114,7 +139,8 @@ def _words(study: Study, sample: Sample, entries: list[Entry], inside: Array | N
     answer = f"The region is {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of {name}."
     if len(entries) > 1:
         own = next((entry.labels.region for entry in entries if entry.sample == sample), "")
-        answer = f"{name} has {len(entries):,} regions{f'; “{own}” is selected' if own else ''}."
+        kind = "objects" if study.settings.objects else "regions"
+        answer = f"{name} has {len(entries):,} {kind}{f'; “{own}” is selected' if own else ''}."
     note = f"{answer} It holds {area:,} pixels; N = {study.size}. {left_out}".strip()
     if sample.region.square < study.size:
         note += " No window fits in it, so Ψ leaves it out: choose a smaller N."
@@ -152,6 +178,8 @@ PANEL = Panel(
     settings=("keep_clutter",),
     actions=ACTIONS,
     menu="Regions",
+    form=tuple(name for name in options_of(Settings) if name.startswith("objects")),
+    offer=_offer,
     selects=True,
     learns=False,
     whole_set=False,

@@ -48,6 +48,12 @@ def ground_under(values: Array, degree: int = GROUND_DEGREE) -> Array:
     return polynomial_image(weights, values.shape, degree)
 
 
+def kind_of_outliers(values: Array) -> str:
+    """Whether the pixels that lie furthest from the median are "bright" or "dark"."""
+    low, middle, high = np.nanquantile(values, [0.005, 0.5, 0.995])
+    return "bright" if high - middle >= middle - low else "dark"
+
+
 def objects_on_plain_ground(values: Array) -> str:
     """At a glance: "bright", "dark", or "" for any other picture."""
     step = -(-max(values.shape) // GLANCE_SIDE)
@@ -55,14 +61,13 @@ def objects_on_plain_ground(values: Array) -> str:
     known = glance[np.isfinite(glance)]
     if known.size < glance.size / 2 or min(glance.shape) < 16:
         return ""
-    low, middle, high = np.quantile(known, [0.005, 0.5, 0.995])
-    kind, sign = ("bright", 1) if high - middle > middle - low else ("dark", -1)
-    signed = sign * (glance - middle)
+    kind = kind_of_outliers(known)
+    signed = (glance - np.median(known)) * (1 if kind == "bright" else -1)
     return kind if _stand_apart(np.nan_to_num(signed - ground_under(signed))) else ""
 
 
 def _stand_apart(excess: Array) -> bool:
-    low, middle, high = np.quantile(excess, [0.1, 0.5, 0.99])
+    low, middle, high = np.quantile(excess, [0.01, 0.5, 0.99])
     if high - middle <= LEAST_CONTRAST * (middle - low):
         return False
     marked, off_ground = excess > middle + (high - middle) / 4, np.abs(excess - middle) > (high - middle) / 12

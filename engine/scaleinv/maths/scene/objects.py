@@ -10,10 +10,13 @@ from scaleinv.maths.scene.ground import ground_under, polynomial_image, polynomi
 
 SMOOTHING = 1.0  # pixels
 ABOVE_NOISE = 4  # standard deviations of the ground, below which nothing is an object
+ABOVE_THRESHOLD = 2  # and by how many an object must clear the threshold somewhere
+ROUNDING = 1e-4  # of the whole range
 FEWEST_TO_SHOW_LIGHT = 30  # objects; five for each term of a quadratic
 SMALL_SHARE, SMALLEST_AREA = 0.15, 9  # of a typical object's area, and in pixels
 NECK = 0.85  # two parts are two objects if they join at less than this share of the lower one's height
 LEAST_DIP = 0.7  # pixels, which the roughness of a digital outline does not reach
+MOST_SLENDER = 6  # times the area of its inscribed circle; a worm or a fibre is not cut where it narrows
 
 
 @dataclass(frozen=True)
@@ -68,18 +71,30 @@ def _marked(values: Array, known: Array, rule: Rule) -> tuple[Array, Array | Non
     excess = ndimage.gaussian_filter(np.where(known, excess, np.float32(0)), SMOOTHING)
     checkpoint()
     if not rule.as_lit:
-        excess /= _light_on_objects(excess, excess > _threshold(excess[known]))
-    return known & (excess > _threshold(excess[known])), excess
+        excess /= _light_on_objects(excess, _above_threshold(excess, known))
+    return _above_threshold(excess, known), excess
 
 
-def _threshold(excess: Array) -> float:
+def _above_threshold(excess: Array, known: Array) -> Array:
+    """Without the specks that clear it by no more than the noise does."""
+    from skimage.measure import label
+
+    present = excess[known]
+    present = present[:: present.size // 300_000 | 1]
+    low, middle = np.quantile(present, [0.16, 0.5])
+    ground = min(middle, -low)  # where objects cover most of the image, the median is theirs
+    noise = max(ground - low, 0)
+    level = _threshold(present, max(ground + ABOVE_NOISE * noise, ROUNDING))
+    labels = label(known & (excess > level), connectivity=2)
+    clear = np.zeros(labels.max() + 1, bool)
+    clear[labels[known & (excess > level + ABOVE_THRESHOLD * noise)]] = True
+    return clear[labels]
+
+
+def _threshold(excess: Array, floor: float) -> float:
     """Otsu's (1979), with the brightest quarter of the objects' pixels capped, so that a few cannot raise it."""
     from skimage.filters import threshold_otsu
 
-    excess = excess[:: excess.size // 300_000 | 1]
-    low, middle = np.quantile(excess, [0.16, 0.5])
-    floor = min(middle, -low) + ABOVE_NOISE * (min(middle, -low) - low)
-    floor = max(floor, 1e-4)  # of the whole range: above rounding, where there is no noise
     level = max(float(threshold_otsu(excess)), floor)
     for _ in range(3):
         if (excess > level).any():
@@ -139,7 +154,7 @@ def _parted(labels: Array, brightness: Array | None) -> Array:
     checkpoint()
     tops = np.zeros(basins.max() + 1)
     tops[peaks[peaks > 0]] = height[peaks > 0]
-    return _merged(tops.tolist(), _necks(basins, height))[basins]
+    return _merged(tops.tolist(), np.bincount(basins.ravel()).tolist(), _necks(basins, height))[basins]
 
 
 def _necks(basins: Array, height: Array) -> list[tuple[int, int, float]]:
@@ -162,7 +177,7 @@ def _necks(basins: Array, height: Array) -> list[tuple[int, int, float]]:
     return list(zip(ones[highest].tolist(), others[highest].tolist(), passes[highest].tolist(), strict=True))
 
 
-def _merged(tops: list[float], necks: list[tuple[int, int, float]]) -> Array:
+def _merged(tops: list[float], areas: list[int], necks: list[tuple[int, int, float]]) -> Array:
     """For each basin, the highest one that it joins without a real neck."""
     owners = list(range(len(tops)))
 
@@ -172,8 +187,17 @@ def _merged(tops: list[float], necks: list[tuple[int, int, float]]) -> Array:
             basin = owners[basin]
         return basin
 
-    for one, other, neck in necks:
-        lower, higher = sorted((owner(one), owner(other)), key=tops.__getitem__)
-        if neck > min(NECK * tops[lower], tops[lower] - LEAST_DIP):
-            owners[lower] = higher
+    def is_shallow(lower: int, higher: int, neck: float) -> bool:
+        return neck > min(NECK * tops[lower], tops[lower] - LEAST_DIP)
+
+    def is_slender(lower: int, higher: int, neck: float) -> bool:
+        return higher in slender or lower in slender
+
+    for joins in (is_shallow, is_slender):
+        slender = {k for k, top in enumerate(tops) if areas[k] > MOST_SLENDER * np.pi * top**2}
+        for one, other, neck in necks:
+            lower, higher = sorted((owner(one), owner(other)), key=tops.__getitem__)
+            if lower != higher and joins(lower, higher, neck):
+                owners[lower] = higher
+                areas[higher] += areas[lower]
     return np.array([owner(basin) for basin in range(len(tops))], np.int32)
