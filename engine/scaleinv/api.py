@@ -241,6 +241,8 @@ class Analysis:
         **settings: Any,
     ) -> None:
         refuse_unknown("setting", settings, options_of(Settings))
+        if isinstance(settings.get("objects_channel"), int):
+            settings["objects_channel"] = str(settings["objects_channel"])
         only = images[0] if isinstance(images, list) and len(images) == 1 else images
         self._other_inputs = [os.fspath(only)] if isinstance(only, str | os.PathLike) and is_project(only) else []
         self._seen: Seen = {}

@@ -81,7 +81,8 @@ def _on_screen(boxes: np.ndarray, screen: QRectF) -> np.ndarray:
 def _write_names(painter: QPainter, strokes: Strokes, boxes: np.ndarray, screen: QRectF) -> None:
     """Of the marked outline, and of the others where they fit."""
     metrics, sizes = painter.fontMetrics(), boxes[:, 1] - boxes[:, 0]
-    roomy = _on_screen(boxes, screen) & (strokes.marked | (sizes.min(axis=1) > metrics.height()))
+    lines = 3 if len(boxes) > MOST_NAMES / 3 else 1  # among many, names would hide the outlines
+    roomy = _on_screen(boxes, screen) & (strokes.marked | (sizes.min(axis=1) > lines * metrics.height()))
     for place in np.flatnonzero(roomy)[:MOST_NAMES]:
         name = metrics.elidedText(strokes.names[place], Qt.TextElideMode.ElideRight, int(screen.width() / 2))
         label = QRectF(0, 0, metrics.horizontalAdvance(name) + 4, metrics.height())

@@ -199,7 +199,9 @@ class PanelView(QWidget):
         inputs = self._inputs()
         waits = bool(panel.starts_with) and session.started.get(panel.starts_with) != inputs
         asked = (inputs, study.entries, controls, selected, pins, waits, session.wavelet_stamps)
-        if asked == self._asked and not session.seeking:
+        # The panel that holds the rule shows one image, and need not wait for the others.
+        outdated = bool(session.shown_image_sought if panel.form else session.seeking)
+        if asked == self._asked and not outdated:
             return
         self.figure = None
         self.export.setEnabled(False)
@@ -207,7 +209,7 @@ class PanelView(QWidget):
         if not (self.isVisible() and self.exposed):
             self._asked = ()
             return
-        if session.seeking:
+        if outdated:
             session.jobs.drop(panel.key)
             self._asked = ()
             self._show_offer(None)

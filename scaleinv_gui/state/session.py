@@ -22,7 +22,7 @@ from scaleinv.model.changes import Changes
 from scaleinv.model.document import Document, Edit
 from scaleinv.model.history import History
 from scaleinv.model.image import Image, Stamp
-from scaleinv.model.objects import Search, finding, searches_due, without_objects
+from scaleinv.model.objects import Search, finding, same_rule, searches_due, without_objects
 from scaleinv.model.opening import example_paths, open_paths
 from scaleinv.model.region_rows import with_names_followed
 from scaleinv.model.sample import Entry, Sample
@@ -71,7 +71,7 @@ class Session(QObject):
         # The last Ψ learnt; while a changed set is relearnt, it lets curves follow at once.
         self.psi: Mother | None = None
         self.relearning = False
-        self.seeking: Mapping[Image, Search] = {}  # the images whose objects are out of date; no panel draws meanwhile
+        self.seeking: Mapping[Image, Search] = {}  # the images whose objects are out of date; panels wait for them
         self.seeking_stopped = False
         self._learnt_from: tuple[Any, ...] = ()
 
@@ -156,10 +156,15 @@ class Session(QObject):
         if study.preparation != old.preparation:
             self.problems = {}
             self.problems_changed.emit()
-        if not same_images or document.settings is not before.settings:
+        if not same_images or not same_rule(document.settings, before.settings):
             self._seek()
         self._learn()
         self.changed.emit()
+
+    @property
+    def shown_image_sought(self) -> Image | None:
+        shown = self.study.selected or next(iter(self.study.samples), None)
+        return shown.image if shown and shown.image in self.seeking else None
 
     def _seek(self) -> None:
         """The rows follow the rule for objects. Changing the rule was the user's edit, so this is not another."""
@@ -169,6 +174,8 @@ class Session(QObject):
         self.seeking, self.seeking_stopped = due, False
         if not due:
             return self.jobs.drop("objects")
+        if shown := self.shown_image_sought:  # its outlines come first, and the rest then fall due
+            due = {shown: due[shown]}
 
         def work(job: Job) -> Edit:
             job.status = ("Finding objects", 0, 0)

@@ -17,9 +17,12 @@ def test_from_the_offer_to_corrected_objects_and_back(app, tmp_path):
     assert len(app.figure("region").panes[0].outlines) == 10 and not view.offer.isVisible()
     app.click("objects_joined")
     assert len(app.figure("region").panes[0].outlines) == 9
+    last = session.study.samples[-1]
+    app.click_at(view.canvas.panes[0], *((part.start + part.stop) / 2 for part in last.cut[::-1]))
+    assert session.study.selected == last
     view.findChild(QAction, "delete_region").trigger()
     app.settle()
-    assert (len(session.document.entries), len(session.study.entries)) == (9, 8)
+    assert (len(session.document.entries), len(session.study.entries)) == (9, 8) and last not in session.study.samples
     session.open([str(tmp_path / "1.tif")], add=True)
     app.settle()
     assert len(session.study.entries) == 17

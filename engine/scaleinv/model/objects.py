@@ -51,6 +51,11 @@ def without_objects(document: Document) -> Document:
     return without_regions(replace(document, unticked=unticked), is_found)
 
 
+def same_rule(one: Settings, other: Settings) -> bool:
+    names = (*(name for name in vars(one) if name.startswith("objects")), "channel", "as_recorded", "keep_clutter")
+    return all(getattr(one, name) == getattr(other, name) for name in names)
+
+
 def searches_due(document: Document) -> dict[Image, Search]:
     """For the ticked images whose rows are not those of the rule. It reads no file."""
     settings = document.settings

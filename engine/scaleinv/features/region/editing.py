@@ -8,8 +8,9 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Action
 from scaleinv.features.shared.regions import Outlining, edited_images, shown_sample, whole_contrast
+from scaleinv.features.shared.scaling_plots import Scope
 from scaleinv.maths.scene.ground import kind_of_outliers
-from scaleinv.model.document import Document, Edit, setting
+from scaleinv.model.document import Document, Edit, moving
 from scaleinv.model.objects import is_found
 from scaleinv.model.options import require
 from scaleinv.model.preparation import SMALLEST_MEASURED
@@ -37,6 +38,11 @@ def shifting(sample: Sample, across: float, down: float) -> Edit:
         ).with_selected(Sample(sample.image, moved))
 
     return edit
+
+
+def finding_objects(kind: str) -> Edit:
+    """The panels turn to the whole set, since one object is seldom large enough to measure alone."""
+    return lambda document: moving(Scope, only_selected=False)(document.with_settings(objects=kind))
 
 
 def _shown(document: Document) -> Entry:
@@ -74,11 +80,7 @@ def _renaming(document: Document, name: str) -> Edit:
 def _deleting(document: Document, _: str) -> Edit:
     shown = _shown(document)
     if is_found(shown):  # the rule would find it again, and its number means nothing in another image
-        return lambda now: replace(
-            now,
-            unticked=now.unticked | {k for k, one in enumerate(now.entries) if one == shown},
-            selected=_next_to(now, shown),
-        )
+        return lambda now: _unticked(now, shown)
     chosen = _chosen(document)
     return lambda now: without_regions(now, lambda entry: chosen(entry) and not is_found(entry))
 
@@ -94,7 +96,7 @@ def _finding(document: Document, _: str) -> Edit:
     if document.settings.objects:
         return lambda now: now
     values = whole_contrast(_shown(document).image, Study.from_document(document).preparation.reading)
-    return setting(objects=kind_of_outliers(values))
+    return finding_objects(kind_of_outliers(values))
 
 
 def _unless_finding(edit: Callable[[Document, str], Edit]) -> Callable[[Document, str], Edit]:

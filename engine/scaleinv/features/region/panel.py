@@ -9,7 +9,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.estimators.scaling.allowance import left_out_text
 from scaleinv.features.contract import Offer, Panel
-from scaleinv.features.region.editing import ACTIONS, shifting
+from scaleinv.features.region.editing import ACTIONS, finding_objects, shifting
 from scaleinv.features.rulers import ruler_of
 from scaleinv.features.shared.regions import Outlining, adding, shown_sample, whole_contrast
 from scaleinv.figures.description import Figure, Outline, Picture, Response, display_limits
@@ -18,7 +18,7 @@ from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.scene.ground import objects_on_plain_ground
 from scaleinv.maths.scene.regions import Corners
-from scaleinv.model.document import selecting, setting
+from scaleinv.model.document import selecting
 from scaleinv.model.image import Image
 from scaleinv.model.options import options_of
 from scaleinv.model.preparation import Reading
@@ -104,7 +104,7 @@ def _offer(study: Study) -> Offer | None:
         return None
     if not (kind := _kind_of_objects(sample.image, study.preparation.reading)):
         return None
-    return Offer(f"These look like {kind} objects on a plain ground.", "Find objects", setting(objects=kind))
+    return Offer(f"These look like {kind} objects on a plain ground.", "Find objects", finding_objects(kind))
 
 
 @remembered

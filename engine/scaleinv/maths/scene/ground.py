@@ -9,7 +9,7 @@ FITTED_SIDE = 96  # about so many rows and columns are fitted
 ROUNDS = 12
 GLANCE_SIDE = 400
 # Objects on a plain ground: there are several, they cover little, and few pixels are neither they nor ground.
-FEWEST_OBJECTS, MOST_COVER, LEAST_CONTRAST, MOST_BETWEEN = 4, 0.4, 12, 1.5
+FEWEST_OBJECTS, MOST_COVER, LEAST_CONTRAST, MOST_BETWEEN = 4, 0.4, 10, 1.5
 
 
 def polynomial_terms(rows: Array, columns: Array, shape: tuple[int, ...], degree: int) -> Array:
@@ -67,13 +67,14 @@ def objects_on_plain_ground(values: Array) -> str:
 
 
 def _stand_apart(excess: Array) -> bool:
+    from scipy import ndimage
+
+    excess = ndimage.uniform_filter(excess, 3)  # grain does not make a ground less plain
     low, middle, high = np.quantile(excess, [0.01, 0.5, 0.99])
     if high - middle <= LEAST_CONTRAST * (middle - low):
         return False
     marked, off_ground = excess > middle + (high - middle) / 4, np.abs(excess - middle) > (high - middle) / 12
     if off_ground.mean() > MOST_COVER or (off_ground & ~marked).sum() > MOST_BETWEEN * marked.sum():
         return False
-    from scipy import ndimage
-
     areas = np.bincount(ndimage.label(marked)[0].ravel())[1:]
     return bool(np.count_nonzero(areas >= 9) >= FEWEST_OBJECTS and areas.max() < areas.sum() / 2)
