@@ -11,6 +11,7 @@ from scaleinv.maths.resampling import Estimate
 
 FEWEST_RINGS = 8
 TOLERANCE = 0.05  # in ln C: what any ring may be off by, however many waves it holds
+LEVEL_SCATTER = 0.2  # in ln C, between magnifications: they see different places, and are calibrated apart
 WORST_MISFIT = 2.0  # the RMS of the residuals, each over what is expected of it
 WIDEST_MARGIN = 0.2  # of H
 
@@ -53,7 +54,7 @@ def _log_model(log_q: Array, log_plateau: float, hurst: float, log_length: float
 
 
 def fit_roll_off(magnifications: Sequence[HeightSpectrum]) -> RollOff | None:
-    """C(q) = C₀ (1 + q²ξ²)^−(1 + H) (Palasantzas 1993), plus white noise of each magnification's own.
+    """C(q) = C₀ (1 + q²ξ²)^−(1 + H) (Palasantzas 1993), with each magnification's own white noise and level.
 
     It is by weighted least squares in ln C, over the trusted rings; None if they are too few.
     """
@@ -71,14 +72,16 @@ def fit_roll_off(magnifications: Sequence[HeightSpectrum]) -> RollOff | None:
     deviations = np.sqrt(polygamma(1, modes) + TOLERANCE**2)
 
     def residuals(guess: Array) -> Array:
-        model = np.exp(_log_model(log_q, *guess[:3])) + (guess[3:] * floors)[owners]
-        return (np.log(model) - log_power) / deviations
+        noises, levels = guess[3:].reshape(2, -1)
+        model = np.exp(_log_model(log_q, *guess[:3]) + levels[owners]) + (noises * floors)[owners]
+        return np.append((np.log(model) - log_power) / deviations, levels / LEVEL_SCATTER)
 
-    low = [-np.inf, -0.9, -log_q.max() - 1, *[0] * len(parts)]
-    high = [np.inf, 3, -log_q.min() + 4, *[2] * len(parts)]
-    starts = ([log_power.max(), 0.5, -knee, *[0.1] * len(parts)] for knee in np.quantile(log_q, [0, 0.5]))
+    low = [-np.inf, -0.9, -log_q.max() - 1, *np.repeat([0, -np.inf], len(parts))]
+    high = [np.inf, 3, -log_q.min() + 4, *np.repeat([2, np.inf], len(parts))]
+    own = np.repeat([0.1, 0], len(parts))
+    starts = ([log_power.max(), 0.5, -knee, *own] for knee in np.quantile(log_q, [0, 0.5]))
     best = min((least_squares(residuals, start, bounds=(low, high)) for start in starts), key=lambda one: one.cost)
-    freedom = len(q) - len(best.x)
+    freedom = len(best.fun) - len(best.x)
     misfit = float(np.sqrt(2 * best.cost / freedom))
     errors = np.linalg.norm(np.linalg.pinv(best.jac, 1e-12), axis=1) * max(misfit, 1)
     hurst, log_length = (Estimate(float(best.x[k]), float(errors[k]), np.inf) for k in (1, 2))

@@ -51,7 +51,8 @@ def height_spectrum(heights: Array, width: float, height: float) -> HeightSpectr
     # The first column holds each of its waves twice.
     shares = np.broadcast_to(np.where(np.arange(q.shape[1]), 1, 0.5), q.shape)
     nyquist, longest = np.pi / max(width, height), 2 * np.pi / side
-    used = (q >= 0.999 * longest) & (q <= nyquist)
+    first_ring = np.floor(RINGS_PER_DECADE * np.log10(longest))
+    used = (q >= 10 ** (first_ring / RINGS_PER_DECADE)) & (q <= nyquist)
     q, power, shares = q[used], power[used], shares[used]
     rings, members = np.unique(np.floor(RINGS_PER_DECADE * np.log10(q)).astype(int), return_inverse=True)
     counts = np.bincount(members, shares)
