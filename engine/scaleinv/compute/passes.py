@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -22,6 +23,7 @@ from scaleinv.model.sample import Sample
 T = TypeVar("T")
 IN_FLIGHT = max(8, 2 * (os.cpu_count() or 1))
 PIXELS_IN_FLIGHT = 40_000_000
+SMALL_REGION = 128**2  # pixels
 NO_IMAGES = "there are no images to analyse"
 
 
@@ -85,8 +87,15 @@ def _field(sample: Sample, preparation: Preparation) -> Field:
 
 
 def fingerprint(field: Field) -> int:
-    """The same for identical pixels, in whatever file."""
-    return xxhash.xxh3_64_intdigest(np.ascontiguousarray(field.values).data)
+    """The same for identical pixels, in whatever file. Two objects of one shape are copies only in the same place."""
+    left, top = field.origin.silhouette_at or (0, 0)
+    return xxhash.xxh3_64_intdigest(np.ascontiguousarray(field.values).data, seed=left << 32 | top)
+
+
+def _executor_for(sample: Sample, executor: Executor | None) -> Executor | None:
+    """A small region's work is nearly all Python's own, which threads only slow by taking turns at it."""
+    is_small = sample.cut and sample.shape[0] * sample.shape[1] <= SMALL_REGION
+    return None if is_small and isinstance(executor, ThreadPoolExecutor) else executor
 
 
 def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tuple[Sample, str | int, Any]]:
@@ -118,7 +127,7 @@ def _outcomes(batch: Batch, what: str, task: Task, bulky: bool) -> Iterator[tupl
                 tick()
                 if sample.shape[0] * sample.shape[1] > PIXELS_IN_FLIGHT:  # it needs the room that another like it holds
                     MEMORY.drop_larger_than(4 * PIXELS_IN_FLIGHT)
-                work = request(sample, batch.preparation, lacking, executor)
+                work = request(sample, batch.preparation, lacking, _executor_for(sample, executor))
             queue.append((sample, known, lacking, work))
             # Very large images are taken one at a time, so that memory holds only one.
             room = min(IN_FLIGHT, PIXELS_IN_FLIGHT // max(sample.shape[0] * sample.shape[1], 1))

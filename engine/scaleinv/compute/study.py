@@ -20,13 +20,14 @@ from scaleinv.model.settings import Settings
 
 @dataclass(frozen=True)
 class Batch:
-    """The part of a study that decides its pixels and its units. Groups and the settings of a fit are not in it."""
+    """The part of a study that decides its pixels and its units. Images' groups and a fit's settings are not in it."""
 
     samples: Samples
     preparation: Preparation
     subjects: Subjects = field(default_factory=Subjects)
     apart: bool = False  # whether the pages and regions of a file are independent
     filmed: Samples = field(default_factory=Samples)  # among which numbered files are the frames of films
+    region_groups: Subjects = field(default_factory=Subjects)  # which keep the small regions of an image apart
     also: tuple[Task, ...] = field(default=(), compare=False)  # done from the same reading, and kept for later
 
     @property
@@ -102,7 +103,8 @@ class Study:
         # A part may hold one frame of each film, and alone those would look like the frames of one.
         whole = self.whole if isinstance(self.whole, Entries) else self.entries
         filmed = whole.samples if self.settings.film else Samples()
-        return Batch(self.samples, self.preparation, self.entries.subjects, self.settings.independent, filmed)
+        entries, apart = self.entries, self.settings.independent
+        return Batch(self.samples, self.preparation, entries.subjects, apart, filmed, entries.region_groups)
 
     @cached_property
     def windowed(self) -> Batch:

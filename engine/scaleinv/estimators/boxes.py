@@ -1,6 +1,6 @@
 """The dimensions D_q of each image as a set or a density, and their mean over a set's units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from scaleinv.maths.exponents.mass import DENSITY, BoxSums, MassFit, fitted
 from scaleinv.maths.exponents.masses import Weighing, counted_boxes
 from scaleinv.maths.images.two_valued import TWO_VALUED
 from scaleinv.maths.resampling import Estimate, mean_over_units
+from scaleinv.model.preparation import Preparation
 from scaleinv.model.sample import Sample
 
 # The local slope of a fractal's counts stays within this range, once the bends are allowed for.
@@ -86,12 +87,20 @@ class MassDimensions:
 
 def weighing(study: Study) -> Weighing:
     settings = study.settings
-    return Weighing(settings.count, settings.threshold if settings.count == "threshold" else 0.5, settings.foreground)
+    threshold = settings.threshold if settings.count == "threshold" else 0.5
+    return Weighing(settings.count, threshold, settings.foreground, settings.shape)
+
+
+def counted_preparation(study: Study) -> Preparation:
+    """With a shape, and no threshold to make a set within it, a region is itself what boxes count."""
+    if study.settings.shape and study.settings.count != "threshold":
+        return replace(study.preparation, silhouettes="all")
+    return study.preparation
 
 
 def counts(study: Study) -> dict[Sample, Counted | str]:
     """Or why an image has none."""
-    return _counts(study.batch, weighing(study), chosen_range(study))
+    return _counts(replace(study.batch, preparation=counted_preparation(study)), weighing(study), chosen_range(study))
 
 
 def has_sets(study: Study) -> bool:
@@ -101,7 +110,7 @@ def has_sets(study: Study) -> bool:
 
 
 def is_counted(study: Study) -> bool:
-    return study.settings.count != "automatic" or has_sets(study)
+    return study.settings.count != "automatic" or bool(study.settings.shape) or has_sets(study)
 
 
 def mass_dimensions(study: Study) -> MassDimensions:
@@ -136,5 +145,5 @@ def require_exponents(study: Study) -> None:
     try:
         hurst_scaling(study)
     except ScaleinvError:
-        if not has_sets(study):
+        if not (study.settings.shape or has_sets(study)):
             raise

@@ -89,7 +89,7 @@ class Curve:
     y: Array
     label: str = ""
     series: int | None = 0  # picks the colour and the marker; None is a grey reference
-    style: Literal["line", "dashed", "points", "joined", "ringed", "grid"] = "line"
+    style: Literal["line", "dashed", "points", "specks", "joined", "ringed", "grid"] = "line"
     low: Array | None = None
     high: Array | None = None
     names: Sequence[str] | None = None  # one for each point

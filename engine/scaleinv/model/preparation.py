@@ -18,6 +18,7 @@ from scaleinv.model.image import Image
 from scaleinv.model.sample import Sample
 from scaleinv.model.scene import Scene
 from scaleinv.model.settings import Settings
+from scaleinv.model.silhouette import frames_a_set, is_flat, silhouette
 
 SMALLEST_MEASURED = 32  # the side that exponents need
 
@@ -76,12 +77,14 @@ class Preparation:
     whiten: bool
     scramble_seed: int | None
     crop: int | None = None  # the side of the middle part to keep
+    silhouettes: str = ""  # which regions give their shape in place of their values: "flat" ones, or "all"
 
     @classmethod
     def of(cls, settings: Settings, size: int) -> "Preparation":
         corrected, seed = not settings.as_recorded, settings.seed if settings.scramble else None
         reading = Reading(settings.channel, settings.srgb, corrected, corrected and not settings.keep_clutter)
-        return cls(reading, settings.contrast, settings.window, size, settings.whiten, seed)
+        silhouettes = "flat" if settings.shape else ""
+        return cls(reading, settings.contrast, settings.window, size, settings.whiten, seed, None, silhouettes)
 
     def too_small(self, sample: Sample) -> str:
         """Why no window fits in an image that can be read, or nothing."""
@@ -92,7 +95,12 @@ class Preparation:
     def field(self, sample: Sample, dtype: DTypeLike = np.float32) -> Field:
         if sample.region and (sample.region.problem or 0 in sample.shape):
             raise ImageError(sample.image.problem or sample.region.problem or "its region lies outside the image")
-        if (why := self.too_small(sample)) and min(sample.shape) < SMALLEST_MEASURED:
+        pixel = sample.image.pixel
+        aspect = pixel.width / pixel.height if pixel else sample.image.aspect
+        if self.silhouettes and (shape_alone := self._silhouette(sample, aspect)):
+            return shape_alone
+        # A small region may still be pooled with others.
+        if not sample.cut and (why := self.too_small(sample)) and min(sample.shape) < SMALLEST_MEASURED:
             raise ImageError(f"{why}, and too small for exponents")
         luminance, origin = self.reading.luminance(sample)
         shape = luminance.shape
@@ -105,14 +113,25 @@ class Preparation:
             luminance = fourier_crop(luminance)
         if luminance.shape != shape:
             origin = replace(origin, filled=0.0, extent=None)
-        pixel = sample.image.pixel
-        origin = replace(origin, aspect=pixel.width / pixel.height if pixel else sample.image.aspect)
+        origin = replace(origin, aspect=aspect)
         field = take_contrast(luminance, self.contrast, dtype)
         del luminance
         checkpoint()
         if self.scramble_seed is not None:
             field = scramble(field, self.scramble_seed)
         return replace(whiten(field) if self.whiten else field, origin=origin)
+
+    def _silhouette(self, sample: Sample, aspect: float) -> Field | None:
+        if not sample.region:
+            return None
+        (rows, columns), inside = sample.image.shape, sample.region.inside(sample.image.shape)
+        left, top, right, bottom = sample.region.box((rows, columns))
+        # With a pixel more on each side, where the image has one.
+        down, across = (min(top, 1), min(rows - bottom, 1)), (min(left, 1), min(columns - right, 1))
+        box = np.s_[top - down[0] : bottom + down[1], left - across[0] : right + across[1]]
+        values, inside = self.reading.shared_scene(sample.image).values[box], np.pad(inside, (down, across))
+        wanted = is_flat(values[inside]) if self.silhouettes == "flat" else not frames_a_set(values, inside)
+        return silhouette(inside, (left, top), aspect) if wanted else None
 
 
 def _middle(luminance: Array, side: int) -> Array:

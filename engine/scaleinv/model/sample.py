@@ -120,6 +120,10 @@ class Samples(tuple[Sample, ...]):
         return min(floor_power_of_two(np.quantile(sides, 0.25, method="higher")), LARGEST_DEFAULT_SIZE)
 
     @cached_property
+    def has_regions(self) -> bool:
+        return any(one.region for one in self)
+
+    @cached_property
     def in_series(self) -> dict[str, Member]:
         return series_members(one.image for one in self)
 
@@ -141,6 +145,14 @@ class Entries(tuple[Entry, ...]):
     @cached_property
     def subjects(self) -> Subjects:
         return Subjects({entry.sample: entry.labels.subject for entry in self if entry.labels.subject})
+
+    @cached_property
+    def region_groups(self) -> Subjects:
+        """Of the regions that are not in the group of their image's first, so most relabelling leaves it alone."""
+        firsts: dict[Image, str] = {}
+        regions = (entry for entry in self if entry.sample.region)
+        apart = (one for one in regions if firsts.setdefault(one.image, one.labels.group) != one.labels.group)
+        return Subjects({entry.sample: entry.labels.group for entry in apart})
 
     @cached_property
     def groups(self) -> "Groups":

@@ -54,6 +54,8 @@ def allowed_text(fit: Fit) -> str:
         sentences.append("A named wavelet allows for no blur or noise.")
     elif not words:
         sentences.append("Measured as recorded.")
+    if pooled := sum(one.pooled_with > 1 for one in measurements):
+        sentences.append(f"Pooled {pooled:,} small objects within their images.")
     return " ".join([*sentences, left_out_text(left_out_shares(fit))]).strip()
 
 

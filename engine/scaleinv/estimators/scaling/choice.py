@@ -9,6 +9,7 @@ from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.summaries import Summaries, summaries
 from scaleinv.compute.worker import Task
 from scaleinv.estimators.learning import STANDARD_FILTER, analysing_wavelet, is_filter_wavelet
+from scaleinv.estimators.scaling.pools import with_pools
 from scaleinv.estimators.tasks import leader_norm, pyramid_task
 from scaleinv.figures.parts import wavelet_label
 from scaleinv.maths.arrays import Array
@@ -69,6 +70,8 @@ class Estimator:
     method: str = ""  # for the methods paragraph
 
     def summaries(self, batch: Batch) -> Summaries:
+        if self.grid is PYRAMID and self.statistic is COEFFICIENTS:
+            return with_pools(batch, self.task)
         return summaries(batch, "Exponents", self.task)
 
     def measurements(self, batch: Batch) -> dict[Sample, Measurement]:

@@ -179,14 +179,16 @@ def _behind_instrument(batch: Batch, fits: ImageFits, own_scales: Array, unknown
     recordings, pages = (
         _from_zero(numbers[fits.rows]) for numbers in _recordings_and_pages(batch, fits.estimator.task)
     )
-    precisions = 1 / variances(grid.covariance(grid.scales[places], fits.counts[:, places]))
+    # The members of a pool all have the same curve, which counts once.
+    members = np.array([one.pooled_with for one in fits.measurements])
+    precisions = 1 / variances(grid.covariance(grid.scales[places], fits.counts[:, places])) / members
     means = np.bincount(recordings, precisions * sizes) / np.bincount(recordings, precisions)
     shared = means[recordings] * unknown
     # The frames of a film may be nearly the same, so only a frame's other regions count towards the precision.
-    parts = precisions / np.bincount(pages, precisions)[pages]
+    parts = members * precisions / np.bincount(pages, precisions)[pages]
     assert grid.chance
     chances = parts**2 * variances(grid.chance(grid.scales[places], fits.counts[:, places]))
-    others = np.sqrt(np.maximum(np.bincount(pages, chances)[pages] - chances, 0))
+    others = np.sqrt(np.maximum(np.bincount(pages, chances / members)[pages] - chances, 0))
     terms = terms * unknown[:, None]
     _add_by_degree(fits.curves, statistic.degrees, -shared[:, None] * terms)
     own_weights = parts[:, None] * weights

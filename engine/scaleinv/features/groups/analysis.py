@@ -59,6 +59,7 @@ class Comparison:
     unit_names: list[str]
     mixed: bool  # whether boxes counted white in some images and black in others
     crossed: list[str]  # the samples that repeat one in another group
+    table: ImageTable
 
     @property
     def units(self) -> dict[str, int]:
@@ -95,7 +96,7 @@ def comparison(study: Study) -> Comparison:
     present, unit_names = np.isfinite(values).any(axis=2), [names[unit] for unit in range(len(values))]
     mixed = {0, 1} <= set(table.values.get("white_counted", ()))
     return Comparison(
-        match, parts, empty, tests, curve, chances.least, present, unit_names, mixed, _crossed(match.study)
+        match, parts, empty, tests, curve, chances.least, present, unit_names, mixed, _crossed(match.study), table
     )
 
 

@@ -14,6 +14,7 @@ from scaleinv.features.groups.wording import design, lacking, why_untested
 from scaleinv.features.shared.scaling_plots import fit_text
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Table, number
 from scaleinv.figures.parts import interval, listed, shortened
+from scaleinv.maths.arrays import Array
 from scaleinv.maths.resampling import Estimate
 
 NOTHING = Estimate(np.nan, np.nan, 0)
@@ -26,7 +27,7 @@ def draw(study: Study, shown: Measure) -> Figure:
     header = ["Measure", *names, *(["Difference", "g"] if len(names) == 2 else []), *(["p"] if names[1:] else [])]
     rows = [[heading, *_cells(test)] for heading, test in tests.items()]
     numbers = _numbers(tests)
-    plot = _units_plot(found, found.tests[drawn], headings[drawn])
+    plot = _units_plot(found, drawn, headings[drawn])
     sides = f" The difference is {names[1]} less {names[0]}, and g is Hedges' effect size." if len(names) == 2 else ""
     note = f"{design(found)}{sides} Intervals are 95%.{_band(found)}"
     table = Table("", header, rows, numbers=numbers)
@@ -74,14 +75,16 @@ def _answer(found: Comparison, tests: dict[str, Test]) -> str:
     return f"{answer} (p = {test.probability:.2g}{', paired' if found.pairs else ''}). {lacking(found)}".strip()
 
 
-def _units_plot(found: Comparison, test: Test, heading: str) -> Plot:
+def _units_plot(found: Comparison, key: str, heading: str) -> Plot:
     """Each unit as a point, beside its group's mean and interval. A line joins a unit that is in several groups."""
+    test = found.tests[key]
     count, groups = test.values.shape
     # The golden ratio spreads any number of points evenly.
     x = np.arange(groups) - 0.22 + 0.24 * (0.618034 * np.arange(count)[:, None] % 1)
     paired, gap = np.isfinite(test.values).sum(axis=1) > 1, ((0, 0), (0, 1))
     links = (np.pad(one[paired], gap, constant_values=np.nan).ravel() for one in (x, test.values))
-    curves = [Curve(next(links), next(links), series=None, name="pairs")] if paired.any() else []
+    curves = _objects(found, key, x)
+    curves += [Curve(next(links), next(links), series=None, name="pairs")] if paired.any() else []
     means = test.means
     for series, name in enumerate(test.groups):
         at, mean = np.flatnonzero(np.isfinite(test.values[:, series])), means.get(name, NOTHING)
@@ -94,10 +97,22 @@ def _units_plot(found: Comparison, test: Test, heading: str) -> Plot:
     return Plot("", Axis("group", limits=(-0.5, groups - 0.5), ticks=ticks, names=words), Axis(heading), curves)
 
 
+def _objects(found: Comparison, key: str, x: Array) -> list[Curve]:
+    """Each region as a small point, around the place `x` of its unit's mean."""
+    table, curves = found.table, []
+    values, groups = table.values[key], table.groups
+    drawn = np.array([bool(entry.sample.region) for entry in table.entries]) & np.isfinite(values) & (table.units >= 0)
+    for series, name in enumerate(found.parts):
+        if len(rows := np.flatnonzero(drawn & (groups == name))):
+            places = x[table.units[rows], series] + 0.1 * (0.618034 * rows % 1 - 0.5)
+            curves.append(Curve(places, values[rows], "", series, "specks", name=f"objects of {name}"))
+    return curves
+
+
 PANEL = Panel(
     "group_tests",
     "Differences",
-    "Each point is one independent unit: a subject, or else a file. Beside them is their mean, ± its 95% interval.",
+    "Each point is one unit: a subject, or else a file, with its objects behind it. Bars are 95% intervals.",
     draw,
     ("Compare", 0, 1),
     Measure,

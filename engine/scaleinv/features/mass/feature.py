@@ -24,6 +24,7 @@ def _mass_dimensions(study: Study) -> dict[str, Any]:
         "f": found.f.as_dict(),
         "lacunarity": {"side_px": found.sides, **found.lacunarity.as_dict()},
         "counted": found.kind,
+        "shape": study.settings.shape,
         "sides_px": first.boxes.sides[first.fit.used][[0, -1]],
         "warning": found.warning,
         "images": len(found.images),

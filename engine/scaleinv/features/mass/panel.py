@@ -9,7 +9,7 @@ from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.estimators.boxes import MassDimensions, is_counted, mass_dimensions, weighing
+from scaleinv.estimators.boxes import MassDimensions, counted_preparation, is_counted, mass_dimensions, weighing
 from scaleinv.estimators.scaling.band import scales_text
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.rulers import ruler_of
@@ -28,6 +28,8 @@ SUBSCRIPTS = {0: "₀", 1: "₁", 2: "₂", 4: "₄"}
 
 def draw(study: Study, shown: Scope) -> Figure:
     sample, field = shown_field(study, windowed=False)
+    if study.settings.shape:
+        field = counted_preparation(study).field(sample)
     study, name = analysed(study, shown)
     picture = replace(_picture(sample, field, weighing(study)), ruler=ruler_of(study, sample))
     if study.settings.count == "threshold":  # the picture follows the slider before the counts do
@@ -47,7 +49,7 @@ def draw(study: Study, shown: Scope) -> Figure:
         Plot("Spectrum", _wide("α", found.alpha), _wide("f(α)", found.f), [f]),
         Plot("Lacunarity", side, Axis("Λ", log=True), [banded(pixel * found.sides, found.lacunarity, "")]),
     ]
-    answer = f"{found.warning} {_answer(found)}".strip()
+    answer = f"{found.warning} {_answer(found, study.settings.shape)}".strip()
     quoted = ", ".join(f"D{low} = {interval(found.dimension(q))}" for q, low in SUBSCRIPTS.items())
     sides = scales_text((pixel, unit), *first.boxes.sides[first.fit.used][[0, -1]])
     note = f"{answer} {quoted} (95%; boxes of {sides}, {name or counted_units(len(found.images), found.units)})."
@@ -64,10 +66,11 @@ def _wide(label: str, found: Estimate) -> Axis:
     return Axis(label, limits=(float(np.nanmin(ends)) - 0.2, float(np.nanmax(ends)) + 0.2))
 
 
-def _answer(found: MassDimensions) -> str:
+def _answer(found: MassDimensions, shape: str | None) -> str:
     if found.kind == DENSITY:
         return f"As a density, its correlation dimension is D₂ = {interval(found.dimension(2), 2)}; an even one has 2."
-    return f"The box-counting dimension of the {found.kind} set is {interval(found.dimension(0), 2)}."
+    what = {None: f"{found.kind} set", "filled": "filled shape"}.get(shape, shape)
+    return f"The box-counting dimension of the {what} is {interval(found.dimension(0), 2)}."
 
 
 def _picture(sample: Sample, field: Field, how: Weighing) -> Picture:
@@ -90,7 +93,7 @@ PANEL = Panel(
     draw,
     ("Measure", 1, 0),
     Scope,
-    settings=("count", "threshold", "foreground"),
+    settings=("shape", "count", "threshold", "foreground"),
     selects=True,
     in_report=InReport(24, controls={"only_selected": False}, wanted=is_counted),
     fits=True,

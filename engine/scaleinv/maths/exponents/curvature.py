@@ -10,7 +10,7 @@ import numpy as np
 from scaleinv.maths.arrays import Array, any_within, energy
 from scaleinv.maths.exponents import pyramid
 from scaleinv.maths.exponents.corner_leaders import Cells, CornerLeaders
-from scaleinv.maths.exponents.levelling import Tiles
+from scaleinv.maths.exponents.levelling import Tiles, without_bow
 from scaleinv.maths.exponents.pyramid import GAINS, NUMBERS, SIGMAS, STEPS, Layer
 from scaleinv.maths.exponents.rounding import rounding_energies
 from scaleinv.maths.exponents.scaling_function import (
@@ -20,6 +20,7 @@ from scaleinv.maths.exponents.scaling_function import (
     ORDERS,
     SCALE_COUNT,
     Measurement,
+    PoolPart,
     ScalingFunction,
     jackknifed_curves,
     largest_shares,
@@ -34,6 +35,8 @@ from scaleinv.maths.images.two_valued import TWO_VALUED, is_two_valued
 RIM = 3
 # In independent values: a scale needs the first to exist, and the second to be fitted by default.
 FEWEST_VALUES, AMPLE_VALUES = 3, 12
+# The third scale of the default band, 15 pixels. An object that lacks it is too small for its own exponents.
+OWN_LAYER = 4
 
 
 def measure(field: Field, level_lines: bool, norm: float) -> Measurement:
@@ -62,6 +65,7 @@ def measure(field: Field, level_lines: bool, norm: float) -> Measurement:
     occupied, deviation = np.flatnonzero(moments.any(axis=(1, 2))), field.deviation
     coefficients = _coefficients(moments[occupied], largest, leaders.counts >= 4)
     coefficients = _with_line_means(coefficients, float(np.mean(lines_per_pixel)))
+    is_small = coefficients.counts[OWN_LAYER] < FEWEST_VALUES
     return Measurement(
         {COEFFICIENTS.name: coefficients, LEADERS.name: _leaders(leaders, occupied, coefficients)},
         field.origin,
@@ -70,7 +74,19 @@ def measure(field: Field, level_lines: bool, norm: float) -> Measurement:
         grey_step=step / deviation,
         rounding=rounding_energies(field.values, field.mask, step) if step and square is field else None,
         local_variance=leaders.local_variance,
+        part=_pool_part(inner, field.gain) if is_small else None,
     )
+
+
+def _pool_part(field: Field, gain: float) -> PoolPart | None:
+    """Only the tilt is taken off: across so few pixels, a bow is most of the coarsest scale."""
+    from scaleinv.maths.exponents import loops
+
+    sums, largest = np.zeros((SCALE_COUNT, 1, len(ORDERS))), np.zeros(SCALE_COUNT)
+    room = np.empty(field.values.size, np.float32)
+    for layer in pyramid.layers(without_bow(field.values, field.mask, degree=1), field.mask):
+        largest[layer.number] = loops.power_sums(layer.curvatures(room), [np.s_[:, :]], sums[layer.number])
+    return PoolPart(sums[:, 0], largest, gain) if sums.any() else None
 
 
 def without_rim(field: Field) -> Field | None:

@@ -55,15 +55,15 @@ class Tiles:
                 )
 
 
-def without_bow(values: Array, mask: Array | None) -> Array:
-    """A copy less its least-squares quadratic surface, with 0 where masked."""
+def without_bow(values: Array, mask: Array | None, degree: int = 2) -> Array:
+    """A copy less its least-squares quadratic surface, or plane, with 0 where masked."""
     y, x = (np.linspace(-1, 1, length) for length in values.shape)
     used = values.size if mask is None else values.size - np.count_nonzero(mask)
     rows, columns = (_spread(length, np.sqrt(used / FITTED_PIXELS)) for length in values.shape)
     weights = np.ones((len(rows), len(columns))) if mask is None else ~mask[np.ix_(rows, columns)]
     down, across = (np.vander(axis, 5, increasing=True) for axis in (y[rows], x[columns]))
     sums, products = down.T @ weights @ across, down.T @ (weights * values[np.ix_(rows, columns)]) @ across
-    j, k = np.array([(0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0)]).T
+    j, k = np.array([(0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0)][: 3 * degree]).T
     surface = np.zeros((3, 3))
     surface[j, k] = np.linalg.lstsq(sums[j[:, None] + j, k[:, None] + k], products[j, k])[0]
     by_row = (np.vander(y, 3, increasing=True) @ surface).astype(values.dtype)

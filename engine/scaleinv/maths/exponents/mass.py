@@ -65,16 +65,16 @@ class MassFit:
         return ~np.isnan(self.model[0])
 
 
-def box_sums(mass: Array, mask: Array | None, kind: str) -> BoxSums:
+def box_sums(mass: Array, mask: Array | None, kind: str, lone: bool = False) -> BoxSums:
     """`mass` is 0 where masked. A texture that fills its frame is mirrored there; beyond an object there is nothing."""
     area, held = mass.size if mask is None else int(np.count_nonzero(~mask)), mass > 0
     spans = unmarked_extent(~held)
     if np.ptp(spans[1]) > np.ptp(spans[0]):  # so that the strips are rows
-        return box_sums(mass.T, None if mask is None else mask.T, kind)
+        return box_sums(mass.T, None if mask is None else mask.T, kind, lone)
     length, box = spans[0][1] - spans[0][0], tuple(slice(*span) for span in spans)
     sides = SIDES[: max(np.searchsorted(SIDES, length / 4, "right"), 1)]
     reach = int(sides[-1])
-    fills = _fills_frame(held, mask)
+    fills = not lone and _fills_frame(held, mask)
     # Negative orders are ruled by the emptiest boxes, so they need mass everywhere.
     orders = DENSITY_ORDERS if kind == DENSITY and np.count_nonzero(held) == area else SET_ORDERS
     even = kind == DENSITY and mass.max() < GREAT_PEAK * mass.mean()

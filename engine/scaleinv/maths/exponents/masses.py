@@ -6,6 +6,7 @@ import numpy as np
 
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.mass import DENSITY, BoxSums, box_sums
+from scaleinv.maths.exponents.shapes import is_label_image, shaped
 from scaleinv.maths.images.contrast import Field, fourier_crop
 from scaleinv.maths.images.squaring import NEARLY_SQUARE
 from scaleinv.maths.images.two_valued import is_two_valued, white_is_foreground
@@ -16,6 +17,7 @@ class Weighing:
     count: str  # "automatic", "threshold" or DENSITY
     threshold: float  # the share of the pixels that are black
     foreground: str | None
+    shape: str | None = None  # "filled", "outline" or "skeleton"
 
 
 def mass_of(field: Field, how: Weighing) -> tuple[Array, Array | None, str] | str:
@@ -25,7 +27,14 @@ def mass_of(field: Field, how: Weighing) -> tuple[Array, Array | None, str] | st
     scene, two = field.values if mask is None else field.values[~mask], is_two_valued(field.values, mask)
     if not scene.size:
         return "the middle of it is all masked"
-    if how.count == DENSITY or (how.count == "automatic" and not two):
+    if field.origin.silhouette_at:
+        return shaped(field.values > 0, None, how.shape), None, "white"
+    if how.shape and not two and how.count != "threshold":
+        labels = np.where(False if mask is None else mask, scene.min(), field.values) - scene.min()
+        if not is_label_image(labels):
+            return "it is no mask or label image, so it has no shape; find its objects, or set a threshold"
+        return _with_shape(labels, mask, "white", how.shape)
+    if (how.count == DENSITY and not how.shape) or (how.count == "automatic" and not two):
         if not field.lowest >= 0:
             return "it is not two-valued, and a density cannot have negative values; set a threshold"
         light = field.to_luminance(field.values)
@@ -45,7 +54,12 @@ def mass_of(field: Field, how: Weighing) -> tuple[Array, Array | None, str] | st
     is_white = white_is_foreground(white, mask) if two else white_is_foreground(white, mask, most_white=50)
     colour = how.foreground or ("white" if is_white else "black")
     held = (white if colour == "white" else ~white) & (True if mask is None else ~mask)
-    return (held, mask, colour) if held.any() else f"nothing in it is {colour} at this threshold"
+    return _with_shape(held, mask, colour, how.shape) if held.any() else f"nothing in it is {colour} at this threshold"
+
+
+def _with_shape(labels: Array, mask: Array | None, colour: str, shape: str | None) -> tuple[Array, Array | None, str] | str:
+    held = shaped(labels, mask, shape)
+    return (held, mask, colour) if held.any() else f"it has no {shape}"
 
 
 def counted_boxes(field: Field, how: Weighing) -> BoxSums | str:
@@ -61,4 +75,4 @@ def counted_boxes(field: Field, how: Weighing) -> BoxSums | str:
             mass if kind == DENSITY else mass > 0,
             None if mask is None else np.logical_and.reduceat(mask, starts, axis),
         )
-    return box_sums(mass, mask, kind)
+    return box_sums(mass, mask, kind, lone=bool(field.origin.silhouette_at))

@@ -70,6 +70,15 @@ class ScalingFunction:
 
 
 @dataclass(frozen=True, eq=False)
+class PoolPart:
+    """What an object that is too small for its own exponents adds to a pool."""
+
+    sums: Array  # Σ Lᵖ as [scale, order]
+    largest: Array  # L, by scale
+    gain: float  # from its contrast back to its image's values
+
+
+@dataclass(frozen=True, eq=False)
 class Measurement:
     functions: Mapping[str, ScalingFunction]  # by the statistic's name
     origin: Origin
@@ -81,6 +90,8 @@ class Measurement:
     finest_clear: float = 0.0  # if it is not: rounding shapes finer scales than this
     integration: float = np.nan
     local_variance: float = np.nan  # of ln L within the usual small block, beyond that of a Gaussian surface
+    part: PoolPart | None = None
+    pooled_with: int = 1  # how many objects share its functions
 
 
 def moment_curves(sums: Array) -> Array:

@@ -28,6 +28,7 @@ class Origin:
     filled: float = 0.0  # the share of the scene that stands in for narrow gaps
     extent: list[tuple[int, int]] | None = None  # of the scene before they were filled
     aspect: float = 1.0  # a pixel's width over its height
+    silhouette_at: tuple[int, int] | None = None  # where its region lies, if it is that region's shape alone
 
 
 @dataclass(frozen=True, eq=False)
