@@ -73,6 +73,10 @@ class Marks(pg.GraphicsObject):
                 painter.strokePath(pg.arrayToQPath(x, y, "finite"), QPen(colour, 1.5 if len(x) < 200 else 1, dashes))
             if curve.style == "grid":
                 painter.strokePath(pg.arrayToQPath(x, y, "finite"), QPen(colour, 0.5))
+            if curve.style == "specks":
+                colour.setAlpha(90)
+                painter.setPen(QPen(colour, 2.5))
+                painter.drawPointsNp(x, y)  # type: ignore[arg-type]
             if curve.style in ("points", "joined", "ringed"):
                 real = np.isfinite(x + y)
                 _paint_markers(painter, curve, x[real], y[real])

@@ -58,6 +58,8 @@ def _boxes(study: Study) -> str:
         f", after a threshold made {study.settings.threshold:.0%} black" if study.settings.count == "threshold" else ""
     )
     what = "each image as a density" if found.kind == DENSITY else f"the {found.kind} pixels{cut}"
+    if shape := study.settings.shape:
+        what = f"the {'filled shape' if shape == 'filled' else shape} of each object or set{cut}"
     bends = not chosen_range(study) and any(one.boxes.bends for one in found.images)
     return (
         f"The dimensions D_q and the lacunarity of {counted_units(len(found.images), found.units)} come from boxes at "

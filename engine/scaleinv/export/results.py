@@ -53,7 +53,7 @@ def results(study: Study, only: Iterable[str] | None = None, threads: int = 1) -
             try:
                 sections[key] = outcome()
             except ScaleinvError as error:
-                if only is not None or (key == "tau" and not has_sets(study)):
+                if only is not None or (key == "tau" and not (study.settings.shape or has_sets(study))):
                     raise
                 unavailable[key] = str(error)
     unusable = skipped(study.batch)

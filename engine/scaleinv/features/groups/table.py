@@ -1,6 +1,6 @@
 """The tidy table: one row for each sample, with its labels and all that the features measure in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ from scaleinv import features
 from scaleinv.compute.passes import skipped
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
+from scaleinv.compute.summaries import summaries
 from scaleinv.compute.units import Unit, originals, places_of, unit_of
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.boxes import require_exponents
+from scaleinv.estimators.tasks import pyramid_task, rings_task
 from scaleinv.features.contract import Column
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.resampling import far_from_the_rest
@@ -77,6 +79,7 @@ def columns() -> list[Column]:
 
 @remembered
 def image_table(study: Study) -> ImageTable:
+    _read_once(study)
     require_exponents(study)
     unusable, entries = skipped(study.batch), list(study.entries)
     values: dict[str, Array] = {}
@@ -97,6 +100,12 @@ def image_table(study: Study) -> ImageTable:
     places = [places_of(batch, entry.sample) for entry in entries]
     channels = [measured_channel(entry.image, study.settings.channel) for entry in entries]
     return ImageTable(entries, measured, values, reasons, *_units(study), places, channels)
+
+
+def _read_once(study: Study) -> None:
+    """The spectrum is taken while each sample is at hand for its exponents."""
+    if not study.settings.wavelet:
+        summaries(replace(study.batch, also=(rings_task(study.settings),)), "Exponents", pyramid_task(study.settings))
 
 
 def _units(study: Study) -> tuple[Array, list[str]]:

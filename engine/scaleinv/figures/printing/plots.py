@@ -56,6 +56,8 @@ class DrawnPlot(DrawnPane):
             self._axes.fill(*curve.outline, color=curve.colour, alpha=0.2, linewidth=0)
         if curve.style == "grid":
             options |= {"marker": "", "linewidth": 0.3 * scale}
+        elif curve.style == "specks":
+            options |= {"marker": "o", "markersize": 1.4 * scale, "markeredgewidth": 0, "alpha": 0.35}
         elif curve.style == "ringed":
             options |= {"marker": "o", "markersize": 7 * scale, "markerfacecolor": "none", "markeredgewidth": 0.7}
         elif curve.style in ("line", "dashed") and (curve.series is None or not curve.label):
@@ -63,7 +65,7 @@ class DrawnPlot(DrawnPane):
         elif curve.style in ("line", "dashed"):
             # A few hollow markers tell lines apart in grey.
             options |= {"markevery": (0.04 * series + 0.05, 0.3), "markerfacecolor": "white", "markeredgewidth": 0.7}
-        dashes = {"points": "", "ringed": "", "dashed": "--"}.get(curve.style, "-")
+        dashes = {"points": "", "specks": "", "ringed": "", "dashed": "--"}.get(curve.style, "-")
         if curve.low is not None and curve.high is not None:
             self._axes.fill_between(curve.x, curve.low, curve.high, color=curve.colour, alpha=0.2, linewidth=0)
         if curve.x_margin is not None:

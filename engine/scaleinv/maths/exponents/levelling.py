@@ -105,10 +105,13 @@ def _shared_and_irregular(ends: Array) -> bool:
     bends = np.diff(ends, axis=1)
     if np.mean(bends == 0) > 0.2:  # a drawing, whose ties would agree
         return False
-    agreement = np.asarray(np.corrcoef(bends.argsort(axis=1).argsort(axis=1)))[0, 1]
+    count, (first, last) = bends.shape[1], bends.argsort(axis=1).argsort(axis=1)
+    agreement = 1 - 6 * float((first - last) @ (first - last)) / (count**3 - count)  # Spearman's
+    if agreement <= max(LEAST_AGREEMENT, 5 / np.sqrt(count)):
+        return False
     power = np.abs(np.fft.rfft(bends.sum(axis=0))) ** 2
     striped = np.convolve(power, np.ones(3), "same").max() > STRIPE_SHARE * power.sum() and len(power) > 48
-    return bool(agreement > max(LEAST_AGREEMENT, 5 / np.sqrt(bends.shape[1])) and not striped)
+    return not striped
 
 
 def _middle(length: int, about: int) -> Array:

@@ -57,7 +57,9 @@ def mass_of(field: Field, how: Weighing) -> tuple[Array, Array | None, str] | st
     return _with_shape(held, mask, colour, how.shape) if held.any() else f"nothing in it is {colour} at this threshold"
 
 
-def _with_shape(labels: Array, mask: Array | None, colour: str, shape: str | None) -> tuple[Array, Array | None, str] | str:
+def _with_shape(
+    labels: Array, mask: Array | None, colour: str, shape: str | None
+) -> tuple[Array, Array | None, str] | str:
     held = shaped(labels, mask, shape)
     return (held, mask, colour) if held.any() else f"it has no {shape}"
 
