@@ -69,7 +69,7 @@ class ImageFit:
 
     def estimates(self, mixes: Array) -> Estimate:
         """Of sums of its slopes, weighted as [curve, ...], with intervals from this image alone."""
-        errors = self.fits.errors(self.place)[0] @ self.fits.lines[self.place] @ mixes
+        errors = self.fits.slope_errors(self.place) @ mixes
         units = self.fits.units(self.place)
         error = np.sqrt(np.sum(errors**2, axis=0))
         return Estimate(self.fits.slopes[self.place] @ mixes, error if units >= 2 else error * np.nan, units)

@@ -84,6 +84,17 @@ class ImageFits:
         """How many independent parts its errors rest on."""
         return float(np.nan_to_num(self.onto_band(image, self.function(image).blocks)[self.band.last], nan=1))
 
+    def slope_errors(self, image: int) -> Array:
+        """[part, curve]. The members of a pool have the same, and several columns of the table ask for them."""
+        key = id(self.function(image))
+        if key not in self._slope_errors:
+            self._slope_errors[key] = self.errors(image)[0] @ self.lines[image]
+        return self._slope_errors[key]
+
+    @cached_property
+    def _slope_errors(self) -> dict[int, Array]:
+        return {}
+
     def errors(self, image: int) -> tuple[Array, Array]:
         """Of its corrected curves, as [part, curve, scale], and of its recorded one. Their squares add up.
 
@@ -109,6 +120,8 @@ class ImageFits:
         errors = errors + degrees * statistic.amplitude(errors)[:, None] * noise / (1 - noise)
         sizes = statistic.amplitude(errors) @ self.term_weights[image]
         errors = errors - degrees * self.terms[image] * sizes[:, None, None]
+        if not self.blur_terms[image].any():
+            return errors
         return behind_blur(errors, statistic.degrees, self.lines[image], self.blur_terms[image], shift=0)
 
 

@@ -3,8 +3,10 @@
 One value of L is too often near 0 for its logarithm or its negative moments to be of use. Four are not.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, product, zip_longest
 
 import numpy as np
@@ -34,11 +36,16 @@ class Cells:
     shape: tuple[int, ...]
     corner: tuple[int, ...]
 
-    def boxes(self, *places: Array) -> Iterator[tuple[int, tuple[slice, ...]]]:
+    def boxes(self, *places: range) -> Iterator[tuple[int, tuple[slice, ...]]]:
         """Which of these rows and columns, in the tile's pixels, lie in each."""
         axes = zip(places, self.corner, self.shape, strict=True)
-        cuts = (np.searchsorted(at + start, np.arange(CELLS + 1) * length / CELLS) for at, start, length in axes)
-        return enumerate(product(*([slice(*ends) for ends in pairwise(axis.tolist())] for axis in cuts)))
+        return enumerate(product(*(_thirds(*axis) for axis in axes)))
+
+
+@lru_cache(maxsize=4096)
+def _thirds(places: range, start: int, length: int) -> list[slice]:
+    cuts = [bisect_left(places, cell * length / CELLS - start) for cell in range(CELLS + 1)]
+    return [slice(*ends) for ends in pairwise(cuts)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +56,16 @@ class Lattice:
     apart: int
 
     @property
-    def places(self) -> list[Array]:
-        return [self.first + self.apart * np.arange(length) for length in self.sizes.shape]
+    def places(self) -> list[range]:
+        return [range(self.first, self.first + self.apart * length, self.apart) for length in self.sizes.shape]
 
-    def covers(self, places: list[Array]) -> Array:
+    def covers(self, places: list[range]) -> Array:
         """Whether there is a leader nearest to each of these."""
-        present = np.pad(~np.isnan(self.sizes), 1)
+        present = np.zeros((len(self.sizes) + 2, self.sizes.shape[1] + 2), bool)
+        present[1:-1, 1:-1] = ~np.isnan(self.sizes)
         for axis, theirs in enumerate(places):
-            present = present.take((theirs - self.first + self.apart // 2) // self.apart + 1, axis, mode="clip")
+            offsets = np.arange(theirs.start, theirs.stop, theirs.step) - (self.first - self.apart // 2)
+            present = present.take(offsets // self.apart + 1, axis, mode="clip")
         return present
 
 
@@ -100,8 +109,8 @@ class CornerLeaders:
             brightness = brightness[: len(labels), : labels.shape[1]].astype(np.float32)
             self._parts[lattice.number].append((lattice.sizes.ravel(), brightness.ravel(), labels.ravel()))
             self.counts[lattice.number] += missing.size - np.count_nonzero(missing)
-            if lattice.number == FINE_LAYER:
-                side = max(round(LOCAL_BLOCK * SPACINGS[FINE_LAYER] / lattice.apart), LOCAL_BLOCK)
+            side = max(round(LOCAL_BLOCK * int(SPACINGS[FINE_LAYER]) / lattice.apart), LOCAL_BLOCK)
+            if lattice.number == FINE_LAYER and min(labels.shape) >= side:
                 variances = blocks(np.log(lattice.sizes + np.float32(ROUNDING)), side).var(axis=(1, 3))
                 self._block_variances.append(variances[~np.isnan(variances)])
 

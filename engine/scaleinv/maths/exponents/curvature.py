@@ -101,7 +101,8 @@ def _add_moments(moments: Array, largest: Array, layer: Layer, sizes: Array, cel
     from scaleinv.maths.exponents import loops
 
     number, margin = layer.number, layer.margin
-    down, across = (STEPS[number] * np.arange(margin, length - margin) for length in layer.smooth.shape)
+    step = int(STEPS[number])
+    down, across = (range(step * margin, step * (length - margin), step) for length in layer.smooth.shape)
     boxes = (box for _, box in cells.boxes(down, across))
     largest[number] = max(largest[number], loops.power_sums(sizes, boxes, moments[:, number]))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise, product
 
 import numpy as np
@@ -34,7 +35,7 @@ class Tiles:
         box = tuple(slice(*span) for span in field.origin.extent or field.extent)
         self._values, self._mask = field.values[box], None if field.mask is None else field.mask[box]
         self._offsets, self.shape = offsets, self._values.shape
-        cuts = (np.linspace(0, length, -(-length // LARGEST_TILE) + 1).round().astype(int) for length in self.shape)
+        cuts = map(_cuts, self.shape)
         self._boxes = list(product(*([slice(*ends) for ends in pairwise(axis)] for axis in cuts)))
         self._only = list(self._made()) if len(self._boxes) == 1 else None
 
@@ -55,19 +56,24 @@ class Tiles:
                 )
 
 
+def _cuts(length: int) -> list[int]:
+    tiles = max(-(-length // LARGEST_TILE), 1)
+    return [round(tile * (length / tiles)) for tile in range(tiles + 1)]
+
+
 def without_bow(values: Array, mask: Array | None, degree: int = 2) -> Array:
     """A copy less its least-squares quadratic surface, or plane, with 0 where masked."""
-    y, x = (np.linspace(-1, 1, length) for length in values.shape)
+    y, x = map(_powers, values.shape)
     used = values.size if mask is None else values.size - np.count_nonzero(mask)
     rows, columns = (_spread(length, np.sqrt(used / FITTED_PIXELS)) for length in values.shape)
-    weights = np.ones((len(rows), len(columns))) if mask is None else ~mask[np.ix_(rows, columns)]
-    down, across = (np.vander(axis, 5, increasing=True) for axis in (y[rows], x[columns]))
-    sums, products = down.T @ weights @ across, down.T @ (weights * values[np.ix_(rows, columns)]) @ across
+    weights = np.ones((len(rows), len(columns))) if mask is None else ~_picked(mask, rows, columns)
+    down, across = y[rows], x[columns]
+    sums, products = down.T @ weights @ across, down.T @ (weights * _picked(values, rows, columns)) @ across
     j, k = np.array([(0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0)][: 3 * degree]).T
     surface = np.zeros((3, 3))
     surface[j, k] = np.linalg.lstsq(sums[j[:, None] + j, k[:, None] + k], products[j, k])[0]
-    by_row = (np.vander(y, 3, increasing=True) @ surface).astype(values.dtype)
-    levelled = by_row @ np.vander(x, 3, increasing=True).T.astype(values.dtype)
+    by_row = (y[:, :3] @ surface).astype(values.dtype)
+    levelled = by_row @ x[:, :3].T.astype(values.dtype)
     np.subtract(values, levelled, out=levelled)
     if mask is not None:
         levelled[mask] = 0
@@ -79,13 +85,15 @@ def remove_line_offsets(values: Array, mask: Array | None) -> bool:
     rows, columns = values.shape
     if min(rows, columns) < 16:
         return False
-    sample = np.ix_(_middle(rows, 384), _spread(columns, columns / 96))
-    steps, used = _steps(values[sample], None if mask is None else mask[sample])
-    along = (np.cumsum(used, axis=1) - 0.5) / np.maximum(used.sum(axis=1, keepdims=True), 1)
+    sample = _middle(rows, 384), _spread(columns, columns / 96)
+    steps, used = _steps(_picked(values, *sample), None if mask is None else _picked(mask, *sample))
+    passed = np.cumsum(used, axis=1)
+    if np.count_nonzero(long := passed[:, -1] >= 16) < 16:
+        return False
+    along = (passed - 0.5) / np.maximum(passed[:, -1:], 1)
     parts = (used & (along < 1 / 3), used & (along > 2 / 3))
     ends = np.array([(steps * part).sum(axis=1) / np.maximum(part.sum(axis=1), 1) for part in parts])
-    ends = ends[:, used.sum(axis=1) >= 16]
-    if ends.shape[1] < 16 or not _shared_and_irregular(ends):
+    if not _shared_and_irregular(ends[:, long]):
         return False
     steps, used = _steps(values, mask)
     offsets = np.cumsum(steps.sum(axis=1, dtype=np.float64) / np.maximum(used.sum(axis=1), 1))
@@ -122,4 +130,14 @@ def _middle(length: int, about: int) -> Array:
 def _spread(length: int, step: float) -> Array:
     """Places about `step` apart, which are the same from either end."""
     half = np.arange(0, length // 2, max(int(step), 1))
-    return np.r_[half, length - 1 - half[::-1]]
+    return np.concatenate([half, length - 1 - half[::-1]])
+
+
+def _picked(values: Array, rows: Array, columns: Array) -> Array:
+    return values[rows].take(columns, axis=1)
+
+
+@lru_cache(maxsize=256)
+def _powers(length: int) -> Array:
+    """Up to the fourth, of places from −1 to 1. It is shared, so it must not be changed."""
+    return np.vander(np.linspace(-1, 1, length), 5, increasing=True)

@@ -23,6 +23,7 @@ SCALES = SCALE_PER_SIGMA * SIGMAS
 GAINS = (SIGMAS / STEPS) ** 2  # from second differences to L = σ²‖∇∇I‖
 # A value is used if this share of its Gaussian lies on the scene, which is so at 2.3σ from a straight edge.
 LEAST_COVER, MARGIN = 0.99, 2.3
+MARGINS = np.ceil(MARGIN * np.sqrt(VARIANCES) / STEPS).astype(int).tolist()  # in samples
 # Between the four points of a leader, in samples. At 3.8σ, two curvatures of a Gaussian surface are nearly independent.
 SPACINGS = np.rint(3.8 * SIGMAS / STEPS).astype(int)
 
@@ -68,7 +69,7 @@ def layers(values: Array, mask: Array | None) -> Iterator[Layer]:
     smoothed = _smoothed(np.ascontiguousarray(values, np.float32))
     covers = None if mask is None else _smoothed((~mask).astype(np.float32))
     for number, smooth in enumerate(smoothed):
-        margin = int(np.ceil(MARGIN * np.sqrt(VARIANCES[number]) / STEPS[number]))
+        margin = MARGINS[number]
         if min(smooth.shape) < 2 * margin + 2:
             return
         if covers is not None:
@@ -82,7 +83,7 @@ def _smoothed(plane: Array) -> Iterator[Array]:
     from scaleinv.maths.exponents import loops
 
     variance, step, spare = 0.0, 1, np.empty(plane.size, np.float32)
-    for wanted, next_step in zip(VARIANCES, STEPS, strict=True):
+    for wanted, next_step in zip(VARIANCES.tolist(), STEPS.tolist(), strict=True):
         checkpoint()
         passes, stride = round(2 * (wanted - variance) / step**2), int(next_step // step)
         reach = passes + passes % 2

@@ -35,7 +35,7 @@ class Statistic:
     by_variance: Array = field(compare=False)  # and when the variance of that logarithm gains 1
 
     def row(self, order: float) -> int:
-        return int(np.searchsorted(self.orders, order))
+        return int(self.orders.searchsorted(order))
 
     def amplitude(self, curves: Array) -> Array:
         """½ ln⟨L²⟩, from [..., curve, scale]. Its slope is H."""

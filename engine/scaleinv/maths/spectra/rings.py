@@ -23,6 +23,7 @@ FEWEST_CYCLES = 2.5  # across the region; the taper and the levelling spoil long
 FEWEST_RINGS = 5  # an octave from first to last, and two more than the terms that are fitted
 # The taper's width, as a share of area over perimeter: a tenth of a square's side or a disc's diameter.
 TAPER = 0.4
+SMALL_SIDE = 128
 BLOCKS_IN_A_STRIP = 8  # few enough to stay in the processor's cache
 
 
@@ -85,7 +86,9 @@ def ring_spectrum(values: Array, mask: Array | None, levelled: tuple[bool, bool]
         return Rings.none()
     taper = _Taper(values.shape, mask)
     shape = (fft.next_fast_len(len(values), real=True), fft.next_fast_len(values.shape[1], real=True))
-    rings, sectors, gains, by_sector, frequencies = _layout(shape)
+    rings, sectors, gains, by_sector, frequencies = (_small_layout if max(shape) <= SMALL_SIDE else _large_layout)(
+        shape
+    )
     power, areas, counts = np.zeros((RINGS, SECTORS)), [], by_sector.sum(axis=1)
     for axis in (0, 1):
         found = _gradient_spectrum(values, taper, axis, shape)
@@ -213,7 +216,6 @@ def ring_of(frequencies: Array) -> Array:
     return np.floor(-PER_OCTAVE * np.log2(2 * frequencies) + 1e-6).astype(np.intp)
 
 
-@lru_cache(maxsize=2)
 def _layout(shape: tuple[int, int]) -> tuple[Array, Array, Array, Array, Array]:
     """For a quarter plane, each mode's ring, its sector, and the factor from its gradient's power to f² S.
 
@@ -235,3 +237,7 @@ def _layout(shape: tuple[int, int]) -> tuple[Array, Array, Array, Array, Array]:
     by_sector = _unfolded(np.stack(halves, axis=-1).reshape(RINGS + 1, -1, 2))
     gains = (columns * squares / response).astype(np.float32)
     return rings, sectors, gains, by_sector, np.exp(logs / np.maximum(counts, 1))
+
+
+# Objects come in many shapes, whose layouts take little room.
+_small_layout, _large_layout = lru_cache(maxsize=512)(_layout), lru_cache(maxsize=2)(_layout)
