@@ -1,11 +1,17 @@
 """Objects' shapes, pooled exponents and columns, against theory and plain implementations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageDraw
 
 from scaleinv import Analysis, synthetic
+from scaleinv.features.groups.table import image_table
+from scaleinv.maths.exponents.curvature import measure
+from scaleinv.maths.exponents.pooling import pooled
+from scaleinv.maths.images.contrast import take_contrast
 
 KOCH = np.log(4) / np.log(3)
 
@@ -100,3 +106,24 @@ def test_groups_of_small_objects_are_tested_by_unit(tmp_path):
     assert found["tests"]["hurst"]["difference"]["value"] == pytest.approx(0.6, abs=0.15)
     curves = analysis.figure("group_tests").panes[1].curves
     assert [len(curve.x) for curve in curves if curve.style == "specks"] == [75, 75]
+
+
+def test_a_pool_follows_the_manual():
+    random, parts = np.random.default_rng(1), []
+    for across, gain in ((20, 9), (26, 1), (26, 2), (30, 1), (30, 4)):
+        parts.append(measure(take_contrast(gain * random.standard_normal((across, across))), False, 2))
+    samples = np.array([one.part.sums[:3, 0] for one in parts])
+    means = np.array([one.part.sums[:3, 3] * one.part.gain**2 for one in parts]) / samples
+    steps = [np.log(samples[:, k] @ means[:, k] / (samples[:, k] @ means[:, k - 1])) for k in (1, 2)]
+    function = pooled(parts)[0].functions["coefficients"]
+    assert np.diff(function.curves[3, :3] - 2 / function.counts[:3]) == pytest.approx(steps)
+
+
+def test_small_objects_in_different_groups_of_one_image_are_pooled_apart(tmp_path):
+    labels = discs(26, 8)
+    values = np.where(labels > 32, surface(0.8, labels.shape), surface(0.2, labels.shape))
+    study = opened(tmp_path, values, labels, blur=0).study
+    entries = [replace(one, labels=replace(one.labels, group="ab"[k // 32])) for k, one in enumerate(study.entries)]
+    table = image_table(replace(study, entries=entries))
+    assert set(table.values["pooled_objects"]) == {32}
+    assert table.values["hurst"][[0, -1]] == pytest.approx([0.2, 0.8], abs=0.15)

@@ -21,6 +21,7 @@ from scaleinv.model.settings import Settings
 from scaleinv.model.silhouette import frames_a_set, is_flat, silhouette
 
 SMALLEST_MEASURED = 32  # the side that exponents need
+SMALLEST_POOLED = 16  # and that a region needs to add anything to a pool
 
 
 @dataclass(frozen=True)
@@ -77,13 +78,13 @@ class Preparation:
     whiten: bool
     scramble_seed: int | None
     crop: int | None = None  # the side of the middle part to keep
-    silhouettes: str = ""  # which regions give their shape in place of their values: "flat" ones, or "all"
+    silhouettes: str = ""  # which regions give their shape for their values: "all", or the "unusable" ones
 
     @classmethod
     def of(cls, settings: Settings, size: int) -> "Preparation":
         corrected, seed = not settings.as_recorded, settings.seed if settings.scramble else None
         reading = Reading(settings.channel, settings.srgb, corrected, corrected and not settings.keep_clutter)
-        silhouettes = "flat" if settings.shape else ""
+        silhouettes = "unusable" if settings.shape else ""
         return cls(reading, settings.contrast, settings.window, size, settings.whiten, seed, None, silhouettes)
 
     def too_small(self, sample: Sample) -> str:
@@ -99,8 +100,8 @@ class Preparation:
         aspect = pixel.width / pixel.height if pixel else sample.image.aspect
         if self.silhouettes and (shape_alone := self._silhouette(sample, aspect)):
             return shape_alone
-        # A small region may still be pooled with others.
-        if not sample.cut and (why := self.too_small(sample)) and min(sample.shape) < SMALLEST_MEASURED:
+        least = SMALLEST_POOLED if sample.cut else SMALLEST_MEASURED
+        if (why := self.too_small(sample)) and min(sample.shape) < least:
             raise ImageError(f"{why}, and too small for exponents")
         luminance, origin = self.reading.luminance(sample)
         shape = luminance.shape
@@ -130,8 +131,11 @@ class Preparation:
         down, across = (min(top, 1), min(rows - bottom, 1)), (min(left, 1), min(columns - right, 1))
         box = np.s_[top - down[0] : bottom + down[1], left - across[0] : right + across[1]]
         values, inside = self.reading.shared_scene(sample.image).values[box], np.pad(inside, (down, across))
-        wanted = is_flat(values[inside]) if self.silhouettes == "flat" else not frames_a_set(values, inside)
-        return silhouette(inside, (left, top), aspect) if wanted else None
+        if self.silhouettes == "all":
+            return None if frames_a_set(values, inside) else silhouette(inside, (left, top), aspect)
+        if is_flat(values[inside]) or min(sample.shape) < SMALLEST_POOLED:
+            return silhouette(inside, (left, top), aspect, margin=SMALLEST_POOLED // 2)
+        return None
 
 
 def _middle(luminance: Array, side: int) -> Array:

@@ -10,10 +10,10 @@ from scaleinv.maths.images.contrast import Field, Origin, take_contrast, unmarke
 from scaleinv.maths.images.two_valued import is_two_valued
 
 
-def silhouette(inside: Array, corner: tuple[int, int], aspect: float) -> Field:
-    """White on black, in its bounding box with a margin of one pixel."""
+def silhouette(inside: Array, corner: tuple[int, int], aspect: float, margin: int = 1) -> Field:
+    """White on black, in its bounding box with a margin."""
     box = tuple(slice(*span) for span in unmarked_extent(~inside))
-    field = take_contrast(np.pad(inside[box], 1).astype(np.uint8))
+    field = take_contrast(np.pad(inside[box], margin).astype(np.uint8))
     return replace(field, origin=Origin(aspect=aspect, silhouette_at=corner))
 
 

@@ -49,6 +49,6 @@ COLUMNS = [
     Column("x_px", "x (px)", decimals=1),
     Column("y_px", "y (px)", decimals=1),
     Column("mean_value", "mean value"),
-    Column("pooled_objects", "H is of", decimals=0),
+    Column("pooled_objects", "objects pooled", decimals=0),
 ]
 VALUES = Values(COLUMNS, _values, lambda study: study.samples.has_regions)
