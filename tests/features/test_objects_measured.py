@@ -110,7 +110,7 @@ def test_groups_of_small_objects_are_tested_by_unit(tmp_path):
 
 def test_a_pool_follows_the_manual():
     random, parts = np.random.default_rng(1), []
-    for across, gain in ((20, 9), (26, 1), (26, 2), (30, 1), (30, 4)):
+    for across, gain in ((18, 9), (20, 1), (22, 2), (24, 1), (26, 4)):
         parts.append(measure(take_contrast(gain * random.standard_normal((across, across))), False, 2))
     samples = np.array([one.part.sums[:3, 0] for one in parts])
     means = np.array([one.part.sums[:3, 3] * one.part.gain**2 for one in parts]) / samples
