@@ -236,7 +236,7 @@ def _add_settings(command: argparse.ArgumentParser, only: Sequence[str] = ()) ->
         else:
             how = {"type": kind, "metavar": declared.placeholder}
         usual = "" if default is None or kind is bool else f" Default: {option_text(default)}."
-        command.add_argument(option_flag(name), help=declared.help + usual, **how)
+        command.add_argument(option_flag(name), help=(declared.help + usual).replace("%", "%%"), **how)
 
 
 def _pair(kind: type) -> Any:

@@ -107,7 +107,7 @@ class Column:
     key: str
     heading: str
     tested: bool = False  # whether groups are compared on it
-    degree: float = 1  # what it gains when H gains 1
+    degree: float = 1  # what it gains when H gains 1; with NaN, groups that were recorded differently get no test
     interval: bool = False  # whether it comes with `key`_low and `key`_high
     decimals: int = 3
 

@@ -135,7 +135,8 @@ class Settings(Options):
         tab="Input", only_fits=True)
     levelling: str = option(
         "plane", "Levelling", "What is taken off heights before Sq, Sa, the slope and their spectrum are measured.",
-        choices=_worded("plane", "quadratic", "rows", "none"), only_fits=True)
+        choices={"plane": "Plane levelling", "quadratic": "Quadratic levelling", "rows": "Levelling by rows",
+                 "none": "No levelling"}, only_fits=True)
     independent: bool = option(
         False, "Independent pages", "Count each page and region as a unit of its own, as when one "
         "file holds unrelated scenes. By default a subject is one unit, or else a file or DICOM series is.",

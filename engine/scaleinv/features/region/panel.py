@@ -10,7 +10,7 @@ from scaleinv.errors import ImageError, ScaleinvError
 from scaleinv.estimators.scaling.allowance import left_out_text
 from scaleinv.features.contract import Offer, Panel
 from scaleinv.features.region.editing import ACTIONS, finding_objects, shifting
-from scaleinv.features.rulers import ruler_of
+from scaleinv.features.rulers import ruler_of, shown_heights
 from scaleinv.features.shared.regions import Outlining, adding, shown_sample, whole_contrast
 from scaleinv.figures.description import Figure, Outline, Picture, Response, display_limits
 from scaleinv.io.channels import HEIGHTS
@@ -33,7 +33,7 @@ def draw(study: Study, shown: Outlining) -> Figure:
     sample = shown_sample(study)
     image, reading = sample.image, study.preparation.reading
     try:
-        values = whole_contrast(image, reading)
+        values, quantity = shown_heights(study, image) or (whole_contrast(image, reading), "contrast")
     except ImageError as error:
         raise ScaleinvError(f"{image.name}: {error}") from error
     low, high = display_limits(values)
@@ -84,7 +84,7 @@ def draw(study: Study, shown: Outlining) -> Figure:
         "",
         values,
         (low, high),
-        "contrast",
+        quantity,
         outlines=list(outlines.values()),
         ruler=ruler_of(study, sample, stored=True),
         on_click=on_click,
