@@ -32,11 +32,23 @@ def write_study(folder, images, across):
     return folder, images * np.count_nonzero(labels)
 
 
-def measure(folder, pixels):
+def write_nuclei(folder, images, across=64):
+    """The same discs, bright and apart on a dark ground, to be found."""
+    disc = np.pad(np.hypot(*np.indices((across, across)) + 0.5 - across / 2) < across / 2, 6)
+    inside = np.tile(disc, (ROWS, COLUMNS))
+    surface = synthetic("brownian", side=2048)[0].luminance()
+    folder.mkdir()
+    for number in range(images):
+        part = surface[3 * number :, 3 * number :][: len(inside), : inside.shape[1]]
+        tifffile.imwrite(folder / f"{number}.tif", (part / part.std() + 20 * inside).astype(np.float32))
+    return folder, images * np.count_nonzero(inside)
+
+
+def measure(folder, pixels, **source):
     MEMORY.clear()
     began, used = perf_counter(), process_time()
     with ThreadPoolExecutor(os.cpu_count()) as executor:
-        analysis = Analysis(folder, regions=folder, executor=executor)
+        analysis = Analysis(folder, executor=executor, **(source or {"regions": folder}))
         loaded = perf_counter() - began
         rows = analysis.results("per_image")["per_image"]
     seconds, used = perf_counter() - began, process_time() - used
@@ -85,6 +97,7 @@ def main(home, images):
     Analysis(synthetic("brownian", side=128)).results("per_image")  # compiles the kernels
     for count, across in ((images // 10, 64), (images // 10, 128), (images, 64)):
         measure(*(study := write_study(home / f"{count} of {across}", count, across)))
+    measure(*write_nuclei(home / "nuclei", images), objects="bright")
     in_the_window(study[0])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from scaleinv.estimators.scaling.fitting import Fit
-from scaleinv.figures.parts import listed
+from scaleinv.figures.parts import counted, listed
 from scaleinv.maths.exponents.scaling_function import Measurement
 
 # Rounding is named once it holds this share of the power at a fitted scale.
@@ -55,7 +55,8 @@ def allowed_text(fit: Fit) -> str:
     elif not words:
         sentences.append("Measured as recorded.")
     if pooled := sum(one.pooled_with > 1 for one in measurements):
-        sentences.append(f"Pooled {pooled:,} small objects within their images.")
+        count = pooled if len(measurements) > 1 else measurements[0].pooled_with
+        sentences.append(f"Pooled {counted(count, 'small object')}, image by image.")
     return " ".join([*sentences, left_out_text(left_out_shares(fit))]).strip()
 
 

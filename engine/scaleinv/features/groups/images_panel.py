@@ -23,9 +23,11 @@ def draw(study: Study, shown: Controls) -> Figure:
     selected = samples.index(study.selected) if study.selected in samples else None
     listing = _listing(table, selected)
     panes: list[Pane] = [listing]
+    pooled = np.count_nonzero(table.values.get("pooled_objects", np.ones(0)) > 1)
+    how = f"{pooled:,} of them small and pooled" if pooled else "each measured alone"
     c1, c2 = table.values["c1"], table.values["c2"]
     if not np.isfinite(c1).any():
-        return Figure(panes, f"{counted(len(samples))}, each measured alone.", numbers=listing.numbers)
+        return Figure(panes, f"{counted(len(samples))}, {how}.", numbers=listing.numbers)
 
     sets: list[Any] = [
         (np.flatnonzero(groups == name), str(name), k, "points") for k, name in enumerate(np.unique(groups))
@@ -42,7 +44,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     panes.append(Plot("", Axis("c₁"), Axis("c₂"), curves, on_pick=lambda at, k: selecting(samples[sets[at][0][k]])))
     measured, units = np.isfinite(table.values["hurst"]), table.units
     counts = [
-        f"{counted_units(int(measured.sum()), len(np.unique(units[measured])))}, each measured alone",
+        f"{counted_units(int(measured.sum()), len(np.unique(units[measured])))}, {how}",
         f"{np.count_nonzero(~measured):,} with no value" if not measured.all() else "",
         f"{copies:,} repeated and counted once" if (copies := sum(map(bool, table.copied))) else "",
         counted(int(outliers.sum()), "outlier"),
