@@ -34,7 +34,7 @@ def write_study(folder, images, across):
 
 def write_nuclei(folder, images, across=64):
     """The same discs, bright and apart on a dark ground, to be found."""
-    disc = np.pad(np.hypot(*np.indices((across, across)) + 0.5 - across / 2) < across / 2, 6)
+    disc = np.pad(np.hypot(*np.indices((across, across)) + 0.5 - across / 2) < across / 2, 16)
     inside = np.tile(disc, (ROWS, COLUMNS))
     surface = synthetic("brownian", side=2048)[0].luminance()
     folder.mkdir()

@@ -135,3 +135,16 @@ def test_real_scans_agree_with_surface_topography(shared_data, name):
     rings = np.floor(RINGS_PER_DECADE * np.log10(np.maximum(q, 1)))
     expected = [power[rings == ring].mean() for ring in ours.spectrum.rings[:-1]]
     assert ours.spectrum.power[:-1] / expected == pytest.approx(1, rel=0.1)
+
+
+def test_groups_are_shown_in_a_unit_that_suits_them(tmp_path):
+    for seed in range(4):
+        heights = rough(64, length=2, seed=seed)
+        save_scan(tmp_path / "ab"[seed % 2] / f"{seed}.txt", 5 * heights / heights.std())
+    study = Analysis(tmp_path, levelling="none").study
+    differences = features.panel("group_tests").figure(study)
+    row = next(row for row in differences.panes[0].rows if row[0] == "Sq (nm)")
+    assert row[1].startswith("5.0")
+    exported = next(row for row in differences.numbers.rows if row[0] == "Sq (m)")
+    assert exported[2] == pytest.approx(5e-9, rel=1e-3, abs=0)
+    assert "Sq (nm)" in features.panel("images").figure(study).panes[0].header

@@ -8,6 +8,7 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.groups.table import ImageTable, image_table
+from scaleinv.features.shared.length_columns import handy_unit
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
 from scaleinv.figures.parts import counted, counted_units
 from scaleinv.model.document import Controls, Edit, selecting
@@ -64,8 +65,9 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
     shown = [column for column in table.columns if np.isfinite(table.values[column.key]).any()]
     decimals = {}
     for column in sorted(shown, key=lambda one: (one.key not in LEADING, not one.tested)):
+        heading, unit = handy_unit(column.heading, table.values[column.key])
         decimals[len(cells)] = column.decimals
-        cells.append((column.heading, table.values[column.key].tolist()))
+        cells.append((heading, (table.values[column.key] / unit).tolist()))
         if column.key in WITH_MARGINS:
             cells.append(("±", (table.values[f"{column.key}_high"] - table.values[column.key]).tolist()))
     cells.append(("Outlier", ["yes" if far else "" for far in table.outliers]))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from scaleinv.features.contract import Column
-from scaleinv.features.groups.table import columns
+from scaleinv.features.groups.table import columns, offered_columns
 from scaleinv.model.document import Controls
 from scaleinv.model.options import option, refuse_unknown
 
@@ -16,7 +16,7 @@ class Measure(Controls):
         "hurst",
         "Measure",
         "Which measure to draw.",
-        suggestions=lambda study: {column.key: column.heading for column in columns() if column.tested},
+        suggestions=lambda study: {column.key: column.heading for column in offered_columns(study) if column.tested},
     )
 
     @property

@@ -1,6 +1,6 @@
 """One measure against time, frame, slice or a label that is a number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, compress, repeat
 from typing import ClassVar
 
@@ -11,7 +11,8 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.groups.measures import Measure
 from scaleinv.features.groups.series_axes import SeriesAxis, all_axes, axes
-from scaleinv.features.groups.table import ImageTable, columns, image_table
+from scaleinv.features.groups.table import ImageTable, image_table, offered_columns
+from scaleinv.features.shared.length_columns import handy_unit
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, number, tick_text
 from scaleinv.figures.parts import counted
 from scaleinv.maths.arrays import Array
@@ -24,7 +25,10 @@ from scaleinv.model.sample import Labels
 class Series(Measure):
     name: ClassVar = "series"
     measure: str = option(
-        "hurst", "Measure", "Which measure to draw.", suggestions=lambda study: {c.key: c.heading for c in columns()}
+        "hurst",
+        "Measure",
+        "Which measure to draw.",
+        suggestions=lambda study: {c.key: c.heading for c in offered_columns(study)},
     )
     against: str | None = option(
         None,
@@ -48,14 +52,16 @@ def draw(study: Study, shown: Series) -> Figure:
     if not lines:
         raise ScaleinvError(f"no image has both a value of {column.heading} and a {against}")
     varying = [len(set(words)) > 1 for words in zip(*lines, strict=False)]
+    heading, unit = handy_unit(column.heading, table.values[column.key])
+    table = replace(table, values=table.values | {column.key: table.values[column.key] / unit})
     curves = [
         _curve(table, column.key, x, np.array(rows), ", ".join(compress(words, chain(varying, repeat(True)))), series)
         for series, (words, rows) in enumerate(sorted(lines.items(), key=lambda line: line[0][0]))
     ]
     units = counted(len({table.units[row] for rows in lines.values() for row in rows}), "independent unit")
     note = f"The mean of the units at each {against}, of {units} in all. Bands are 95%; a lone sample has its own."
-    plot = Plot("", Axis(axis.label, ticks=_ticks(x)), Axis(column.heading), curves)
-    answer = _answer(curves, column.heading, axis)
+    plot = Plot("", Axis(axis.label, ticks=_ticks(x)), Axis(heading), curves)
+    answer = _answer(curves, heading, axis)
     return Figure([plot], f"{note} {axis.note}".strip(), answer=f"{answer} {axis.note}".strip())
 
 

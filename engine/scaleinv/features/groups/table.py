@@ -77,6 +77,12 @@ def columns() -> list[Column]:
     return [column for feature in features.features() if feature.values for column in feature.values.columns]
 
 
+def offered_columns(study: Study) -> list[Column]:
+    """Without those of a feature that these images do not concern, as heights for photographs."""
+    shown = [one for one in features.features() if any(panel.applies(study) for panel in one.panels)]
+    return [column for feature in shown if feature.values for column in feature.values.columns]
+
+
 @remembered
 def image_table(study: Study) -> ImageTable:
     _read_once(study)

@@ -1,5 +1,6 @@
 """The groups' units and means, and whether they differ."""
 
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
@@ -11,6 +12,7 @@ from scaleinv.features.groups.analysis import LEVEL, Comparison, Test, compariso
 from scaleinv.features.groups.measures import Measure
 from scaleinv.features.groups.table import columns
 from scaleinv.features.groups.wording import design, lacking, why_untested
+from scaleinv.features.shared.length_columns import handy_unit
 from scaleinv.features.shared.scaling_plots import fit_text
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Table, number
 from scaleinv.figures.parts import interval, listed, shortened
@@ -23,10 +25,13 @@ NOTHING = Estimate(np.nan, np.nan, 0)
 def draw(study: Study, shown: Measure) -> Figure:
     found, headings = comparison(study), {column.key: column.heading for column in columns()}
     drawn = shown.column.key if shown.measure in found.tests else next(iter(found.tests))
-    names, tests = list(found.parts), {headings[key]: test for key, test in found.tests.items()}
+    numbers = _numbers({headings[key]: test for key, test in found.tests.items()})
+    names, tests = list(found.parts), {}
+    for key, test in found.tests.items():
+        heading, unit = handy_unit(headings[key], test.values)
+        tests[heading] = replace(test, values=test.values / unit)
     header = ["Measure", *names, *(["Difference", "g"] if len(names) == 2 else []), *(["p"] if names[1:] else [])]
     rows = [[heading, *_cells(test)] for heading, test in tests.items()]
-    numbers = _numbers(tests)
     plot = _units_plot(found, drawn, headings[drawn])
     sides = f" The difference is {names[1]} less {names[0]}, and g is Hedges' effect size." if len(names) == 2 else ""
     note = f"{design(found)}{sides} Intervals are 95%.{_band(found)}"
@@ -77,18 +82,19 @@ def _answer(found: Comparison, tests: dict[str, Test]) -> str:
 
 def _units_plot(found: Comparison, key: str, heading: str) -> Plot:
     """Each unit as a point, beside its group's mean and interval. A line joins a unit that is in several groups."""
-    test = found.tests[key]
+    heading, unit = handy_unit(heading, found.tests[key].values)
+    test = replace(found.tests[key], values=found.tests[key].values / unit)
     count, groups = test.values.shape
     # The golden ratio spreads any number of points evenly.
     x = np.arange(groups) - 0.22 + 0.24 * (0.618034 * np.arange(count)[:, None] % 1)
     paired, gap = np.isfinite(test.values).sum(axis=1) > 1, ((0, 0), (0, 1))
     links = (np.pad(one[paired], gap, constant_values=np.nan).ravel() for one in (x, test.values))
-    curves = _objects(found, key, x)
+    curves = _objects(found, found.table.values[key] / unit, x)
     curves += [Curve(next(links), next(links), series=None, name="pairs")] if paired.any() else []
     means = test.means
     for series, name in enumerate(test.groups):
         at, mean = np.flatnonzero(np.isfinite(test.values[:, series])), means.get(name, NOTHING)
-        names = [found.unit_names[unit] for unit in at]
+        names = [found.unit_names[place] for place in at]
         curves.append(Curve(x[at, series], test.values[at, series], "", series, "points", names=names, name=name))
         bar_x = series + np.array([0.2, 0.2, np.nan, 0.1, 0.3])
         bar_y = np.array([mean.low, mean.high, np.nan, mean.value, mean.value])
@@ -97,10 +103,10 @@ def _units_plot(found: Comparison, key: str, heading: str) -> Plot:
     return Plot("", Axis("group", limits=(-0.5, groups - 0.5), ticks=ticks, names=words), Axis(heading), curves)
 
 
-def _objects(found: Comparison, key: str, x: Array) -> list[Curve]:
+def _objects(found: Comparison, values: Array, x: Array) -> list[Curve]:
     """Each region as a small point, around the place `x` of its unit's mean."""
     table, curves = found.table, []
-    values, groups = table.values[key], table.groups
+    groups = table.groups
     drawn = np.array([bool(entry.sample.region) for entry in table.entries]) & np.isfinite(values) & (table.units >= 0)
     for series, name in enumerate(found.parts):
         if len(rows := np.flatnonzero(drawn & (groups == name))):

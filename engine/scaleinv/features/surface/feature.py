@@ -56,8 +56,8 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
 
 # They have no degree: no allowance makes up for scans of different sizes, so such groups get no probability.
 COLUMNS = [
-    Column("sq_m", "Sq (m)", tested=True, degree=nan, decimals=12),
-    Column("sa_m", "Sa (m)", tested=True, degree=nan, decimals=12),
+    Column("sq_m", "Sq (m)", tested=True, degree=nan),
+    Column("sa_m", "Sa (m)", tested=True, degree=nan),
     Column("rms_slope", "RMS slope", tested=True, degree=nan, decimals=4),
 ]
 FEATURE = Feature([panel.PANEL], {"surface": _surface}, Values(COLUMNS, _values, has_heights))

@@ -141,8 +141,12 @@ def _parted(labels: Array, brightness: Array | None) -> Array:
     from skimage.segmentation import watershed
 
     marked = labels > 0
-    height = ndimage.distance_transform_edt(marked).astype(np.float32)
-    checkpoint()
+    height, boxes = np.zeros(labels.shape, np.float32), ndimage.find_objects(labels)
+    for number, box in enumerate(boxes, 1):
+        checkpoint()
+        around = tuple(slice(max(part.start - 1, 0), part.stop + 1) for part in box)
+        inside = labels[around] == number
+        height[around][inside] = ndimage.distance_transform_edt(inside)[inside]
     if brightness is not None:
         own, inside = labels[marked], brightness[marked].clip(0)
         means = np.bincount(own, inside) / np.bincount(own).clip(1)
@@ -150,11 +154,20 @@ def _parted(labels: Array, brightness: Array | None) -> Array:
     height = np.where(marked, ndimage.gaussian_filter(height, SMOOTHING), np.float32(0))
     peaks = label(marked & (height == ndimage.maximum_filter(height, 3)), connectivity=2)
     checkpoint()
-    basins = watershed(-height, peaks, connectivity=2, mask=marked)
-    checkpoint()
-    tops = np.zeros(basins.max() + 1)
-    tops[peaks[peaks > 0]] = height[peaks > 0]
-    return _merged(tops.tolist(), np.bincount(basins.ravel()).tolist(), _necks(basins, height))[basins]
+    summits = np.nonzero(peaks)
+    tops, owners = np.zeros(peaks.max() + 1), np.zeros(peaks.max() + 1, int)
+    tops[peaks[summits]], owners[peaks[summits]] = height[summits], labels[summits]
+    # Most objects have one peak, and need no flooding.
+    own_peak = np.zeros(labels.max() + 1, np.int32)
+    own_peak[owners] = np.arange(len(owners))
+    basins = own_peak[labels]
+    for clump in np.flatnonzero(np.bincount(owners) > 1):
+        checkpoint()
+        box = boxes[clump - 1]
+        inside = labels[box] == clump
+        basins[box][inside] = watershed(-height[box], peaks[box] * inside, connectivity=2, mask=inside)[inside]
+    areas = np.bincount(basins.ravel(), minlength=len(tops))
+    return _merged(tops.tolist(), areas.tolist(), _necks(basins, height))[basins]
 
 
 def _necks(basins: Array, height: Array) -> list[tuple[int, int, float]]:
