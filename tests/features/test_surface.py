@@ -147,4 +147,4 @@ def test_groups_are_shown_in_a_unit_that_suits_them(tmp_path):
     assert row[1].startswith("5.0")
     exported = next(row for row in differences.numbers.rows if row[0] == "Sq (m)")
     assert exported[2] == pytest.approx(5e-9, rel=1e-3, abs=0)
-    assert "Sq (nm)" in features.panel("images").figure(study).panes[0].header
+    assert "Sq (nm)" in features.panel("images").figure(study).panes[0].columns
