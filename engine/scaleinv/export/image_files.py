@@ -1,5 +1,6 @@
 """Saving one image in its own units."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -45,11 +46,13 @@ def write_image(
             import tifffile
 
             fits = 1e-30 < float(max(np.nanmax(values, initial=0), -np.nanmin(values, initial=0))) < 1e38
+            # tifffile takes a description that mentions "shape", as the settings do, for its own.
+            described = record and json.dumps(json.loads(record) | {"shape": values.shape})
             tifffile.imwrite(
                 stream,
                 values.astype(np.float32 if fits else np.float64, copy=False),
                 photometric="minisblack",
-                description=record,
+                description=described,
                 metadata=None,
             )
 

@@ -102,7 +102,8 @@ class Preparation:
             return shape_alone
         least = SMALLEST_POOLED if sample.cut else SMALLEST_MEASURED
         if (why := self.too_small(sample)) and min(sample.shape) < least:
-            raise ImageError(f"{why}, and too small for exponents")
+            narrow = f"too small for exponents: under {least} pixels across"
+            raise ImageError(narrow if sample.cut else f"{why}, and too small for exponents")
         luminance, origin = self.reading.luminance(sample)
         shape = luminance.shape
         checkpoint()

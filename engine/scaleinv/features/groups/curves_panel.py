@@ -1,5 +1,7 @@
 """τ_p for each group, with its band."""
 
+import numpy as np
+
 from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.estimators.verdict import bend_verdict
@@ -17,7 +19,9 @@ MOST_QUOTED = 3
 def draw(study: Study, shown: Controls) -> Figure:
     found = comparison(study)
     study, whole = found.matched.study, exponents(found.matched.study)
-    results = {name: exponents(part) for name, part in found.parts.items()}
+    # A group of scans that lacks the set's band still has its heights, but no curve to set beside the others'.
+    fitted = set(found.table.groups[np.isfinite(found.table.values["hurst"])])
+    results = {name: exponents(part) for name, part in found.parts.items() if name in fitted}
     curves = [
         banded(result.orders, result.tau, f"{name} ({found.units[name]})", series)
         for series, (name, result) in enumerate(results.items())
@@ -25,7 +29,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     chance = found.curve_probability
     verdict = f"The curves {'differ' if chance < LEVEL else 'are not shown to differ'} (p = {chance:.2g})."
     answer = why_untested(found) or f"{verdict} {lacking(found)}".strip()
-    verdicts = {name: bend_verdict(part) for name, part in found.parts.items()}
+    verdicts = {name: bend_verdict(part) for name, part in found.parts.items() if name in fitted}
     if 1 < len(verdicts) <= MOST_QUOTED and (test := found.tests.get("intermittency")):
         bends = [f"{interval(mean)} in {name}" for name, mean in test.means.items()]
         answer += f" τ₂ − 2τ₁ is {listed(bends)}."

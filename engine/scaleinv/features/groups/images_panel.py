@@ -15,7 +15,7 @@ from scaleinv.model.document import Controls, Edit, selecting
 
 # The others' intervals are in the CSV.
 WITH_MARGINS = ("hurst", "intermittency", "d0")
-LEADING = (*WITH_MARGINS, "hurst_recorded")
+LEADING = (*WITH_MARGINS, "hurst_recorded", "pooled_objects")
 
 
 def draw(study: Study, shown: Controls) -> Figure:

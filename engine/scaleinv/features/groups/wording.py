@@ -13,7 +13,10 @@ def why_untested(found: Comparison) -> str:
     """Or nothing, if a test could find a difference."""
     if len(found.parts) < 2:
         return lacking(found) or "There is one group: use sub-folders, Label…, or a CSV column headed “group”."
-    if all(isnan(test.probability) for test in found.tests.values()) or found.present.any(axis=1).sum() < 2:
+    untested = all(isnan(test.probability) for test in found.tests.values())
+    if untested and found.matched.ways and min(found.units.values()) > 1:
+        return f"The groups differ too much in {listed(found.matched.ways)} to be tested."
+    if untested or found.present.any(axis=1).sum() < 2:
         return (
             "A test needs more independent units: a subject, or the pages and regions of one file, count as one. "
             "If they are unrelated, tick Independent pages."

@@ -7,7 +7,7 @@ from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.surface.analysis import Scans, Surface, has_heights, surface
 from scaleinv.features.surface.wording import answer, height_methods, length_text, pixel_text, quoted
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
-from scaleinv.figures.parts import interval, listed
+from scaleinv.figures.parts import counted, interval, listed
 from scaleinv.io.lengths import LENGTHS, unit_for
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.document import Controls
@@ -23,7 +23,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     groups = {name: one for name, one in found.groups.items() if one.sized == whole.sized}
     panes: list[Pane] = [_spectrum_plot(whole, groups), _difference_plot(whole, groups)]
     table, several = _table(found), len(found.groups) > 1 or len(whole.magnifications) > 1
-    omitted = [*whole.left_out, *(["some images"] if found.left_out else [])]
+    omitted = [*whole.left_out, *([f"{counted(len(found.left_out))} (see Details)"] if found.left_out else [])]
     words = answer(found) + (f" Left out: {listed(omitted)}." if omitted else "")
     arrays = {"q": whole.spectrum.q, "psd": whole.spectrum.power} if whole.sized else {}
     return Figure(
