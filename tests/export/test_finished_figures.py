@@ -62,7 +62,7 @@ def test_figure_5_has_the_papers_levels_the_original_and_one_bar(analysis):
     assert np.corrcoef(shown[6].ravel(), second.ravel())[0, 1] > 0.9999
 
 
-@pytest.mark.parametrize("key", ["wavelet", "map", "projection", "coefficients"])
+@pytest.mark.parametrize("key", ["map", "projection", "coefficients"])
 def test_no_cursor_is_printed(analysis, key):
     assert not any(axes.lines for axes in pictures(analysis.matplotlib(key)))
 

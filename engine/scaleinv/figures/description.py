@@ -98,6 +98,7 @@ class Curve:
     outline: tuple[Array, Array] | None = None  # of a band that does not run along x
     own_colour: str = ""  # as #rrggbb, in place of that of its series
     printed: bool = True  # or else it is a mark of the interface, as the ring round a selected point is
+    markers: bool = True  # whether a line in the legend is printed with a few, to tell it apart in grey
 
     @property
     def colour(self) -> str:
@@ -119,12 +120,33 @@ class Span:
 
 @dataclass(frozen=True)
 class Guide:
-    """A line across a picture, in pixels. It is not printed."""
+    """A line across a picture, in pixels."""
 
     axis: Literal["x", "y"]
     position: float
     series: int
     on_drag: Callable[[float], Response] | None = None
+    printed: Literal["", "line", "dashed"] = ""  # its style in print, if it is printed
+
+
+@dataclass(frozen=True)
+class Label:
+    """Words at a place in a plot."""
+
+    x: float
+    y: float
+    text: str
+    align: Literal["left", "center", "right"] = "center"
+
+
+@dataclass(frozen=True)
+class Disc:
+    """A filled circle in a diagram."""
+
+    x: float
+    y: float
+    radius: float
+    colour: str
 
 
 @dataclass(frozen=True)
@@ -201,6 +223,15 @@ class Plot:
     spans: Sequence[Span] = ()
     on_pick: Callable[[int, int], Response] | None = None  # (curve, point)
     square: bool = False  # whether a unit is as long on both axes
+    framed: bool = True  # or else it is a diagram, whose axes are not drawn and only give its limits
+    labels: Sequence[Label] = ()
+    discs: Sequence[Disc] = ()
+    numbers: "Table | None" = None  # what the CSV holds, if the curves are only a drawing
+
+    @property
+    def aspect(self) -> float:
+        """A diagram's height over its width."""
+        return float(np.ptp(self.y.limits or (0, 1)) / np.ptp(self.x.limits or (0, 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -260,6 +291,7 @@ class Table:
     numbers: "Table | None" = None
     editable: Sequence[int] = ()  # columns
     on_edit: Callable[[int, int, str], Response] | None = None  # (row, column, text)
+    listing: bool = False  # too long to print beside a plot, so it is left to the CSV and the report
 
     @property
     def filled(self) -> "Table":

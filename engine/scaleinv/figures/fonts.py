@@ -53,6 +53,7 @@ def words_of(figure: Figure, caption: bool = False) -> str:
         if isinstance(pane, Plot):
             words += [one.label for marks in (pane.curves, pane.spans) for one in marks]
             words += [text for axis in (pane.x, pane.y) for text in (axis.label, *axis.names)]
+            words += [label.text for label in pane.labels]
         elif isinstance(pane, Picture):
             words += [(pane.over or pane).quantity, pane.ruler.unit if pane.ruler else ""]
             words += [*(one.name for one in pane.outlines), *(axis.label for axis in pane.axes or ())]

@@ -30,7 +30,8 @@ DETECTOR_SIDE = 128
 @dataclass(frozen=True)
 class Cuts(Controls):
     name: ClassVar = "cuts"
-    cut_x: float = option(0.5, limits=(0, 1))
+    # Eq. 11 leaves a seam along the middle row and column, so neither cut starts there.
+    cut_x: float = option(0.25, limits=(0, 1))
     cut_y: float = option(0.25, limits=(0, 1))
 
 
@@ -57,13 +58,13 @@ def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | Non
     column, row = (int(np.clip(cut * size, 0, size - 1)) for cut in (shown.cut_x, shown.cut_y))
     limits = display_limits(psi, signed=True)
     guides = [
-        Guide("x", column + 0.5, 0, lambda x: moving(Cuts, cut_x=min(max(x / size, 0.0), 1.0))),
-        Guide("y", row + 0.5, 1, lambda y: moving(Cuts, cut_y=min(max(y / size, 0.0), 1.0))),
+        Guide("x", column + 0.5, 0, lambda x: moving(Cuts, cut_x=min(max(x / size, 0.0), 1.0)), "line"),
+        Guide("y", row + 0.5, 1, lambda y: moving(Cuts, cut_y=min(max(y / size, 0.0), 1.0)), "dashed"),
     ]
     pixels, (width, height, length) = np.arange(size), pixel_sides(study)
     cuts = [
-        Curve(height * pixels, psi[:, column], f"down column {column}", 0),
-        Curve(width * pixels, psi[row], f"along row {row}", 1, "dashed"),
+        Curve(height * pixels, psi[:, column], f"down column {column}", 0, markers=False),
+        Curve(width * pixels, psi[row], f"along row {row}", 1, "dashed", markers=False),
     ]
     family = Family(learnt.psi, study.settings.orientations)
     panes: list[Picture | Plot] = [

@@ -11,6 +11,7 @@ from scaleinv.figures.printing.lettering import em
 
 # In units of the font size: the narrowest that a pane may be, and what its axes' labels take of that.
 PLOT_EMS, PICTURE_EMS, LABEL_EMS = 14, 7.2, 4.5
+WIDE_DIAGRAM_EMS = 45
 LEGIBLE_EMS = 8  # a plot in a narrower column is all labels
 TALLEST_PICTURE_EMS = 26
 MOST_ACROSS = 5
@@ -76,5 +77,5 @@ def _breadth(pane: Plot | Picture) -> float:
 
 def _narrowest(pane: Plot | Picture) -> float:
     if isinstance(pane, Plot):
-        return PLOT_EMS * em()
+        return (PLOT_EMS if pane.framed or pane.aspect >= 0.75 else WIDE_DIAGRAM_EMS) * em()
     return (PLOT_EMS + LABEL_EMS if pane.axes else PICTURE_EMS * max(_breadth(pane), 1) ** 0.5) * em()

@@ -21,7 +21,8 @@ TALLEST_EMS = 19
 
 
 def lay_out(canvas: Canvas, figure: Figure, page: Page) -> None:
-    margin, panes = 0.3 * em(), figure.printed
+    margin = 0.3 * em()
+    panes = [one for one in figure.printed if not (isinstance(one, Table) and one.listing)] or figure.printed
     width = canvas.get_figwidth() - 2 * margin
     row_titles = [wrapped(title, max(width / (figure.columns or 4) * 0.7, 6 * em())) for title in figure.row_titles]
     indent = max(map(height_of, row_titles), default=0)

@@ -113,6 +113,13 @@ class DrawnPicture(DrawnPane):
 
     def _outline(self) -> None:
         picture, axes = self._picture, self._axes
+        for guide in (one for one in picture.guides if one.printed):
+            line, dashes = (
+                axes.axvline if guide.axis == "x" else axes.axhline,
+                "--" if guide.printed == "dashed" else "-",
+            )
+            line(guide.position, color="white", linewidth=2)  # so that it shows on any grey
+            line(guide.position, color=COLOURS[guide.series], linewidth=1, linestyle=dashes)
         for strokes in (one for one in picture.strokes if one.printed):
             # The selected ones come last, and look like the rest.
             series = picture.strokes[0].series if strokes.marked else strokes.series

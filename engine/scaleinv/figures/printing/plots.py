@@ -6,18 +6,21 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
 
 from scaleinv.figures.description import Curve, Plot
-from scaleinv.figures.printing.lettering import em, width_of, wrapped
+from scaleinv.figures.printing.lettering import clean, em, width_of, wrapped
 from scaleinv.figures.printing.pane import DrawnPane
 
 MARKERS = "os^Dv*Ph"
 MOST_IN_LEGEND = 24
+TALLEST_DIAGRAM_EMS = 30
 
 
 class DrawnPlot(DrawnPane):
     def __init__(self, canvas: Canvas, plot: Plot, title: str, width: float) -> None:
-        super().__init__(canvas, title, width, (plot.x, plot.y), plot.square)
+        self._plot = plot
+        super().__init__(canvas, title, width, (plot.x, plot.y) if plot.framed else None, plot.square)
         axes = self._axes
         for axis, set_scale in ((plot.x, axes.set_xscale), (plot.y, axes.set_yscale)):
             set_scale("log", nonpositive="mask") if axis.log else set_scale("linear")
@@ -33,14 +36,29 @@ class DrawnPlot(DrawnPane):
             *((one.label, one.colour, one.series, one.style) for one in curves if one.label),
             *(one.label for one in spans if one.label),
         )
-        for name, axis in self._rulers.items():
+        for name, axis in (("x", plot.x), ("y", plot.y)):
             if axis.limits:
                 self.set_limits(name, axis.limits)
+        if not plot.framed:
+            axes.set_axis_off()
+        for disc in plot.discs:
+            look: dict[str, Any] = {"facecolor": disc.colour, "edgecolor": "0.2", "linewidth": 0.4, "zorder": 2.5}
+            axes.add_patch(Circle((disc.x, disc.y), disc.radius, **look))
+        for label in plot.labels:
+            axes.text(label.x, label.y, clean(label.text), ha=label.align, va="center")
+
+    @property
+    def inner_width(self) -> float:
+        return super().inner_width if self.has_axes else min(self.room, TALLEST_DIAGRAM_EMS * em() / self._plot.aspect)
+
+    @property
+    def natural_height(self) -> float:
+        return super().natural_height if self.has_axes else self.inner_width * self._plot.aspect
 
     def axis_key(self, name: str) -> Hashable:
         """The same for axes that can be shared."""
-        axis = self._rulers[name]
-        return (axis.label, axis.log, axis.limits, *axis.names) if axis.label and not self._square else self
+        axis = self._rulers.get(name)
+        return (axis.label, axis.log, axis.limits, *axis.names) if axis and axis.label and not self._square else self
 
     def limits(self, name: str) -> tuple[float, float]:
         return self._axes.get_xlim() if name == "x" else self._axes.get_ylim()
@@ -60,7 +78,7 @@ class DrawnPlot(DrawnPane):
             options |= {"marker": "o", "markersize": 1.4 * scale, "markeredgewidth": 0, "alpha": 0.35}
         elif curve.style == "ringed":
             options |= {"marker": "o", "markersize": 7 * scale, "markerfacecolor": "none", "markeredgewidth": 0.7}
-        elif curve.style in ("line", "dashed") and (curve.series is None or not curve.label):
+        elif curve.style in ("line", "dashed") and (curve.series is None or not curve.label or not curve.markers):
             options["marker"] = ""
         elif curve.style in ("line", "dashed"):
             # A few hollow markers tell lines apart in grey.
