@@ -83,3 +83,26 @@ def amplitude_by_ring(psi: Array) -> Array:
     from scipy import fft
 
     return rings(len(psi)).mean(np.abs(fft.rfft2(psi)) / psi.size)
+
+
+def amplitude_along_normal(psi: Array) -> tuple[Array, Array]:
+    """Frequencies in cycles per pixel, and |Ψ̂| on the axis that crosses Ψ's edge, with the window as the unit square.
+
+    A sharp edge has only odd harmonics k, of size 2/πk, so each is given with the energy of the even one above it.
+    """
+    half = len(psi) // 2
+    profile = max(psi.mean(axis=1), psi.mean(axis=0), key=lambda one: abs(one[:half].sum() - one[half:].sum()))
+    harmonics = np.abs(np.fft.rfft(profile))[1:] / len(psi)
+    return np.arange(1, half, 2) / len(psi), np.hypot(harmonics[::2], harmonics[1::2])
+
+
+def normal_slope(psi: Array) -> float:
+    """The slope of log|Ψ̂| along the normal, over the rings' band. It is −1 for an edge, whose rings give −2."""
+    frequencies, amplitudes = amplitude_along_normal(psi)
+    band = rings(len(psi)).frequencies[rings(len(psi)).fitted]
+    used = (frequencies >= band[0]) & (frequencies <= band[-1]) & (amplitudes > 1e-12)
+    if used.sum() < 2:
+        return np.nan
+    # Each octave has the same weight, as it has among the rings.
+    weights = frequencies[used] ** -0.5
+    return float(np.polyfit(np.log(frequencies[used]), np.log(amplitudes[used]), 1, w=weights)[0])
