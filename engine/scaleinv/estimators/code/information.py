@@ -61,10 +61,15 @@ def information(study: Study) -> dict[int, Dependence]:
 
 def finest_excess(study: Study) -> Estimate:
     """The bits that η shares with its parent at the finest level, above a shuffled copy."""
+    return _ratio_ranks(*finest_pairs(study), np.random.default_rng(study.settings.seed))[1]
+
+
+def finest_pairs(study: Study) -> tuple[Array, Array, Array]:
+    """Children, their parents that are not 0, and their images' folds, at the finest level that has enough."""
     family, seed = block_family(study, orientations=1), study.settings.seed
     for child, parent, _, folds in _pooled_rows(study.windowed, family, seed):
         if np.count_nonzero(live := np.abs(parent) >= ROUNDING) >= FEWEST_PAIRS:
-            return _ratio_ranks(child[live], parent[live], folds[live], np.random.default_rng(seed))[1]
+            return child[live], parent[live], folds[live]
     raise ScaleinvError(TOO_FEW)
 
 
