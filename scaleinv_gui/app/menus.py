@@ -58,6 +58,7 @@ class Menus(QObject):
         compose = _action(file, "Co&mpose a figure…", self._compose, "Ctrl+Shift+E")
         compose.setToolTip("Put panes from any panels into one figure, or make the paper's figures")
         self._composer: Composer | None = None
+        session.preset_requested.connect(self._compose_preset)
         _action(file, "Wri&te a report…", self._report, "Ctrl+R")
         file.addSeparator()
         _action(file, "&Clear the cache", self._clear_cache)
@@ -139,13 +140,19 @@ class Menus(QObject):
         text = f"Scaleinv {VERSION}, under the MIT licence.\n\nIt implements:\n{PAPER}"
         ask(self._window, text, {"Close": None}, icon=QMessageBox.Icon.NoIcon)
 
-    def _compose(self) -> None:
+    def _compose_preset(self, name: str) -> None:
+        self._compose().open_preset(name)
+
+    def _compose(self) -> "Composer":
         from scaleinv_gui.dialogs.composer import Composer
 
-        self._composer = self._composer or Composer(self._window.session, self._window)
+        if self._composer is None:
+            self._composer = Composer(self._window.session, self._window)
+            self._composer.save_requested.connect(self._window.projects.save)
         self._composer.show()
         self._composer.raise_()
         self._composer.activateWindow()
+        return self._composer
 
     def _report(self) -> None:
         from scaleinv_gui.dialogs.reporting import ReportDialog

@@ -1,5 +1,6 @@
 """All of a plot's bands, lines and markers as one item: an item for each is several times slower to paint."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -7,13 +8,18 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
-from scaleinv.figures.description import Curve
+from scaleinv.figures.description import Curve, Label
 from scaleinv.maths.arrays import Array
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "star", "+", "h")
+ALIGNMENTS = {
+    "left": Qt.AlignmentFlag.AlignLeft,
+    "center": Qt.AlignmentFlag.AlignHCenter,
+    "right": Qt.AlignmentFlag.AlignRight,
+}
 MARKER, RING = 6.5, 14.0
 # Past this many points, markers are plain dots.
 MOST_SHAPED = 500
@@ -39,6 +45,8 @@ class Marks(pg.GraphicsObject):
         super().__init__()
         self.curves: list[Placed] = []
         self._area = QRectF()
+        self.labels: Sequence[Label] = ()
+        self.ink = QColor()
 
     def display(self, curves: list[Placed], area: QRectF) -> None:
         self.prepareGeometryChange()
@@ -80,6 +88,11 @@ class Marks(pg.GraphicsObject):
             if curve.style in ("points", "joined", "ringed"):
                 real = np.isfinite(x + y)
                 _paint_markers(painter, curve, x[real], y[real])
+        painter.setPen(self.ink)
+        for label in self.labels:
+            at = to_screen.map(QPointF(label.x, label.y))
+            flags = ALIGNMENTS[label.align] | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+            painter.drawText(QRectF(at, at), flags, label.text)
 
 
 def _paint_markers(painter: QPainter, curve: Curve, xs: Array, ys: Array) -> None:

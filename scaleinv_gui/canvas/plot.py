@@ -94,7 +94,7 @@ class PlotWidget(PaneWidget):
         self._show_legend()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self.plot.x.label:
+        if event.type() == QEvent.Type.PaletteChange and (self.plot.x.label or self.plot.labels):
             self._show_axes()
 
     def display_picture(self, picture: Picture) -> None:
@@ -150,7 +150,9 @@ class PlotWidget(PaneWidget):
         ys = [y for curve in plot.curves for y in (curve.y, curve.low, curve.high) if y is not None]
         self.box.setAspectLocked(plot.square)
         self.box.setRange(xRange=_limits(xs, plot.x), yRange=_limits(ys, plot.y), padding=0)
+        self.marks.labels, self.marks.ink = plot.labels, ink
         for ruler, axis in zip(self._rulers, (plot.x, plot.y), strict=True):
+            ruler.setVisible(plot.framed)
             if ruler.axis != axis or ruler.pen().color() != ink:
                 ruler.axis = axis
                 ruler.enableAutoSIPrefix(False)
@@ -183,6 +185,8 @@ class PlotWidget(PaneWidget):
 
     def _on_moved(self, position: QPointF) -> None:
         plot, point = self.plot, self.box.mapSceneToView(position)
+        if not plot.framed:  # its coordinates are only those of the drawing
+            return
         name, x, y = "", unplaced(point.x(), plot.x), unplaced(point.y(), plot.y)
         if nearest := self._nearest(position):
             curve, place = plot.curves[nearest[0]], nearest[1]

@@ -56,6 +56,11 @@ class BatchDialog(QDialog):
         form.addRow("Seeds", self.count)
         form.addRow(self.status)
         form.addRow(buttons)
+        # Cancel would otherwise be next after the fields, and Enter presses the button that has the keyboard.
+        self._save.setDefault(True)
+        last = self.count if stimulus.is_random else [self.count, *self.lines.values()][-1]
+        self.setTabOrder(last, self._save)
+        self.setTabOrder(self._save, buttons.button(QDialogButtonBox.StandardButton.Cancel))
         self._check()
 
     def _check(self) -> None:

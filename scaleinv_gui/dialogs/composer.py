@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QHideEvent, QImage, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import (
     QDialog,
@@ -49,6 +49,8 @@ EMPTY = "Choose Add pane, or press + on any panel.\n\nNew also offers the paper'
 class Composer(QDialog):
     """It stays open beside the window, and keeps nothing of its own: every change is an edit of the document."""
 
+    save_requested = Signal()  # for the project, which keeps the figures
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Compose a figure")
@@ -82,6 +84,7 @@ class Composer(QDialog):
         self.form.refused.connect(lambda reason: self.status.setText(sentence(reason)))
         for keys, act in (("Ctrl+Z", session.undo), ("Ctrl+Shift+Z", session.redo), ("Ctrl+Y", session.redo)):
             QShortcut(QKeySequence(keys), self, act)
+        QShortcut(QKeySequence.StandardKey.Save, self, self._save_project)
         session.changed.connect(self._follow)
         session.resumed.connect(self._follow)
         session.jobs.submit("fonts", Job(lambda job: installed_fonts(), self._list_fonts, self._say, quiet=True))
@@ -138,8 +141,8 @@ class Composer(QDialog):
         menu.addAction("Empty figure", lambda: self._begin(Composition(FIRST_NAME)))
         menu.addAction("Copy of this figure", lambda: self._begin(self.composition))
         menu.addSeparator()
-        for key, one in PRESETS.items():
-            menu.addAction(f"The paper's {one.name}: {one.subject}", partial(self.open_preset, key))
+        for one in PRESETS.values():
+            menu.addAction(f"The paper's {one.name}: {one.subject}", partial(self.open_preset, one.name))
         return menu
 
     def _add_menu(self) -> QMenu:
@@ -152,19 +155,26 @@ class Composer(QDialog):
                     part.addAction(menu_text(panel.title), partial(self._add_pane, panel.key))
         return menu
 
-    def open_preset(self, key: str) -> None:
+    def open_preset(self, name: str) -> None:
+        """By its name in the paper, such as Fig. 2."""
+        key = next(key for key, one in PRESETS.items() if one.name == name)
         session, document, history = self._session, self._session.document, self._session.history
 
         def work(job: Job) -> Composition:
-            job.status = (PRESETS[key].name, 0, 0)
+            job.status = (name, 0, 0)
             with session.runner(job).running():
                 return preset(document, key)
 
         def made(composition: Composition) -> None:
-            if session.history is history:  # and no other set has been opened since
+            if session.history is not history:  # another set has been opened since
+                return
+            if composition in session.document.compositions:
+                self._asked = ()
+                self._choose(composition.name)
+            else:
                 self._begin(composition)
 
-        self.status.setText(f"Making {PRESETS[key].name}…")
+        self.status.setText(f"Making {name}…")
         session.jobs.submit("preset", Job(work, made, self._fail, on_cancel=self.status.clear))
 
     def _begin(self, composition: Composition) -> None:
@@ -327,6 +337,10 @@ class Composer(QDialog):
         """On some systems a button does not take the keyboard from the field that is being typed in."""
         if typing := self.focusWidget():
             typing.clearFocus()
+
+    def _save_project(self) -> None:
+        self._commit_typing()
+        self.save_requested.emit()
 
     def _save(self, suffix: str) -> None:
         self._commit_typing()

@@ -61,6 +61,7 @@ class PaneForm(QWidget):
         self._colour = button("", "Choose this curve's colour", self._ask_colour, "colour")
         self._colour.setAccessibleName("Colour")
         self._curve_row = row(self._which, self._colour)
+        self._hidden = Tick("hidden", "Hide this curve", "Leave it out of the figure and its numbers", self._hide_curve)
         self._look = QGroupBox("How it looks")
         self._looks = QFormLayout(self._look)
         for name in ORDER:
@@ -68,6 +69,7 @@ class PaneForm(QWidget):
         self._looks.addRow("Colour map", self._map)
         self._looks.addRow("Curve", self._curve_row)
         self._looks.addRow("Its legend", self._legend)
+        self._looks.addRow("", self._hidden)
         self._looks.addRow(button("Reset", "Go back to the panel's own words and colours", self._reset, "reset"))
 
         layout = QVBoxLayout(self)
@@ -143,7 +145,8 @@ class PaneForm(QWidget):
     def _show_look(self, original: Pane) -> None:
         plot, picture = (original if isinstance(original, kind) else None for kind in (Plot, Picture))
         self._own = {"title": original.title}
-        axes = (plot.x, plot.y) if isinstance(plot, Plot) else picture.axes if isinstance(picture, Picture) else None
+        framed = plot if isinstance(plot, Plot) and plot.framed else None
+        axes = (framed.x, framed.y) if framed else picture.axes if isinstance(picture, Picture) else None
         if axes:
             self._own |= {"x_label": axes[0].label, "y_label": axes[1].label}
         if isinstance(picture, Picture):
@@ -155,10 +158,10 @@ class PaneForm(QWidget):
             given = getattr(self._pane, name)
             line.display(self._own.get(name, "") if given is None else given)
         for name, limits in self._limits.items():
-            self._looks.setRowVisible(limits, (picture if name == "bar_limits" else plot) is not None)
+            self._looks.setRowVisible(limits, (picture if name == "bar_limits" else framed) is not None)
         self._looks.setRowVisible(self._map, picture is not None)
         self._curves = named_curves(plot, self._pane.source) if isinstance(plot, Plot) else {}
-        for widget in (self._curve_row, self._legend):
+        for widget in (self._curve_row, self._legend, self._hidden):
             self._looks.setRowVisible(widget, bool(self._curves))
         if self._curves:
             self._show_curve(self._curve if self._curve in self._curves else next(iter(self._curves)))
@@ -167,6 +170,7 @@ class PaneForm(QWidget):
         self._curve, style, curve = name, self._pane.style_of(name), self._curves[name]
         self._which.display([(key, one.label or key) for key, one in self._curves.items()], name)
         self._legend.display(curve.label if style.label is None else style.label)
+        self._hidden.setChecked(style.hidden)
         swatch = QPixmap(32, 32)
         swatch.fill(QColor(style.colour or curve.colour))
         self._colour.setIcon(QIcon(swatch))
@@ -190,6 +194,9 @@ class PaneForm(QWidget):
     def _relabel(self, text: str) -> None:
         label = None if text == self._curves[self._curve].label else text
         self.edited.emit(self._pane.with_style(replace(self._pane.style_of(self._curve), label=label)))
+
+    def _hide_curve(self, hidden: bool) -> None:
+        self.edited.emit(self._pane.with_style(replace(self._pane.style_of(self._curve), hidden=hidden)))
 
     def _ask_colour(self) -> None:
         name = self._curve

@@ -82,7 +82,7 @@ class PanelView(QWidget):
         top = QHBoxLayout()
         top.setSpacing(0)
         top.addWidget(self.answer, 1)
-        for tool in (self.details, self.export, self.add, self.enlarge):
+        for tool in (self.details, *self._preset_buttons(), self.export, self.add, self.enlarge):
             tool.setAutoRaise(True)
             top.addWidget(tool, 0, Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
@@ -107,6 +107,13 @@ class PanelView(QWidget):
         layout.addWidget(self.caption)
         layout.addWidget(self.note)
         self._show_details()
+
+    def _preset_buttons(self) -> list[QToolButton]:
+        """One, if the paper has a figure of what this panel shows."""
+        if not (name := self.panel.in_report and self.panel.in_report.in_paper):
+            return []
+        tip = f"Make the paper's {name} from your images, to edit and save"
+        return [button(name, tip, lambda: self._session.preset_requested.emit(name), "preset")]
 
     def _show_details(self) -> None:
         for label in (self.caption, self.note):

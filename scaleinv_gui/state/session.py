@@ -49,6 +49,7 @@ class Session(QObject):
     went_back = Signal()  # to a document whose files may have changed since
     files_changed = Signal(str)
     listed = Signal(object)  # the files of a set that is still being opened
+    preset_requested = Signal(str)  # the name of one of the paper's figures, to open in the composer
     revealed = Signal(str)  # the key of a panel to bring to the front
 
     def __init__(self, parent: QObject | None = None) -> None:

@@ -56,10 +56,10 @@ def test_figure_5_has_the_papers_levels_the_original_and_one_bar(analysis):
     assert grid_levels(8) == [0, 2, 6, 8]
     canvas = analysis.draw_composition("fig5")
     shown = [axes.images[0].get_array() for axes in pictures(canvas)]
-    assert len(shown) == 15 and len(colour_bars(canvas)) == 1
-    assert np.corrcoef(shown[4].ravel(), analysis.study.samples[0].image.luminance().ravel())[0, 1] > 0.9999
+    assert len(shown) == 16 and len(colour_bars(canvas)) == 1
+    assert np.corrcoef(shown[3].ravel(), analysis.study.samples[0].image.luminance().ravel())[0, 1] > 0.9999
     second = scaleinv.Analysis(analysis.inputs, orientations=2).reconstruct(level=2, method="projection")
-    assert np.corrcoef(shown[6].ravel(), second.ravel())[0, 1] > 0.9999
+    assert np.corrcoef(shown[5].ravel(), second.ravel())[0, 1] > 0.9999
 
 
 @pytest.mark.parametrize("key", ["map", "projection", "coefficients"])

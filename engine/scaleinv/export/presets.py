@@ -41,9 +41,9 @@ def _figure_2(document: Document, name: str) -> Composition:
 
 
 def _figure_3(document: Document, name: str) -> Composition:
-    source = _source(document, "network")
-    layers = ("Photoreceptors", "α layer", "Log layer")
-    return Composition(name, tuple(ComposedPane(source, part) for part in layers), columns=3)
+    """Of the unit that is picked in the window."""
+    source = source_as_shown(document, "network_diagram")
+    return Composition(name, tuple(ComposedPane(source, part) for part in panes_of(document, source)), columns=0)
 
 
 def _figure_4(document: Document, name: str) -> Composition:
@@ -54,17 +54,17 @@ def _figure_4(document: Document, name: str) -> Composition:
 def _figure_5(document: Document, name: str) -> Composition:
     """As the panel's grid, but with its titles at the sides."""
     levels, panes = grid_levels(Study.from_document(document).finest_level), list[ComposedPane]()
-    sources = [_source(document, "reconstruction", level=level, method="projection") for level in levels]
-    for n in GRID_ORIENTATIONS:
-        panes += [ComposedPane(replace(source, orientations=n), "Rebuilt", title="") for source in sources]
+    for level in levels:
+        source = _source(document, "reconstruction", level=level, method="projection")
+        panes += [ComposedPane(replace(source, orientations=n), "Rebuilt", title="") for n in GRID_ORIENTATIONS]
         panes.append(replace(panes[-1], part="Original"))
     return Composition(
         name,
         tuple(panes),
-        columns=len(levels) + 1,
+        columns=len(GRID_ORIENTATIONS) + 1,
         lettered=False,
-        row_titles=tuple(f"n = {n}" for n in GRID_ORIENTATIONS),
-        column_titles=(*(f"j ≤ {level}" for level in levels), "Original"),
+        row_titles=tuple(f"j ≤ {level}" for level in levels),
+        column_titles=(*(f"n = {n}" for n in GRID_ORIENTATIONS), "Original"),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from scaleinv.figures.description import PALETTES, Axis, Curve, Pane, Picture, Plot, tick_text
+from scaleinv.figures.description import PALETTES, Axis, Curve, Pane, Picture, Plot, Table, tick_text
 from scaleinv.maths.arrays import Array
 from scaleinv.model.composition import AUTOMATIC, ComposedPane, Limits, Source
 from scaleinv.model.options import refuse_unknown, require
@@ -16,16 +16,19 @@ MARGIN = 0.05  # of the data's range, beyond an end that was left to them
 def restyled(pane: Pane, edits: ComposedPane) -> Pane:
     pane = replace(pane, title=_or(edits.title, pane.title))
     if isinstance(pane, Plot):
-        ys = [values for one in pane.curves for values in (one.y, one.low, one.high) if values is not None]
-        x = _axis(pane.x, edits.x_label, edits.x_limits, (one.x for one in pane.curves))
-        return replace(pane, x=x, y=_axis(pane.y, edits.y_label, edits.y_limits, ys), curves=_curves(pane, edits))
-    if isinstance(pane, Picture):
-        if pane.axes:  # their limits say where its cells lie, so only their words can change
-            x, y = pane.axes
-            axes = replace(x, label=_or(edits.x_label, x.label)), replace(y, label=_or(edits.y_label, y.label))
-            pane = replace(pane, axes=axes)
-        return replace(pane, over=_coloured(pane.over, edits)) if pane.over else _coloured(pane, edits)
-    return pane
+        curves = _curves(pane, edits)
+        if not pane.framed:
+            return replace(pane, curves=curves)
+        ys = [values for one in curves for values in (one.y, one.low, one.high) if values is not None]
+        x = _axis(pane.x, edits.x_label, edits.x_limits, (one.x for one in curves))
+        return replace(pane, x=x, y=_axis(pane.y, edits.y_label, edits.y_limits, ys), curves=curves)
+    if isinstance(pane, Table):
+        return replace(pane, listing=False)  # it was asked for, so it is printed
+    if pane.axes:  # their limits say where its cells lie, so only their words can change
+        x, y = pane.axes
+        axes = replace(x, label=_or(edits.x_label, x.label)), replace(y, label=_or(edits.y_label, y.label))
+        pane = replace(pane, axes=axes)
+    return replace(pane, over=_coloured(pane.over, edits)) if pane.over else _coloured(pane, edits)
 
 
 def named_curves(plot: Plot, source: Source) -> dict[str, Curve]:
@@ -40,16 +43,21 @@ def named_curves(plot: Plot, source: Source) -> dict[str, Curve]:
 def _curves(plot: Plot, edits: ComposedPane) -> list[Curve]:
     styles = {curve: edits.style_of(name) for name, curve in named_curves(plot, edits.source).items()}
     colours = {curve.series: style.colour for curve, style in styles.items() if style.colour}
+    # A series goes whole, with its fitted lines, once all its named curves are hidden.
+    shown_series = {curve.series for curve, style in styles.items() if not style.hidden}
+    hidden_series = {curve.series for curve in styles} - shown_series
     curves = []
     for curve in plot.curves:
         if style := styles.get(curve):
+            if style.hidden:
+                continue
             # One that is taken out of the legend keeps its name in the CSV.
             label = _or(style.label, curve.label)
             name = curve.name or ("" if label else curve.label)
             curves.append(replace(curve, label=label, name=name, own_colour=style.colour or curve.own_colour))
         elif curve.style == "grid":
             curves.append(curve)
-        else:
+        elif curve.series not in hidden_series:
             curves.append(replace(curve, own_colour=colours.get(curve.series, curve.own_colour)))
     return curves
 

@@ -45,7 +45,9 @@ def grid_csv(values: Array, record: str) -> bytes:
 
 
 def _rows(pane: Pane) -> Iterator[dict[str, Any]]:
-    if isinstance(pane, Table):
+    if isinstance(pane, Plot) and pane.numbers:
+        yield from _rows(pane.numbers)
+    elif isinstance(pane, Table):
         table = pane.numbers or pane
         yield from (dict(zip(table.columns, row, strict=True)) for row in table.rows)
     elif isinstance(pane, Plot):

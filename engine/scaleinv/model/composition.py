@@ -64,6 +64,7 @@ class CurveStyle:
     curve: str  # the name that its panel gives it, or a pin's `Source.lasting_name`
     label: str | None = None
     colour: str | None = None
+    hidden: bool = False
 
     def __post_init__(self) -> None:
         known = self.colour is None or re.fullmatch("#[0-9a-fA-F]{6}", str(self.colour))

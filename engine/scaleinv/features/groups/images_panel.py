@@ -90,6 +90,7 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
         numbers=Table("", list(rows[0]), [list(row.values()) for row in rows]),
         editable=range(1, 1 + len(labels)),
         on_edit=on_edit,
+        listing=True,
     )
 
 

@@ -7,9 +7,11 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.layers.unit import Unit, picked
-from scaleinv.figures.description import Figure, Outline, tick_text
+from scaleinv.features.layers.diagram import LOG_REACH
+from scaleinv.features.layers.unit import Pick, Unit, picked
+from scaleinv.figures.description import Figure, Outline, Picture, tick_text
 from scaleinv.figures.parts import contrast_picture, signed_picture
+from scaleinv.maths.arrays import Array
 from scaleinv.maths.coding.by_parent import responses
 
 
@@ -19,16 +21,13 @@ def draw(study: Study, shown: Unit) -> Figure:
     alpha = pick.alphas[side]
     logs = responses(alpha, pick.alphas[2 * side], "log")
     outlines = [pick.outline(2 * side, 4), pick.outline(side, 2)]
-    marks: dict[str, Any] = {"outlines": outlines, "on_click": pick.on_click}
     top, left = (pick.y // side % 2) * side, (pick.x // side % 2) * side
     receptive = np.zeros((2 * side, 2 * side))
     receptive[top : top + side, left : left + side] = pick.patterns[side]
     parent = pick.patterns[2 * side]
     reach = float(max(np.abs(parent).max(), np.abs(receptive).max())) or 1.0
     panes = [
-        contrast_picture("Photoreceptors", pick.field, **marks),
-        signed_picture(f"α layer, j = {pick.level}", alpha, "α", pixel=side, link="image", **marks),
-        signed_picture("Log layer", logs, "ln|η|", 3, pixel=side, link="image", **marks),
+        *layer_pictures(pick, logs, outlines=outlines, on_click=pick.on_click),
         signed_picture("Unit", receptive, "weight", reach, outlines=[Outline.square(left, top, side, 2)]),
         signed_picture("Parent", parent, "weight", reach, outlines=[Outline.square(0, 0, 2 * side, 4)]),
     ]
@@ -38,6 +37,15 @@ def draw(study: Study, shown: Unit) -> Figure:
         f"{tick_text(pick.alpha(2 * side))} inhibits it, leaving {tick_text(logs[pick.y // side, pick.x // side])}."
     )
     return Figure(panes, note, ["aabbccd", "aabbcce"], {"alpha": alpha, "log_transfer": logs}, answer)
+
+
+def layer_pictures(pick: Pick, logs: Array, **marks: Any) -> list[Picture]:
+    cells: dict[str, Any] = {"pixel": pick.side, "link": "image", **marks}
+    return [
+        contrast_picture("Photoreceptors", pick.field, **marks),
+        signed_picture(f"α layer, j = {pick.level}", pick.alphas[pick.side], "α", **cells),
+        signed_picture("Log layer", logs, "ln|η|", LOG_REACH, **cells),
+    ]
 
 
 PANEL = Panel(

@@ -49,8 +49,8 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
         how += ", with the corner wavelet"
     if shown.grid:
         pictures = _grid(study, shown, field, original)
-        answer = "More levels add detail across; more orientations, down."
-        across = len(pictures) // len(GRID_ORIENTATIONS)
+        answer = "More levels add detail, down the rows; orientations grow across."
+        across = len(GRID_ORIENTATIONS) + 1
         layout = grid_layout(len(pictures), across)
         return Figure(pictures, f"{how}.", layout, answer=answer, columns=across, lettered=False)
 
@@ -97,10 +97,10 @@ def grid_levels(finest: int) -> list[int]:
 
 
 def _grid(study: Study, shown: Rebuilding, field: Field, original: Picture) -> list[Picture]:
-    """Depths across and orientations down. The original ends each row, which leaves no corner empty."""
+    """Depths down and orientations across, as in the paper. The original ends each row."""
     pictures = []
-    for orientations in GRID_ORIENTATIONS:
-        for level in grid_levels(study.finest_level):
+    for level in grid_levels(study.finest_level):
+        for orientations in GRID_ORIENTATIONS:
             tick()
             result = reconstruct(study.varied(orientations=orientations), field, level, shown.method, shown.corner)
             title = f"j ≤ {level}, n = {orientations}: {snr_text(result.snr)}"
