@@ -4,6 +4,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
 
+import scaleinv
 from scaleinv.cli import main
 from scaleinv.model.document import Document
 from scaleinv.model.opening import open_paths
@@ -84,3 +85,30 @@ def test_a_figure_composed_on_the_examples_is_work_to_keep(app, photos):
     app.session.open([str(photos)], add=True)
     app.settle()
     assert app.session.document.composition("Figure")
+
+
+def test_a_panel_opens_its_figure_of_the_paper_once(opened):
+    opened.figure("wavelet")
+    for _ in range(2):
+        opened.click(opened.window.panel("wavelet").findChild(QWidget, "preset"))
+        opened.settle()
+    composer = opened.window.findChild(Composer)
+    assert composer.isVisible() and composer.draft.figure.panes[1].title == "Cuts through Ψ"
+    assert [one.name for one in opened.session.document.compositions] == ["Fig. 2"]
+
+
+def test_a_curve_is_hidden_and_the_keys_save_it_with_what_is_being_typed(opened, composer, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "kept.scaleinv"), ""))
+    composer.panes.setCurrentRow(2)
+    opened.click(composer.findChild(QWidget, "hidden"))
+    opened.settle()
+    assert "measured" not in [curve.label for curve in composer.draft.figure.panes[2].curves]
+    composer.activateWindow()
+    opened.qtbot.waitUntil(composer.isActiveWindow)
+    (line := composer.findChild(QWidget, "title")).setFocus()
+    line.selectAll()
+    QTest.keyClicks(line, "Half typed")
+    QTest.keySequence(line, QKeySequence.StandardKey.Save)
+    opened.settle()
+    pane = scaleinv.Analysis(tmp_path / "kept.scaleinv").composition("Figure").panes[2]
+    assert pane.title == "Half typed" and pane.style_of("measured").hidden

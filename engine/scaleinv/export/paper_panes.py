@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from scaleinv.compute.passes import require_an_image
 from scaleinv.compute.study import Study
 from scaleinv.estimators.learning import block_family, block_label
@@ -12,7 +14,7 @@ from scaleinv.features.layers.diagram import network_diagram
 from scaleinv.features.layers.network_panel import layer_pictures
 from scaleinv.features.layers.unit import Unit, picked
 from scaleinv.features.spectrum.panel import wavelet_spectrum
-from scaleinv.figures.description import Figure, Table
+from scaleinv.figures.description import Figure, Outline, Table
 from scaleinv.maths.coding.by_parent import responses
 from scaleinv.maths.wavelets.overlaps import orthogonality_errors
 from scaleinv.model.document import Controls
@@ -34,7 +36,11 @@ def _network(study: Study, shown: Unit) -> Figure:
     pick = picked(study, shown)
     logs = responses(pick.alphas[pick.side], pick.alphas[2 * pick.side], "log")
     place = replace(pick.outline(2 * pick.side, 2), printed=True)
-    return Figure([network_diagram(pick), *layer_pictures(pick, logs, outlines=[place])])
+    # A fine unit is too small to find, so a larger frame goes round it.
+    frame = max(pick.field.values.shape) / 10
+    left, top = np.mean(place.corners, axis=0) - frame / 2
+    outlines = [place, Outline.square(left, top, frame, 2)] if 4 * pick.side < frame else [place]
+    return Figure([network_diagram(pick), *layer_pictures(pick, logs, outlines=outlines)])
 
 
 def _overlaps(study: Study, shown: Controls) -> Figure:

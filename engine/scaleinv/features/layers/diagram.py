@@ -14,6 +14,7 @@ from scaleinv.figures.description import (
     Plot,
     Table,
     colour_table,
+    display_limits,
     number,
     tick_text,
 )
@@ -43,24 +44,23 @@ def network_diagram(pick: Pick) -> Plot:
     alpha_places = np.append(CHILD_XS, PARENT_X) + 1j * ALPHA_Y
     log_places = CHILD_XS.ravel() + 1j * LOG_Y
     alphas = np.append(children, parent)
-    reach = np.abs(np.nan_to_num(alphas)).max()
     discs = [
         *_discs(receptors, 0.36, light, "grey", (light.min(), light.max())),
-        *_discs(alpha_places, UNIT_RADIUS, alphas, "signed", (-reach, reach)),
+        *_discs(alpha_places, UNIT_RADIUS, alphas, "signed", display_limits(pick.alphas[side], signed=True)),
         *_discs(log_places, UNIT_RADIUS, logs, "signed", (-LOG_REACH, LOG_REACH)),
     ]
     labels = [
-        Label(0, 3.1, "Photoreceptors\ncontrast", "left"),
-        Label(0, ALPHA_Y, "α layer\nα", "left"),
-        Label(0, LOG_Y, "Log layer\nln|α| − ln|αₚ|", "left"),
-        Label(PARENT_X, ALPHA_Y + 1.3, "parent αₚ", "left"),
+        Label(0, 3.1, "Photo-\nreceptors", "left"),
+        Label(0, ALPHA_Y, "α layer", "left"),
+        Label(0, LOG_Y, "Log layer,\nln|α/αₚ|", "left"),
+        Label(PARENT_X + 1, ALPHA_Y + 1.4, "parent αₚ"),
     ]
     for place, alpha in zip(alpha_places, alphas, strict=True):
         labels.append(Label(place.real + 0.8, ALPHA_Y, tick_text(float(f"{alpha:.2g}")), "left"))
     for place, log in zip(log_places, logs.ravel(), strict=True):
         labels.append(Label(place.real, LOG_Y + 1.25, number(log, 2) if np.isfinite(log) else "none"))
     return Plot(
-        f"Network: four units of {side}×{side} pixels at j = {pick.level}, and their parent",
+        f"Network: units of {side}×{side} pixels and their parent",
         Axis("", limits=(0, WIDTH)),
         Axis("", limits=(0, HEIGHT)),
         _connections(receptors, weights, alpha_places, log_places),
@@ -81,14 +81,14 @@ def _connections(receptors: Array, weights: Array, alpha_places: Array, log_plac
     owners = np.kron(children.reshape(2, 2), np.ones(weights.shape))
     signs = np.tile(np.sign(weights), (2, 2))
     corners = _on_sheet(np.array([-0.03, 1.03, 1.03, -0.03]), np.array([-0.03, -0.03, 1.03, 1.03]))
-    field_starts = np.append(corners, corners[1:3])
-    field_ends = np.append(np.roll(corners, 1), [parent, parent])
+    field_starts = np.append(corners, corners[1])
+    field_ends = np.append(np.roll(corners, 1), parent)
     towards_parent = (parent - log_places) / np.abs(parent - log_places)
     synapses = log_places + 1.2 * UNIT_RADIUS * towards_parent
     inhibition = _lines(np.full(4, parent), synapses, "inhibits", 0)
     return [
-        _lines(receptors[signs > 0], owners[signs > 0], "positive weight", 1),
-        _lines(receptors[signs < 0], owners[signs < 0], "negative weight", 0),
+        replace(_lines(receptors[signs > 0], owners[signs > 0], "positive weight", 1), style="grid"),
+        replace(_lines(receptors[signs < 0], owners[signs < 0], "negative weight", 0), style="grid"),
         replace(_lines(field_starts, field_ends, "parent's field", None), style="dashed"),
         _lines(children, log_places, "excites", 2),
         replace(inhibition, style="joined", own_colour="#000000"),

@@ -14,7 +14,7 @@ from scaleinv.features.shared.power_plots import cycles_per, power_curve, power_
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
 from scaleinv.figures.parts import counted_units, interval
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.images.spectra import amplitude_by_ring, rings
+from scaleinv.maths.images.spectra import amplitude_along_normal, amplitude_by_ring, normal_slope, rings
 from scaleinv.model.document import Controls
 
 
@@ -48,7 +48,8 @@ def draw(study: Study, shown: Controls) -> Figure:
         Curve(per_unit, result.matched(f**-exponent), "Eq. 13", 2),
     ]
     psi = block_family(study).mother.values
-    note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)}"
+    note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)} by rings"
+    note += f" and {number(normal_slope(psi), 2)} along its normal"
     panes: list[Pane] = [_power(result, curves), plane, wavelet_spectrum(study)]
     return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"], answer=answer)
 
@@ -70,14 +71,17 @@ def _plane(plane: Array, study: Study) -> Picture:
 
 
 def wavelet_spectrum(study: Study) -> Plot:
-    result = rings(study.size)
-    amplitude = amplitude_by_ring(block_family(study).mother.values)
-    amplitude = np.where(amplitude > 1e-12, amplitude, np.nan)
+    """An ideal edge falls as 1/f only along its normal; its mean over a ring falls as 1/f²."""
+    psi, result = block_family(study).mother.values, rings(study.size)
+    by_ring = amplitude_by_ring(psi)
+    frequencies, across = amplitude_along_normal(psi)
+    by_ring, across = (np.where(one > 1e-12, one, np.nan) for one in (by_ring, across))
     cycles = result.frequencies * study.size
-    k = np.exp(np.nanmean(np.log(amplitude * cycles)[result.fitted]))
+    k = np.exp(np.nanmean(np.log(by_ring * cycles)[result.fitted]))
     curves = [
-        Curve(cycles, amplitude, block_label(study), 0, "points"),
+        Curve(cycles, by_ring, block_label(study), 0, "points"),
         Curve(cycles, k / cycles, f"k/f, k = {k:.2g}", None, "dashed"),
+        Curve(frequencies * study.size, across, "along its normal", 1, markers=False),
     ]
     return Plot(
         "Wavelet spectrum", Axis("f (cycles/window)", log=True), Axis("Fourier amplitude of Ψ", log=True), curves

@@ -15,6 +15,7 @@ from scaleinv.figures.printing.pane import DrawnPane
 MARKERS = "os^Dv*Ph"
 MOST_IN_LEGEND = 24
 TALLEST_DIAGRAM_EMS = 30
+NARROW_DIAGRAM_EMS = 18  # a square one that is narrower has smaller labels
 
 
 class DrawnPlot(DrawnPane):
@@ -44,8 +45,10 @@ class DrawnPlot(DrawnPane):
         for disc in plot.discs:
             look: dict[str, Any] = {"facecolor": disc.colour, "edgecolor": "0.2", "linewidth": 0.4, "zorder": 2.5}
             axes.add_patch(Circle((disc.x, disc.y), disc.radius, **look))
+        size = "medium" if width > NARROW_DIAGRAM_EMS * em() * min(1 / plot.aspect, 2) else "small"
         for label in plot.labels:
-            axes.text(label.x, label.y, clean(label.text), ha=label.align, va="center")
+            words = "\n".join(map(clean, label.text.split("\n")))
+            axes.text(label.x, label.y, words, ha=label.align, va="center", size=size)
 
     @property
     def inner_width(self) -> float:
