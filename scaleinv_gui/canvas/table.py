@@ -1,10 +1,11 @@
 """A table that can be sorted, whose rows can be clicked, and some of whose cells can be edited."""
 
+from html import escape
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QTableView
+from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtWidgets import QFrame, QHeaderView, QLabel, QTableView
 
 from scaleinv.figures.description import Table
 from scaleinv_gui.canvas.base import PaneWidget
@@ -64,6 +65,10 @@ class _Model(QAbstractTableModel):
             return self.table.text(self.table.rows[self.order[index.row()]][index.column()], index.column())
         if role == Role.TextAlignmentRole:
             return self._alignment(index.column())
+        if role in (Role.BackgroundRole, Role.ForegroundRole):
+            fill = self.table.fills.get((self.order[index.row()], index.column()))
+            # Fills are light in both themes.
+            return fill and QColor(fill if role == Role.BackgroundRole else "black")
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -112,10 +117,18 @@ class TableWidget(PaneWidget):
         self.view.clicked.connect(self._on_clicked)
         self.view.activated.connect(self._on_clicked)
         self.body.addWidget(self.view)
+        self.key = QLabel(textFormat=Qt.TextFormat.RichText, visible=False)
+        self.column.addWidget(self.key)
 
     def display(self, table: Table) -> None:
         self.set_title(table.title)
         self.model.show(table)
+        swatches = (
+            f'<span style="background: {colour}; color: black">&nbsp;{escape(meaning)}&nbsp;</span>'
+            for colour, meaning in table.key.items()
+        )
+        self.key.setText(" &nbsp; ".join(swatches))
+        self.key.setVisible(bool(table.key))
         self._fit()
         self._select()
 
@@ -132,7 +145,8 @@ class TableWidget(PaneWidget):
         for column, width in enumerate(widths):
             self.view.setColumnWidth(column, width + spare)
         heading = self.view.horizontalHeader().sizeHint().height() + (metrics.lineSpacing() + 2 if table.title else 0)
-        room = (self.height() - heading - 2) // len(table.rows)
+        footing = self.key.sizeHint().height() + 1 if table.key else 0
+        room = (self.height() - heading - footing - 2) // len(table.rows)
         self.view.verticalHeader().setDefaultSectionSize(min(max(room, metrics.height() + 3), 2 * metrics.height() + 6))
 
     def _select(self) -> None:

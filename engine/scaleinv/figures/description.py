@@ -291,6 +291,8 @@ class Table:
     numbers: "Table | None" = None
     editable: Sequence[int] = ()  # columns
     on_edit: Callable[[int, int, str], Response] | None = None  # (row, column, text)
+    fills: Mapping[tuple[int, int], str] = field(default_factory=dict)  # light colours, by (row, column)
+    key: Mapping[str, str] = field(default_factory=dict)  # what each of those colours means
     listing: bool = False  # too long to print beside a plot, so it is left to the CSV and the report
 
     @property
@@ -300,7 +302,9 @@ class Table:
         kept = [k for k, column in enumerate(zip(*texts, strict=True)) if k < self.key_columns or any(column)]
         rows = [[row[k] for k in kept] for row in self.rows]
         decimals = {kept.index(k): count for k, count in self.decimals.items() if k in kept}
-        return replace(self, columns=[self.columns[k] for k in kept], rows=rows, decimals=decimals) if rows else self
+        fills = {(row, kept.index(k)): colour for (row, k), colour in self.fills.items() if k in kept}
+        columns = [self.columns[k] for k in kept]
+        return replace(self, columns=columns, rows=rows, decimals=decimals, fills=fills) if rows else self
 
     def is_numeric(self, column: int) -> bool:
         return bool(self.rows) and not isinstance(self.rows[0][column], str | int)

@@ -2,6 +2,7 @@
 
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 
 from scaleinv.figures.blocks import column_blocks
 from scaleinv.figures.description import Table
@@ -18,6 +19,7 @@ class PrintedTable:
         self._canvas, self._table, self.width, self.height = canvas, table, width, 0.0
         self._texts: list[tuple[float, float, str, str]] = []  # (x, depth, text, alignment)
         self._rules: list[float] = []
+        self._fills: list[tuple[float, float, float, float, str]] = []  # (x, depth, width, height, colour)
         gap = 0.9 * em()
         rows = [table.columns, *map(table.texts, table.rows[:MOST_ROWS])]
         tried = []
@@ -38,6 +40,7 @@ class PrintedTable:
         for place, block in enumerate(blocks):
             self.height += em() * bool(place)
             self._block(block, cells, widths)
+        self._key()
         if len(table.rows) > MOST_ROWS:
             self._line(f"The first {MOST_ROWS} of {len(table.rows):,} rows; the CSV has them all.")
 
@@ -46,19 +49,36 @@ class PrintedTable:
             self._texts.append((0, self.height, text, "left"))
             self.height += (text.count("\n") + 1) * line_height()
 
+    def _key(self) -> None:
+        left = 0.0
+        for colour, meaning in self._table.key.items():
+            width = width_of(meaning)
+            if left and left + width > self.width:
+                left, self.height = 0.0, self.height + line_height() + 0.3 * em()
+            self._fill(left, width, line_height(), colour)
+            self._texts.append((left, self.height, meaning, "left"))
+            left += width + em()
+        self.height += (line_height() + 0.3 * em()) * bool(self._table.key)
+
+    def _fill(self, left: float, width: float, height: float, colour: str) -> None:
+        margin = 0.25 * em()
+        self._fills.append((left - margin, self.height + 0.08 * em(), width + 2 * margin, height, colour))
+
     def _block(self, columns: list[int], cells: list[list[str]], widths: list[float]) -> None:
         gap = (self._span - sum(widths[c] for c in columns)) / max(len(columns) - 1, 1)
         for number, row in enumerate(cells):
             if number < 2:
                 self._rule()
-            left = 0.0
+            left, height = 0.0, max(row[column].count("\n") + 1 for column in columns) * line_height()
             for column in columns:
+                if colour := self._table.fills.get((number - 1, column)):
+                    self._fill(left, widths[column], height, colour)
                 numeric = self._table.is_numeric(column)
                 self._texts.append(
                     (left + widths[column] * numeric, self.height, row[column], "right" if numeric else "left")
                 )
                 left += widths[column] + gap
-            self.height += max(row[column].count("\n") + 1 for column in columns) * line_height() + 0.15 * em()
+            self.height += height + 0.15 * em()
         self._rule()
 
     def _rule(self) -> None:
@@ -67,6 +87,9 @@ class PrintedTable:
 
     def place(self, left: float, top: float) -> None:
         inches = self._canvas.dpi_scale_trans
+        for x, depth, width, height, colour in self._fills:
+            corner = (left + x, top - depth - height)
+            self._canvas.add_artist(Rectangle(corner, width, height, transform=inches, facecolor=colour, linewidth=0))
         for x, depth, text, alignment in self._texts:
             for number, line in enumerate(text.split("\n")):
                 self._canvas.text(
