@@ -82,19 +82,24 @@ class PanelView(QWidget):
         top = QHBoxLayout()
         top.setSpacing(0)
         top.addWidget(self.answer, 1)
-        for tool in (self.details, *self._preset_buttons(), self.export, self.add, self.enlarge):
+        widgets, presets = self._tools(), self._preset_buttons()
+        # Beside the controls, if there are any, it takes no room from the answer.
+        for tool in (self.details, *([] if widgets else presets), self.export, self.add, self.enlarge):
             tool.setAutoRaise(True)
             top.addWidget(tool, 0, Qt.AlignmentFlag.AlignTop)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 4, 6, 4)
         layout.setSpacing(3)
         layout.addLayout(top)
-        if widgets := self._tools():
+        if widgets:
             tools = QHBoxLayout()
             tools.setSpacing(10)
             for widget in widgets:
                 tools.addWidget(widget)
             tools.addStretch()
+            for tool in presets:
+                tool.setAutoRaise(True)
+                tools.addWidget(tool)
             layout.addLayout(tools)
         layout.addWidget(self._offer_row)
         middle = QHBoxLayout()

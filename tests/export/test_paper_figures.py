@@ -74,9 +74,10 @@ def test_a_hidden_curve_takes_its_fitted_line_with_it():
 def test_a_polar_scale_runs_once_from_the_centre_outwards():
     values = np.array([-0.3, 0.1, 0.4, 0.1])
     plot = polar_plot("Roughness", "H", np.array([0, 45, 90, 135]), Estimate(values, 0.01 + 0 * values, 10))
-    (inner, least), (outer, most) = [(one.x, float(one.text.replace("−", "-"))) for one in plot.labels[-2:]]
+    rim = np.nanmax(plot.curves[0].x)
+    assert plot.labels[-1].text == "centre −0.5, rim 0.5"
     radii = np.hypot(plot.curves[1].x, plot.curves[1].y)[:4]
-    assert not plot.framed and np.interp(radii, (inner, outer), (least, most)) == pytest.approx(values)
+    assert not plot.framed and np.interp(radii, (0, rim), (-0.5, 0.5)) == pytest.approx(values)
 
 
 def test_the_list_of_images_is_printed_only_when_asked_for(folder):

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from scaleinv.compute.study import Study
+from scaleinv.estimators.learning import block_label
 from scaleinv.export.sources import panes_of, source_as_shown
 from scaleinv.features.reconstruction.panel import GRID_ORIENTATIONS, grid_levels
 from scaleinv.figures.page import SINGLE_COLUMN_MM
-from scaleinv.model.composition import ComposedPane, Composition, Source
+from scaleinv.model.composition import ComposedPane, Composition, CurveStyle, Source
 from scaleinv.model.document import Document
 from scaleinv.model.options import refuse_unknown
 
@@ -47,12 +48,14 @@ def _figure_3(document: Document, name: str) -> Composition:
 
 
 def _figure_4(document: Document, name: str) -> Composition:
-    pane = ComposedPane(Source("wavelet_spectrum"), "Wavelet spectrum", title="")
+    wavelet = block_label(Study.from_document(document))
+    by_ring = CurveStyle(wavelet, f"{wavelet}, mean by ring")
+    pane = ComposedPane(Source("wavelet_spectrum"), "Wavelet spectrum", title="", curves=(by_ring,))
     return Composition(name, (pane,), columns=1, width_mm=SINGLE_COLUMN_MM)
 
 
 def _figure_5(document: Document, name: str) -> Composition:
-    """As the panel's grid, but with its titles at the sides."""
+    """Levels down and orientations across. The original ends each row, which leaves no corner empty."""
     levels, panes = grid_levels(Study.from_document(document).finest_level), list[ComposedPane]()
     for level in levels:
         source = _source(document, "reconstruction", level=level, method="projection")

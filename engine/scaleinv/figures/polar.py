@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scaleinv.figures.description import Axis, Curve, Label, Plot, Table, tick_texts
+from scaleinv.figures.description import Axis, Curve, Label, Plot, Table, tick_text
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.resampling import Estimate
 
@@ -10,10 +10,7 @@ MOST_RINGS = 3
 
 
 def polar_plot(title: str, quantity: str, angles: Array, found: Estimate, axis: float | None = None) -> Plot:
-    """`angles` cover a half turn, in degrees, and `axis` is one to mark. The centre is 0 unless a value is under it.
-
-    The rings' values are written on a scale below them, which runs from the centre outwards.
-    """
+    """`angles` cover a half turn, in degrees, and `axis` is one to mark. The centre is 0 unless a value is under it."""
     low, high = (np.where(np.isfinite(end), end, found.value) for end in (found.low, found.high))
     span = high.max() - min(low.min(), 0)
     step = next((one for one in (0.1, 0.2, 0.25, 0.5, 1, 2) if MOST_RINGS * one >= span), 5)
@@ -28,9 +25,7 @@ def polar_plot(title: str, quantity: str, angles: Array, found: Estimate, axis: 
     gap = complex(np.nan, np.nan)
     circles = np.outer(radii, np.r_[np.exp(2j * np.pi * np.arange(61) / 60), gap]).ravel()
     spokes = np.outer(rim * np.exp(1j * np.radians([0, 45, 90, 135])), [-1, 1, gap]).ravel()
-    marked = np.array([0, rim])
-    leaders = np.column_stack([marked, marked - 1.08j * rim, [gap, gap]]).ravel()
-    grid = np.r_[circles, spokes, leaders]
+    grid = np.r_[circles, spokes]
     line, band = around(found.value), np.r_[around(high), around(low)[::-1]]
     curves = [
         Curve(grid.real, grid.imag, series=None, style="grid"),
@@ -44,9 +39,8 @@ def polar_plot(title: str, quantity: str, angles: Array, found: Estimate, axis: 
         Label(0.76 * rim, 0.84 * rim, "45°", "left"),
         Label(0, 1.14 * rim, "90°"),
         Label(-0.76 * rim, 0.84 * rim, "135°", "right"),
+        Label(0, -1.18 * rim, f"centre {tick_text(centre)}, rim {tick_text(round(centre + rim, 6))}"),
     ]
-    texts = tick_texts((centre + marked).tolist(), aligned=False)
-    labels += [Label(radius, -1.21 * rim, text) for radius, text in zip(marked, texts, strict=True)]
     rows = np.column_stack([angles, found.value, found.low, found.high]).tolist()
     bounds = Axis("", limits=(-1.35 * rim, 1.35 * rim))
     return Plot(

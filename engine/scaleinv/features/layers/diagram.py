@@ -27,7 +27,7 @@ LOG_REACH = 3  # the ln|η| of the deepest colour
 SHEET_BACK_LEFT, SHEET_ACROSS, SHEET_DOWN = 11.9 + 5.9j, 9.6, -4.8 - 5.6j
 ALPHA_Y, LOG_Y, PARENT_X, UNIT_RADIUS = 9.3, 13.6, 25.5, 0.62
 CHILD_XS = np.array([[12.2, 20.6], [8.0, 16.4]])  # by row and column, in the order in which their fields are seen
-WIDTH, HEIGHT = 30, 15.6
+WIDTH, HEIGHT = 30.5, 15.6
 
 
 def network_diagram(pick: Pick) -> Plot:
@@ -49,16 +49,21 @@ def network_diagram(pick: Pick) -> Plot:
         *_discs(alpha_places, UNIT_RADIUS, alphas, "signed", display_limits(pick.alphas[side], signed=True)),
         *_discs(log_places, UNIT_RADIUS, logs, "signed", (-LOG_REACH, LOG_REACH)),
     ]
+    # Faint responses share a power of ten, since there is room for only a few digits.
+    largest = np.abs(np.nan_to_num(alphas)).max()
+    scale = 1 if largest == 0 or 0.03 <= largest < 10 else 10 ** np.floor(np.log10(largest))
     labels = [
         Label(0, 3.1, "Photo-\nreceptors", "left"),
-        Label(0, ALPHA_Y, "α layer", "left"),
+        Label(0, ALPHA_Y, "α layer" if scale == 1 else f"α layer,\nα / {tick_text(scale)}", "left"),
         Label(0, LOG_Y, "Log layer,\nln|α/αₚ|", "left"),
         Label(PARENT_X + 1, ALPHA_Y + 1.4, "parent αₚ"),
     ]
     for place, alpha in zip(alpha_places, alphas, strict=True):
-        labels.append(Label(place.real + 0.8, ALPHA_Y, tick_text(float(f"{alpha:.2g}")), "left"))
+        labels.append(
+            Label(place.real + 0.8, ALPHA_Y, _written(alpha / scale, 3 if scale == 1 and largest < 1 else 2), "left")
+        )
     for place, log in zip(log_places, logs.ravel(), strict=True):
-        labels.append(Label(place.real, LOG_Y + 1.25, number(log, 2) if np.isfinite(log) else "none"))
+        labels.append(Label(place.real, LOG_Y + 1.25, _written(log, 2)))
     return Plot(
         f"Network: units of {side}×{side} pixels and their parent",
         Axis("", limits=(0, WIDTH)),
@@ -69,6 +74,10 @@ def network_diagram(pick: Pick) -> Plot:
         discs=discs,
         numbers=_numbers(alphas, logs),
     )
+
+
+def _written(value: float, decimals: int) -> str:
+    return number(value, decimals) if np.isfinite(value) else "none"
 
 
 def _on_sheet(across: Array, down: Array) -> Array:

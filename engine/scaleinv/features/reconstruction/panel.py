@@ -36,7 +36,7 @@ class Rebuilding(Controls):
         choices=METHODS,
     )
     corner: bool = option(False, "Corner wavelet", "Add the diagonal detail that edges alone cannot carry.")
-    grid: bool = option(False, "Grid", "Four depths for one, two and three orientations: the paper's Fig. 5.")
+    grid: bool = option(False, "Grid", "Four depths for one, two and three orientations.")
 
 
 def draw(study: Study, shown: Rebuilding) -> Figure:
@@ -49,8 +49,8 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
         how += ", with the corner wavelet"
     if shown.grid:
         pictures = _grid(study, shown, field, original)
-        answer = "More levels add detail, down the rows; orientations grow across."
-        across = len(GRID_ORIENTATIONS) + 1
+        answer = "More levels add detail across; more orientations, down."
+        across = len(pictures) // len(GRID_ORIENTATIONS)
         layout = grid_layout(len(pictures), across)
         return Figure(pictures, f"{how}.", layout, answer=answer, columns=across, lettered=False)
 
@@ -97,10 +97,10 @@ def grid_levels(finest: int) -> list[int]:
 
 
 def _grid(study: Study, shown: Rebuilding, field: Field, original: Picture) -> list[Picture]:
-    """Depths down and orientations across, as in the paper. The original ends each row."""
+    """Depths across and orientations down. The original ends each row, which leaves no corner empty."""
     pictures = []
-    for level in grid_levels(study.finest_level):
-        for orientations in GRID_ORIENTATIONS:
+    for orientations in GRID_ORIENTATIONS:
+        for level in grid_levels(study.finest_level):
             tick()
             result = reconstruct(study.varied(orientations=orientations), field, level, shown.method, shown.corner)
             title = f"j ≤ {level}, n = {orientations}: {snr_text(result.snr)}"
