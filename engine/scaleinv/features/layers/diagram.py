@@ -51,7 +51,7 @@ def network_diagram(pick: Pick) -> Plot:
     ]
     # Faint responses share a power of ten, since there is room for only a few digits.
     largest = np.abs(np.nan_to_num(alphas)).max()
-    scale = 1 if largest == 0 or 0.03 <= largest < 10 else 10 ** np.floor(np.log10(largest))
+    scale = 1 if largest == 0 or 0.3 <= largest < 10 else 10 ** np.floor(np.log10(largest))
     labels = [
         Label(0, 3.1, "Photo-\nreceptors", "left"),
         Label(0, ALPHA_Y, "α layer" if scale == 1 else f"α layer,\nα / {tick_text(scale)}", "left"),
@@ -59,11 +59,9 @@ def network_diagram(pick: Pick) -> Plot:
         Label(PARENT_X + 1, ALPHA_Y + 1.4, "parent αₚ"),
     ]
     for place, alpha in zip(alpha_places, alphas, strict=True):
-        labels.append(
-            Label(place.real + 0.8, ALPHA_Y, _written(alpha / scale, 3 if scale == 1 and largest < 1 else 2), "left")
-        )
+        labels.append(Label(place.real + 0.8, ALPHA_Y, _written(alpha / scale), "left"))
     for place, log in zip(log_places, logs.ravel(), strict=True):
-        labels.append(Label(place.real, LOG_Y + 1.25, _written(log, 2)))
+        labels.append(Label(place.real, LOG_Y + 1.25, _written(log)))
     return Plot(
         f"Network: units of {side}×{side} pixels and their parent",
         Axis("", limits=(0, WIDTH)),
@@ -76,8 +74,8 @@ def network_diagram(pick: Pick) -> Plot:
     )
 
 
-def _written(value: float, decimals: int) -> str:
-    return number(value, decimals) if np.isfinite(value) else "none"
+def _written(value: float) -> str:
+    return number(value, 2) if np.isfinite(value) else "none"
 
 
 def _on_sheet(across: Array, down: Array) -> Array:
