@@ -11,7 +11,6 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.results import result_keys, results
 from scaleinv.features.claims.analysis import (
-    CLAIMS,
     FAILS,
     HOLDS,
     LESS_ON_NOISE,
@@ -24,6 +23,7 @@ from scaleinv.features.claims.analysis import (
     findings,
     unlit_share,
 )
+from scaleinv.features.claims.catalogue import CLAIMS
 from scaleinv.features.claims.controls import scrambled
 from scaleinv.figures.description import Figure
 from scaleinv.maths.images.contrast import take_contrast

@@ -10,7 +10,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.learning import learn
 from scaleinv.estimators.scaling.exponents import scaling
-from scaleinv.features.claims.analysis import CLAIMS
+from scaleinv.features.claims.catalogue import CLAIMS
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.model.settings import Settings
 

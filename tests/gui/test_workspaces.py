@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 import plain
-from scaleinv.features.claims.analysis import CLAIMS
+from scaleinv.features.claims.catalogue import CLAIMS
 from scaleinv_gui.dialogs.labels import LabelDialog, load_design
 
 LEFT = Qt.MouseButton.LeftButton

@@ -20,6 +20,7 @@ from scaleinv.memory import only_while
 from scaleinv.model.sample import Sample
 
 STANDARD_FILTER = "db3"
+LEAST_EDGE_OVERLAP = 0.7  # |∫ΨH|, from which Ψ is called an edge
 PREVIEW_SECONDS = 0.1
 
 

@@ -1,6 +1,7 @@
 """The cascade of a set: the ratios η between levels, sparseness, and dependence within a level."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -74,6 +75,22 @@ class Cascade:
         return self.merged.estimate(
             lambda one, two: ratios.distance(two[at], _product(one, at)), "eta_shares", "two_octave_shares"
         )
+
+    def moment_divisibility(self) -> Estimate:
+        """⟨|η|^p⟩ over two octaves, divided by the square of that over one, to the power 1/p.
+
+        It is 1 if Eq. 9 holds only in distribution. Of p = 1 and 2, it is the one that is further from 1.
+        """
+        at = self.central.start
+
+        def quotient(moments: Array, order: int) -> Array:
+            steps = _level_ratios(moments)
+            return (steps[:, at] / steps[:, at + 1]) ** (1 / order)
+
+        by_order = [
+            self.merged.estimate(partial(quotient, order=p), name, at_once=True) for p, name in _MOMENTS.items()
+        ]
+        return max(by_order, key=lambda estimate: abs(estimate.value - 1))
 
     def kurtosis(self) -> Estimate:
         """Of α within an image, as a geometric mean over images and central levels; 3 for a Gaussian."""

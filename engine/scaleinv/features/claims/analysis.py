@@ -1,43 +1,43 @@
-"""The paper's claims, each measured on a set and on a control, and judged by one rule."""
+"""Each reading of a claim, measured on a set and on two controls, and judged by one rule."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import inf, isfinite, nan
 
 import numpy as np
 
-from scaleinv.compute.ensemble import ensemble
 from scaleinv.compute.passes import each
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
 from scaleinv.compute.worker import Task
 from scaleinv.errors import ScaleinvError
-from scaleinv.estimators.code.cascade import CLOSE, SPARSE_KURTOSIS, cascade
-from scaleinv.estimators.code.information import finest_excess, pairs_task
+from scaleinv.estimators.code.information import pairs_task
 from scaleinv.estimators.learning import (
     STANDARD_FILTER,
     block_family,
     block_wavelet_name,
     learn,
 )
-from scaleinv.estimators.scaling.choice import Estimator
-from scaleinv.estimators.scaling.exponents import Scaling, coefficient_estimator, scaling_by
-from scaleinv.estimators.scaling.fitting import Fit, fit
-from scaleinv.estimators.spectrum.power import amplitude_slope, window_spectrum
-from scaleinv.estimators.verdict import LEAST_BEND, intermittency_fit
+from scaleinv.estimators.scaling.exponents import coefficient_estimator
 from scaleinv.features.claims import controls
-from scaleinv.maths.arrays import Array, blocks
+from scaleinv.features.claims.catalogue import CLAIMS, HISTOGRAM, Claim, edge_steps, low_orders, projection_families
+from scaleinv.features.claims.positive import (
+    BROWNIAN,
+    MULTIFRACTAL,
+    SURFACES,
+    Design,
+    design,
+)
 from scaleinv.maths.coding.ratios import ratio_statistics
 from scaleinv.maths.exponents import dyadic
 from scaleinv.maths.images.spectra import power_spectrum
-from scaleinv.maths.resampling import Estimate, bootstrapped, jackknifed
-from scaleinv.maths.wavelets.family import Family
-from scaleinv.maths.wavelets.overlaps import first_detector_overlaps, orthogonality_errors
+from scaleinv.maths.resampling import Estimate, jackknifed
 from scaleinv.maths.wavelets.rebuild import projection_snrs
 
 HOLDS, FAILS, UNDECIDED = "holds", "fails", "too few data"
+UNDECIDABLE, DEPENDS = "undecidable", "depends on the reading"
 FEWEST_JUDGED = 3
 LEAST_UNLIT_SHARE = 0.1
 # An edge cannot measure H above 1, and on a Brownian surface it reads 0.05 too low from about here.
@@ -47,31 +47,13 @@ UNKNOWN = Estimate(nan, nan, 0)
 ON_NOISE, LESS_ON_NOISE = "also on noise", "less so on noise"
 NO_PSI, TOO_SMOOTH = "Ψ undetermined", "too smooth for an edge"
 LIGHTING, MAYBE_LIGHTING, NOT_LIGHTING = "from lighting", "may be lighting", "not from lighting"
-# The controls.
-SCRAMBLED, HISTOGRAM, UNLIT = "scrambled", "same histogram", "lighting removed"
 RULE = (
     "A claim holds if its whole 95% interval is in the accepted range, and fails if all of it is outside. "
-    f"It is undecided (too few data) otherwise, with fewer than {FEWEST_JUDGED} independent images, or if it uses "
-    "a Ψ that could be chance. Ψ is an edge only if it still is one with the lighting removed."
+    f"It is undecided otherwise, with fewer than {FEWEST_JUDGED} independent images, or if it uses a Ψ that could be "
+    "chance. It is undecidable if images that are built to obey it do not pass the same test. "
+    "Ψ is an edge only if it still is one with the lighting removed."
 )
-
-
-@dataclass(frozen=True)
-class Claim:
-    key: str
-    words: str
-    paper: str
-    measure: str
-    accepted: tuple[float, float]
-    panel: str
-    estimate: Callable[[Study], Estimate]
-    control: Callable[[Study], Estimate] | None = None  # by default, the same estimate on scrambled copies
-    control_kind: str = SCRAMBLED
-    uses_blocks: bool = False  # is measured with the block wavelet, which may be the learnt one
-
-    @property
-    def about_psi(self) -> bool:
-        return self.control_kind == UNLIT
+_BY_KEY = {claim.key: claim for claim in CLAIMS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,109 +63,11 @@ class Finding:
     verdict: str
     control: Estimate | None = None  # None until it has been measured
     remark: str = ""
+    positive: "Finding | None" = None  # the same test on images that obey the claim; None until it has been made
 
     @property
     def also_on_noise(self) -> bool:
         return self.remark in (ON_NOISE, LESS_ON_NOISE)
-
-
-def low_orders(study: Study, wavelet: str | Estimator = STANDARD_FILTER) -> Scaling:
-    """τ₁, τ₂ and τ₃, which a few extreme coefficients do not yet decide, pooled as in the paper."""
-    estimator = coefficient_estimator(study, wavelet) if isinstance(wavelet, str) else wavelet
-    return scaling_by(study.varied(orders=(1, 3)), replace(estimator, pooled=True))
-
-
-def _over_units(found: Fit) -> Estimate:
-    """τ₂ − 2τ₁. One image's blocks are no independent images, so they are not judged."""
-    return found.intermittency if found.independent > 1 else Estimate(found.intermittency.value, nan, 1)
-
-
-def _gap(first: Scaling, second: Scaling, shift: float = 0) -> Estimate:
-    """The largest difference in τ_p/p, keeping its sign."""
-    gaps = (second.replicates - first.replicates) / first.orders + shift
-    return bootstrapped(gaps[:, np.abs(gaps[0]).argmax()], first.fit.independent)
-
-
-def _wavelet_gap(study: Study) -> Estimate:
-    standard = low_orders(study)
-    return _gap(standard, low_orders(study.varied(levels=standard.levels, scales=None), block_wavelet_name(study)))
-
-
-def _whitening_gap(study: Study) -> Estimate:
-    if study.settings.whiten:
-        study = study.varied(whiten=False)
-    return _gap(low_orders(study), low_orders(study, controls.whitened_estimator(study)), 1)
-
-
-def _steps(psi: Array) -> Array:
-    """∫ΨH, for H and for its transpose."""
-    (a, b), (c, d) = blocks(psi, len(psi) // 2).mean(axis=(1, 3))
-    return np.array([a + b - c - d, a + c - b - d]) / 4
-
-
-def _histogram_kurtosis(study: Study) -> Estimate:
-    family, seed = block_family(study), study.settings.seed
-    merged = ensemble(study.windowed, seed, "Controls", controls.histogram_kurtoses, family, seed)
-    return merged.estimate(lambda logs: np.exp(logs.mean()), "log_kurtosis")
-
-
-def _lead_of_two(study: Study) -> Estimate:
-    merged = ensemble(study.windowed, study.settings.seed, "Projections", projection_snrs, _families(study))
-    return merged.estimate(lambda snrs: snrs[1] - np.delete(snrs, 1).max(), "snr")
-
-
-def _families(study: Study) -> tuple[Family, ...]:
-    return tuple(block_family(study, orientations) for orientations in range(1, 5))
-
-
-def _of_psi(
-    statistic: Callable[[Array], float],
-) -> tuple[Callable[[Study], Estimate], Callable[[Study], Estimate], str]:
-    """A claim's estimate, its control, and the kind of that."""
-    return (
-        lambda study: controls.own_wavelets(study).estimate(statistic),
-        lambda study: controls.unlit_wavelets(study).estimate(statistic),
-        UNLIT,
-    )
-
-
-# fmt: off
-CLAIMS = (
-    Claim("spectrum", "The spectrum is a power law", "Eq. 1", "misfit of the line, dB",
-          (-inf, 1), "spectrum", lambda study: window_spectrum(study).misfit),
-    Claim("multifractal", "τₚ is not a line", "concave", "each image's τ₂ − 2τ₁",
-          (-inf, -LEAST_BEND), "tau", lambda study: _over_units(intermittency_fit(study)),
-          lambda study: _over_units(fit(study, controls.histogram_estimator(study))), HISTOGRAM),
-    Claim("any_wavelet", "τₚ does not depend on the wavelet", "0", "gap in τₚ/p from db3",
-          (-0.05, 0.05), "tau", _wavelet_gap, uses_blocks=True),
-    Claim("edge", "Ψ is an edge", "Fig. 2", "|∫ΨH|",
-          (0.7, inf), "wavelet", *_of_psi(lambda psi: np.abs(_steps(psi)).max())),
-    Claim("first_detector", "φ₀ ≈ Ψ up to n = 8", "≈ 1", "least ∫φ₀Ψ",
-          (0.9, inf), "orthogonality", *_of_psi(lambda psi: first_detector_overlaps(psi).min())),
-    Claim("psi_spectrum", "|Ψ̂| ∝ 1/f", "−1", "slope of |Ψ̂|",
-          (-1.1, -0.9), "spectrum", *_of_psi(amplitude_slope)),
-    Claim("eta_mean", "⟨|η|⟩ = ½", "0.5", "⟨|η|⟩",
-          (0.45, 0.55), "cascade", lambda study: cascade(study).eta_moment(1), uses_blocks=True),
-    Claim("eta_alike", "η is alike at all levels", "0", "distance between levels",
-          (-inf, CLOSE), "cascade", lambda study: cascade(study).level_distance(), uses_blocks=True),
-    Claim("divisible", "η is infinitely divisible", "0", "distance from the product",
-          (-inf, CLOSE), "cascade", lambda study: cascade(study).divisibility_distance(), uses_blocks=True),
-    Claim("independent", "η is independent of its parent", "< 0.001", "bits above shuffled",
-          (-inf, 0.001), "information", finest_excess, uses_blocks=True),
-    Claim("sparse", "The code is sparse", "sparse", "kurtosis of α",
-          (SPARSE_KURTOSIS, inf), "dependence", lambda study: cascade(study).kurtosis(),
-          _histogram_kurtosis, HISTOGRAM, uses_blocks=True),
-    Claim("short_range", "Spatial dependence is short", "short", "correlation at 4 blocks",
-          (-CLOSE, CLOSE), "dependence", lambda study: cascade(study).eta_correlation(), uses_blocks=True),
-    Claim("whitening", "Whitening keeps the cascade", "0", "gap in τₚ/p, less the shift",
-          (-0.05, 0.05), "whitening", _whitening_gap),
-    Claim("orthogonal", "n = 2 is orthogonal", "≤ 0.013", "largest absolute ε₂ⱼ",
-          (-inf, 0.05), "orthogonality", *_of_psi(lambda psi: orthogonality_errors(psi, 2)[1].max())),
-    Claim("two_best", "n = 2 is best by projection", "Fig. 5", "lead over n = 1, 3, 4, dB",
-          (0, inf), "reconstruction", _lead_of_two, uses_blocks=True),
-)
-# fmt: on
-_BY_KEY = {claim.key: claim for claim in CLAIMS}
 
 
 def claims(study: Study) -> list[Finding]:
@@ -199,8 +83,60 @@ def findings(study: Study) -> Iterator[list[Finding]]:
         rows.append(_judged(claim, _measured(claim.key, study), study))
         yield list(rows)
     for place, row in enumerate(rows):
-        rows[place] = _controlled(row, _control(row.claim.key, study))
+        checked = _checked(row, _positive(row.claim, study))
+        # Any step falls as 1/f along its normal, so this is as doubtful as the edge is.
+        if row.claim.key == "psi_normal" and checked.verdict == HOLDS and _is_lit(rows):
+            checked = replace(checked, remark=MAYBE_LIGHTING)
+        rows[place] = _controlled(checked, _control(row.claim.key, study))
         yield list(rows)
+
+
+def _is_lit(rows: list[Finding]) -> bool:
+    """Whether lighting may be what makes Ψ an edge."""
+    return any(row.remark in (LIGHTING, MAYBE_LIGHTING) for row in rows)
+
+
+def readings(rows: list[Finding]) -> dict[str, list[Finding]]:
+    """The rows of each claim."""
+    by_claim: dict[str, list[Finding]] = {}
+    for row in rows:
+        by_claim.setdefault(row.claim.rereads or row.claim.key, []).append(row)
+    return by_claim
+
+
+def overall(rows: list[Finding]) -> str:
+    """One claim's verdict, from those of its readings that can be tested."""
+    verdicts = {row.verdict for row in rows} - {UNDECIDABLE}
+    if len(verdicts) > 1:
+        return DEPENDS
+    return verdicts.pop() if verdicts else UNDECIDABLE
+
+
+def _checked(row: Finding, positive: Finding) -> Finding:
+    """A test that its positive control does not pass says nothing about the images."""
+    untested = row.ours.units < FEWEST_JUDGED or row.remark == NO_PSI
+    if untested or positive.verdict == HOLDS:
+        return replace(row, positive=positive)
+    return Finding(row.claim, row.ours, UNDECIDABLE, positive=positive)
+
+
+def _positive(claim: Claim, study: Study) -> Finding:
+    try:
+        estimate, verdict = _positive_results(design(claim.positive_kind, study))[claim.key]
+    except ScaleinvError:
+        estimate, verdict = UNKNOWN, UNDECIDED
+    return Finding(claim, estimate, verdict)
+
+
+@remembered
+def _positive_results(control: Design) -> dict[str, tuple[Estimate, str]]:
+    """For all the claims that share these images, which are then let go."""
+    study = control.study()
+    if control.kind in SURFACES:  # each reading would make them again
+        _read_together(study, _surface_tasks(study)[control.kind])
+    own = (claim for claim in CLAIMS if claim.positive_kind == control.kind)
+    rows = (_judged(claim, _measured(claim.key, study), study) for claim in own)
+    return {row.claim.key: (row.ours, row.verdict) for row in rows}
 
 
 def _controlled(row: Finding, control: Estimate) -> Finding:
@@ -214,17 +150,28 @@ def _controlled(row: Finding, control: Estimate) -> Finding:
     )
 
 
+def _surface_tasks(study: Study) -> dict[str, tuple[Task, ...]]:
+    standard = (dyadic.coefficients, STANDARD_FILTER)
+    return {
+        BROWNIAN: (standard, (dyadic.coefficients, block_family(study)), (power_spectrum, study.size)),
+        MULTIFRACTAL: (standard, controls.whitened_estimator(study).task, coefficient_estimator(study).task),
+    }
+
+
 def _shared_tasks(study: Study) -> tuple[Task, ...]:
     """What is measured both in the images and in their scrambled copies."""
-    family = block_family(study)
     return (
-        *((dyadic.coefficients, wavelet) for wavelet in (STANDARD_FILTER, family)),
+        *((dyadic.coefficients, wavelet) for wavelet in (STANDARD_FILTER, block_family(study))),
         controls.whitened_estimator(study).task,
         (power_spectrum, study.size),
-        (ratio_statistics, family),
-        (projection_snrs, _families(study)),
+        (ratio_statistics, block_family(study)),
+        (projection_snrs, projection_families(study)),
         pairs_task(study),
     )
+
+
+def _read_together(study: Study, tasks: tuple[Task, ...]) -> None:
+    deque(each(replace(study.windowed, also=tasks[1:]), "Controls", *tasks[0]), 0)
 
 
 @remembered
@@ -243,8 +190,7 @@ def _read_once(study: Study) -> None:
 @remembered
 def _scrambled(study: Study) -> Study:
     copies = controls.scrambled(study)
-    first, *rest = _shared_tasks(copies)
-    deque(each(replace(copies.windowed, also=tuple(rest)), "Controls", *first), 0)
+    _read_together(copies, _shared_tasks(copies))
     return copies
 
 
@@ -272,7 +218,7 @@ def _judged(claim: Claim, ours: Estimate, study: Study) -> Finding:
     if ours.units < FEWEST_JUDGED or not isfinite(ours.low):
         return Finding(claim, ours, UNDECIDED)
     uses_psi = claim.about_psi or (claim.uses_blocks and block_wavelet_name(study) == "learnt")
-    if uses_psi and not learn(study).stands_out:
+    if uses_psi and not study.held and not learn(study).stands_out:
         return Finding(claim, ours, UNDECIDED, remark=NO_PSI)
     verdict = _verdict(ours, *claim.accepted)
     low_reading = claim.key == "any_wavelet" and verdict == FAILS and ours.value < 0
@@ -299,7 +245,7 @@ def unlit_share(study: Study) -> Estimate:
     """How much of the step across Ψ is left when each image's lighting gradient is removed."""
     try:
         own, unlit = (
-            np.array([_steps(psi) for psi in relearnt(study).wavelets])
+            np.array([edge_steps(psi) for psi in relearnt(study).wavelets])
             for relearnt in (controls.own_wavelets, controls.unlit_wavelets)
         )
     except ScaleinvError:

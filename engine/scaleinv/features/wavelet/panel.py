@@ -10,6 +10,7 @@ from scaleinv.compute.ruler import pixel_sides
 from scaleinv.compute.runner import preview, watching
 from scaleinv.compute.study import Study
 from scaleinv.estimators.learning import (
+    LEAST_EDGE_OVERLAP,
     Learning,
     MeanContrast,
     alignment_control,
@@ -90,7 +91,9 @@ def _answer(study: Study, learnt: Learning) -> str:
     if learnt.mean.chance is None:
         return f"Learning the wavelet: {images} so far."
     if learnt.stands_out:
-        return f"The wavelet learnt from {images} matches an ideal edge by {overlap}."
+        # Eq. 11 turns a smooth ramp into a perfect edge.
+        doubt = ", but lighting alone can do that: see Claims" * (abs(learnt.psi.edge_overlap) >= LEAST_EDGE_OVERLAP)
+        return f"The wavelet learnt from {images} matches an ideal edge by {overlap}{doubt}."
     if study.settings.align:
         return f"Aligning gives a {overlap} match with an edge, but does much the same for scrambled copies."
     return f"Learning a wavelet takes more than {images}, so other panels use the {block_label(study)}."
