@@ -26,6 +26,7 @@ from scaleinv.model.document import Controls, Edit, moving, setting
 from scaleinv.model.options import option
 
 DETECTOR_SIDE = 128
+LIGHTING = "Eq. 11 turns a smooth gradient of lighting into a perfect edge; Claims tests for that."
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,11 @@ def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | Non
         note += f", but aligning gives scrambled copies {overlap}"
     layout = {2: ["ab"], 3: ["aaaccbbbb"], 4: ["aaccbbb", "aaddbbb"]}[len(panes)]
     return Figure(
-        panes, f"{note}. {learnt.verdict}", layout, {"psi": psi, "mean_contrast": mean}, _answer(study, learnt)
+        panes,
+        f"{note}. {learnt.verdict} {LIGHTING}",
+        layout,
+        {"psi": psi, "mean_contrast": mean},
+        _answer(study, learnt),
     )
 
 
@@ -91,9 +96,8 @@ def _answer(study: Study, learnt: Learning) -> str:
     if learnt.mean.chance is None:
         return f"Learning the wavelet: {images} so far."
     if learnt.stands_out:
-        # Eq. 11 turns a smooth ramp into a perfect edge.
-        doubt = ", but lighting alone can do that: see Claims" * (abs(learnt.psi.edge_overlap) >= LEAST_EDGE_OVERLAP)
-        return f"The wavelet learnt from {images} matches an ideal edge by {overlap}{doubt}."
+        doubt = ", as lighting alone can" if abs(learnt.psi.edge_overlap) >= LEAST_EDGE_OVERLAP else ""
+        return f"Ψ from {images} matches an ideal edge by {overlap}{doubt}."
     if study.settings.align:
         return f"Aligning gives a {overlap} match with an edge, but does much the same for scrambled copies."
     return f"Learning a wavelet takes more than {images}, so other panels use the {block_label(study)}."
