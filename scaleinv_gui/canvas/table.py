@@ -117,7 +117,7 @@ class TableWidget(PaneWidget):
         self.view.clicked.connect(self._on_clicked)
         self.view.activated.connect(self._on_clicked)
         self.body.addWidget(self.view)
-        self.key = QLabel(textFormat=Qt.TextFormat.RichText, visible=False)
+        self.key = QLabel(textFormat=Qt.TextFormat.RichText)
         self.column.addWidget(self.key)
 
     def display(self, table: Table) -> None:

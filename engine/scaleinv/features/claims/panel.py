@@ -43,7 +43,7 @@ MEANINGS = {
     UNDECIDABLE: "images built to obey it do not pass",
 }
 KEY = {colour: f"{mark} {word}: {MEANINGS[verdict]}" for verdict, (mark, word, colour) in LOOKS.items()}
-FOOTNOTES = {SCRAMBLED: "", HISTOGRAM: " *", UNLIT: " †"}
+FOOTNOTES = {SCRAMBLED: "", HISTOGRAM: "*", UNLIT: "†"}
 CONTROLS = (
     "A row that starts with “or” is another reading of the claim above. "
     "The noise has the images' spectrum, * and their histogram too; † is the images without lighting."

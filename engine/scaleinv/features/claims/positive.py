@@ -12,8 +12,9 @@ from scaleinv.estimators.learning import block_wavelet_name, family_of, mother
 from scaleinv.features.claims.controls import CONTROL_SIDE, FEWEST_SCRAMBLED, MOST_SCRAMBLED, SCRAMBLED_PIXELS
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.maths.arrays import Array, floor_power_of_two
-from scaleinv.maths.images.synthetic import SIDES, Recipe, exact_cascade
-from scaleinv.maths.wavelets.family import Mother
+from scaleinv.maths.images.synthetic import SIDES, Recipe
+from scaleinv.maths.wavelets.family import Family, Mother
+from scaleinv.maths.wavelets.inverse import restore
 from scaleinv.model.image import Image
 from scaleinv.model.opening import entry_of, synthetic_entries
 from scaleinv.model.sample import Entry
@@ -27,6 +28,7 @@ SURFACES = {
 BROWNIAN, MULTIFRACTAL = SURFACES
 CASCADES = {"cascades with ⟨|η|⟩ = 1": 1.0, "cascades with ⟨|η|⟩ = ½": 0.5, "cascades with ⟨|η|⟩ = ¼": 0.25}
 LEVEL_CASCADES, HALVING_CASCADES, QUARTERING_CASCADES = CASCADES
+ROOT_SIDE = 64  # many small trees vary less than one large one, and keep their finest coefficients above rounding
 HORIZONS = "sharp horizons"
 # Enough to stand out from chance. Their noise only tells them apart: more would flatten the spectrum of Ψ.
 HORIZON_COUNT, HORIZON_NOISE = 10, 1e-3
@@ -75,3 +77,21 @@ def _entries(images: Iterable[Array]) -> list[Entry]:
         tick()
         entries.append(entry_of(Image(f"control {len(entries)}", shape=image.shape, made_from=ArrayImage(image))))
     return entries
+
+
+def exact_cascade(side: int, family: Family, mean: float, rng: np.random.Generator) -> Array:
+    """An image whose projections on the two edges of a complete family obey Eq. 9 exactly, and have no corner band.
+
+    η is uniform, with ⟨|η|⟩ = `mean`, so ln|η| is exponential and infinitely divisible. The image is built on the dual
+    basis (Eq. 7): a sum of the wavelets themselves would leak between levels unless they were orthogonal.
+    """
+    coefficients: dict[int, Array] = {}
+    for block in sorted(family.patterns(np.float32), reverse=True):
+        shape = (2, side // block, side // block)
+        edges = rng.choice(np.array([-1, 1], np.float32), shape)
+        if block <= ROOT_SIDE:
+            edges *= 2 * mean * rng.random(shape, np.float32)
+        if 2 * block in coefficients:
+            edges *= coefficients[2 * block][:2].repeat(2, axis=1).repeat(2, axis=2)
+        coefficients[block] = np.concatenate([edges, np.zeros_like(edges[:1])])
+    return restore(coefficients, family)

@@ -10,8 +10,6 @@ import numpy as np
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.arrays import Array, octave_of
 from scaleinv.maths.images.surfaces import Keep, afresh, surface
-from scaleinv.maths.wavelets.family import Family
-from scaleinv.maths.wavelets.inverse import restore
 
 KINDS = {
     "brownian": "Brownian surface",
@@ -44,7 +42,6 @@ LIMITS = {
 SIDES = (64, 128, 256, 512, 1024, 2048)
 BASES = ("haar", "db3")
 GASKET_DIMENSION = float(np.log2(3))
-ROOT_SIDE = 64  # many small trees vary less than one large one, and keep their finest coefficients above rounding
 
 
 @dataclass(frozen=True)
@@ -148,21 +145,3 @@ def cascade(side: int, basis: str, multipliers: Callable[[tuple[int, ...]], Arra
         image = pywt.idwt2((image, tuple(details)), basis, "periodization")
     # PyWavelets' periodic grid is offset from the one that analysis uses.
     return np.roll(image, pywt.Wavelet(basis).dec_len // 2 - 1, axis=(0, 1))
-
-
-def exact_cascade(side: int, family: Family, mean: float, rng: np.random.Generator) -> Array:
-    """An image whose projections on the two edges of a complete family obey Eq. 9 exactly, and have no corner band.
-
-    η is uniform, with ⟨|η|⟩ = `mean`, so ln|η| is exponential and infinitely divisible. The image is built on the dual
-    basis (Eq. 7): a sum of the wavelets themselves would leak between levels unless they were orthogonal.
-    """
-    coefficients: dict[int, Array] = {}
-    for block in sorted(family.patterns(np.float32), reverse=True):
-        shape = (2, side // block, side // block)
-        edges = rng.choice(np.float32([-1, 1]), shape)
-        if block <= ROOT_SIDE:
-            edges *= 2 * mean * rng.random(shape, np.float32)
-        if 2 * block in coefficients:
-            edges *= coefficients[2 * block][:2].repeat(2, axis=1).repeat(2, axis=2)
-        coefficients[block] = np.concatenate([edges, np.zeros_like(edges[:1])])
-    return restore(coefficients, family)
