@@ -67,6 +67,8 @@ def design(kind: str, study: Study) -> Design:
     sides = [min(sample.shape) for sample in study.samples] if own.window == "tiles" else []
     side = floor_power_of_two(max(min(median_low(sides or [size]), CONTROL_SIDE), size, SIDES[0]))
     count = np.clip(np.ceil(SCRAMBLED_PIXELS / side**2), FEWEST_SCRAMBLED, max(MOST_SCRAMBLED, len(study.samples)))
+    if kind in (HALVING_CASCADES, QUARTERING_CASCADES):  # only a mean is wanted of them
+        count = FEWEST_SCRAMBLED
     settings = replace(settings, wavelet=own.wavelet, orientations=own.orientations, average=own.average)
     return Design(kind, side, int(count), settings, mother(study, block_wavelet_name(study)))
 
