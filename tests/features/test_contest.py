@@ -8,10 +8,8 @@ from scipy.stats import entropy, spearmanr, ttest_rel
 
 import plain
 from scaleinv import Analysis, synthetic
-from scaleinv.estimators.code.cascade import cascade
 from scaleinv.features.contest import analysis as contest
 from scaleinv.features.stability.analysis import Probe
-from scaleinv.features.synthesis.analysis import drawn
 from scaleinv.maths.wavelets.compression import QUANTA, SHARES, rate_and_quality
 from scaleinv.maths.wavelets.family import Family, Mother, haar
 from scaleinv.maths.wavelets.inverse import restore
@@ -19,7 +17,7 @@ from scaleinv.maths.wavelets.transform import analyse
 
 
 def haar_probe(window, side=4):
-    return Probe(window, Family(haar(len(window)), 2, True), side, None, 0)
+    return Probe(window, Family(haar(len(window)), 2, True), side, {}, 0)
 
 
 @pytest.mark.filterwarnings("ignore:Level value")
@@ -110,18 +108,14 @@ def test_averaging_over_shifts_removes_the_block_grid():
     assert probe.picture_movement(0, 3, True) < probe.picture_movement(0, 3, False) / 2
 
 
-@pytest.mark.parametrize("wavelet", ["haar", "learnt"])
-def test_drawn_images_have_the_fitted_moments_of_eta(wavelet):
-    analysis = Analysis(synthetic("log-normal", 8, side=256, c1=0.4, c2=-0.08), wavelet=wavelet, align=True)
-    study, made = analysis.study, drawn(analysis.study)
-    psi = analysis.wavelet() if wavelet == "learnt" else plain.haar(256)
-    taus = plain.tau(made.images, plain.detectors(psi, 2), (3, 4, 5), np.array([1, 2]))
-    assert_allclose(2**-taus, np.exp(made.mu * np.array([1, 2]) + made.sigma**2 * np.array([0.5, 2])), rtol=0.02)
-    assert_allclose(2**-taus, [cascade(study).eta_moment(order).value for order in (1, 2)], rtol=0.05)
-    if wavelet == "haar":
-        assert (made.mu, made.sigma**2) == pytest.approx((-0.4 * np.log(2), 0.08 * np.log(2)), abs=0.02)
-
-
 def test_real_and_drawn_exponents_are_fitted_over_the_same_levels():
     taus = Analysis(synthetic("brownian", 2), size=128).results("synthesis")["synthesis"]["tau"]
     assert taus["real"]["levels"] == taus["drawn"]["levels"]
+
+
+def test_stability_compares_all_five_codes_and_follows_its_controls():
+    analysis = Analysis(synthetic("brownian", 2), size=128)
+    still = analysis.figure("stability", noise=0)
+    assert "α 0.00, ratio η 0.00, nine parents 0.00, learnt pool 0.00, predictive 0.00" in still.note
+    moved = analysis.figure("stability", noise=0, shift=1, overcomplete=True)
+    assert "0.00," not in moved.note and moved.panes[2].title == "Overcomplete"

@@ -1,48 +1,24 @@
-"""The learnt normalisation: its fit, its inverse, and the information that it leaves."""
+"""The predictive code: its probabilities, its inverse, what it costs, and what it draws."""
 
 from contextlib import suppress
+from itertools import product
 
+import imagecodecs
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import signal, stats
 
 import plain
 from scaleinv import Analysis, ScaleinvError
-from scaleinv.compute.passes import field_of
-from scaleinv.estimators.code.independence import (
-    fitted,
-    halves,
-    joint_information,
-    learnt_round_trip,
-    remaining_information,
-)
-from scaleinv.maths.coding import joint, normalisation, pool
-from scaleinv.maths.coding.excess import excess_replicates, from_replicates
-from scaleinv.maths.coding.information import rank_bins
-from scaleinv.maths.coding.normalisation import TABLE_SHAPE, Normalisation, Swept
-from scaleinv.maths.images.contrast import grey_step, take_contrast
+from scaleinv.estimators.code.independence import judged, shown_round_trip
+from scaleinv.estimators.code.predictive import fitted
+from scaleinv.maths.coding import predictive
+from scaleinv.maths.coding.eight_bits import border_steps, eight_bit, histogram_bits
+from scaleinv.maths.coding.predictive import Model, decode, encode, fit
+from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.wavelets.family import Family, Mother
 from scaleinv.maths.wavelets.inverse import restore
-from scaleinv.maths.wavelets.rebuild import window_means
-
-TARGETS = {"parent": 0.001, "neighbour": 0.003, "orientation": 0.003}
-
-
-def excess_bits(first, second, rng):
-    """32 equal-probability bins of the magnitudes, less the same for a shuffled copy."""
-    a, b = (np.lexsort((rng.random(len(v)), np.abs(v))).argsort() * 32 // len(v) for v in (first, second))
-
-    def bits(other):
-        joint = np.histogram2d(a, other, 32)[0] / len(a)
-        return np.sum(joint[joint > 0] * np.log2(1024 * joint[joint > 0]))
-
-    return bits(b) - bits(rng.permutation(b))
-
-
-def coefficients(image, psi, side):
-    grid = image.reshape(len(image) // side, side, -1, side)
-    patterns = [plain.unit(plain.shrink(phi, side)) for phi in plain.detectors(psi, 2, corner=True)]
-    return np.einsum("yaxb,rab->ryx", grid, patterns, optimize=True) / side**2
 
 
 def surfaces(count, shape=(96, 128), seed=0):
@@ -50,80 +26,126 @@ def surfaces(count, shape=(96, 128), seed=0):
     return [plain.brownian(shape, 0.4, rng) for _ in range(count)]
 
 
-def random_model(rng):
-    return Normalisation(rng.random((pool.BANDS, pool.MEMBERS)) / 35, rng.normal(size=TABLE_SHAPE))
+def markov(count, seed, rho=0.8, sigma=5):
+    """Each pixel is a known prediction from three earlier ones, plus normal noise."""
+    noise = np.random.default_rng(seed).normal(0, sigma, (count, 160, 160))
+    field = signal.lfilter([1], [1, -rho], signal.lfilter([1], [1, -rho], noise, axis=1), axis=2)
+    return list(np.rint(128 + field[:, 32:, 32:]).astype(np.uint8))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fit(markov(8, 0))
+
+
+@pytest.mark.parametrize("name", predictive.POOL_SIZES)
+@pytest.mark.parametrize("white", [False, True])
+def test_the_probabilities_of_all_blocks_with_one_sum_add_up(name, white):
+    blocks = [np.reshape(one, (2, 2)) for one in product(range(6), repeat=4) if sum(one) == 5]
+    model = Model.unfitted(name)
+    bits = np.array([encode(255 - one if white else one, model).bit_map().sum() for one in blocks])
+    assert np.sum(2**-bits) == pytest.approx(1 / (4 * 255 + 1), rel=1e-5)
+
+
+def test_decoded_noise_gives_each_image_as_often_as_its_bits_say():
+    rng, model = np.random.default_rng(0), Model.unfitted()
+    drawn = [decode(np.array([[3]]), [rng.random((1, 1, 3))], model) for _ in range(1500)]
+    blocks, counts = np.unique(drawn, axis=0, return_counts=True)
+    chances = np.array([1021 * 2 ** -encode(one, model).bit_map().sum() for one in blocks])
+    assert chances.sum() > 0.99 and stats.chisquare(counts, 1500 * chances / chances.sum()).pvalue > 0.001
+
+
+def test_a_markov_field_costs_its_entropy_and_leaves_a_uniform_code(model):
+    coded = [encode(one, model) for one in markov(4, 1)]
+    entropy = np.log2(5 * np.sqrt(2 * np.pi * np.e))
+    assert entropy < np.mean([one.bit_map().mean() for one in coded]) < entropy + 0.1
+    assert stats.kstest(coded[0].codes[0].ravel(), "uniform").statistic < 0.02
+
+
+def test_uniform_noise_cannot_be_compressed(model):
+    noise = np.random.default_rng(2).integers(0, 256, (128, 128))
+    assert encode(noise, model).bit_map().mean() > 8 < histogram_bits(noise)
+
+
+@pytest.mark.parametrize("name", predictive.POOL_SIZES)
+def test_awkward_pixels_decode_from_the_code_alone(name):
+    rng, (y, x) = np.random.default_rng(3), np.indices((64, 96))
+    model = fit(markov(1, 0), name)
+    spike = 255 * ((y == 40) & (x == 41))
+    for pixels in (0 * x, 255 - spike, spike, (x + y) % 2 * 255, 255 * (x > 47), rng.integers(0, 256, x.shape)):
+        coded = encode(pixels, model)
+        assert np.isfinite(coded.bit_map()).all()
+        assert_array_equal(decode(coded.top, [code.copy() for code in coded.codes], model), pixels)
+
+
+def test_a_code_depends_only_on_what_is_decoded_before_it(model):
+    pixels = markov(1, 4)[0].astype(int)
+    changed = pixels.copy()
+    changed[80:82, 60:62] += [[3, -3], [-3, 3]]
+    before, after = (encode(one, model).codes[0].ravel() for one in (pixels, changed))
+    assert np.flatnonzero(before != after)[0] == (40 * 64 + 30) * 3 + 2
+
+
+def test_the_histogram_code_equals_counting_one_pixel_at_a_time():
+    pixels, counts, bits = markov(1, 5)[0][:20], np.full(256, 0.5), 0
+    for value in pixels.ravel():
+        bits -= np.log2(counts[value] / counts.sum())
+        counts[value] += 1
+    assert histogram_bits(pixels) == pytest.approx(bits / pixels.size)
+
+
+def test_8_bit_images_keep_their_own_grey_levels():
+    pixels = markov(1, 6)[0]
+    assert_array_equal(eight_bit(take_contrast(pixels).values), pixels - pixels.min())
+
+
+def test_drawn_images_are_like_the_fitted_field_and_have_no_grid(model):
+    rng, steady, real = np.random.default_rng(7), predictive.steadied(model, markov(8, 0)), markov(4, 8)
+    drawn = np.array([predictive.draw(128, 128, steady, rng) for _ in range(4)])
+    invented = np.array([predictive.invent(one, 3, steady, rng) for one in real])
+    for images in (drawn, invented):
+        assert np.abs(np.diff(1.0 * images)).mean() == pytest.approx(np.abs(np.diff(1.0 * np.array(real))).mean(), 0.15)
+        assert [border_steps(images, side) for side in (2, 4, 8, 16)] == pytest.approx([1] * 4, abs=0.1)
+    assert_array_equal(*(np.reshape(one, (4, 16, 8, 16, 8)).sum(axis=(2, 4)) for one in (invented, real)))
+    assert border_steps(np.kron(drawn, np.ones((4, 4))) + rng.random((4, 512, 512)), 4) > 10
 
 
 def test_unseen_photographs_meet_the_targets(shared_data):
-    analysis, rng = Analysis(shared_data / "vanhateren"), np.random.default_rng(0)
-    study, fit, samples = analysis.study, fitted(analysis.study), {2: [], 4: [], 8: []}
-    unseen = [source for source in study.samples if source not in halves(study)[0].samples]
-    assert len(unseen) == 16
-    for source in unseen:
-        field = field_of(study, source)
-        image = field.values + normalisation.dither(field.values.shape, grey_step(field.values), 1)
-        for side, rows in samples.items():
-            alpha, parents = (coefficients(image, fit.family.mother.values, s) for s in (side, 2 * side))
-            code = normalisation.sweep_level(fit.model, side, alpha[:2], parents).code
-            y, x = np.divmod(rng.permutation(code[0].size)[:24_000], code.shape[2])
-            rows.append(
-                [*code[:, y, x], code[0, y, x - 1], alpha[0, y, x], alpha[0, y, x - 1], parents[0, y // 2, x // 2]]
-            )
-    for rows in samples.values():
-        code, other_code, left_code, alpha, left, parent = np.hstack(rows)
-        assert excess_bits(alpha / parent, parent, rng) > 0.2
-        assert excess_bits(code, parent, rng) < TARGETS["parent"]
-        assert excess_bits(code, left, rng) < TARGETS["neighbour"] > excess_bits(code, left_code, rng)
-        assert excess_bits(other_code, alpha, rng) < TARGETS["orientation"] > excess_bits(other_code, code, rng)
-    found = analysis.results("information", "independence")
+    analysis = Analysis(shared_data / "vanhateren")
+    found = analysis.results("independence", "synthesis")
+    costs = {name: one["value"] for name, one in found["independence"]["bits_per_pixel"].items()}
+    ladder = [costs[name] for name in ("pixels", "alpha", "ratio", "divisive", "pool", "jpeg_ls", "predictive")]
+    assert ladder == sorted(ladder, reverse=True)
     for level in "678":
-        bits = found["independence"]["bits"][level]["normalised"]
-        assert all(bits[partner]["low"] < target for partner, target in TARGETS.items())
-        assert found["information"][level]["normalised"] == bits["parent"]["value"]
-    # Boosted trees on the same neighbourhood find 0.066 bit.
-    assert found["independence"]["joint"]["8"]["r0"]["value"] == pytest.approx(0.066, abs=0.015)
-    assert "not independent" in analysis.figure("independence").answer
-    assert_allclose(learnt_round_trip(field.values, fit, 0)[1], field.values, rtol=0, atol=1e-5)
+        bits = found["independence"]["bits"][level]
+        assert bits["ratio"]["parent"]["value"] > 0.2
+        assert all(one["low"] < 0.003 for one in bits["normalised"].values())
+    assert list(found["synthesis"]["border_steps"].values()) == pytest.approx([1] * 6, abs=0.1)
+    assert "decodes exactly" in analysis.figure("independence").note
 
 
-def test_the_measuring_half_has_no_say_in_the_fit():
+def test_the_formats_get_the_same_pixels():
+    images = markov(2, 9)
+    costs = Analysis(images, size=128).results("independence")["independence"]["bits_per_pixel"]
+    file = imagecodecs.jpegls_encode(images[1] - images[1].min())
+    assert costs["jpeg_ls"]["value"] == 8 * len(file) / 128**2
+
+
+def test_no_image_is_coded_by_a_model_that_was_fitted_to_it():
     images, others = surfaces(4), surfaces(2, seed=1)
-    sets = images, [images[0], others[0], images[2], others[1]]
-    first, second = (fitted(Analysis(one, wavelet="learnt").study) for one in sets)
-    assert first.family == second.family
-    assert_array_equal(first.model.weights, second.model.weights)
-    assert_array_equal(first.model.tables, second.model.tables)
-    assert_array_equal(first.predictor, second.predictor)
+    first, second = (Analysis(one).study for one in (images, [images[0], others[0], images[2], others[1]]))
+    for name in ("products", "pool", "tails", "network"):
+        assert_array_equal(getattr(fitted(first), name), getattr(fitted(second), name))
+    # The first image is in the fitting half, so its map comes from the other half alone.
+    third = Analysis([images[0], images[1], others[0], images[3]]).study
+    maps = [shown_round_trip(one)[1].bit_map for one in (first, second, third)]
+    assert np.array_equal(maps[0], maps[2]) and not np.array_equal(maps[0], maps[1])
 
 
-def test_white_noise_leaves_nothing_jointly():
-    analysis = Analysis(list(np.random.default_rng(0).normal(size=(8, 256, 256))))
-    assert all(abs(one.value) < 0.003 for one in joint_information(analysis.study)[7].values())
-    assert "together finds almost nothing" in analysis.figure("independence").answer
-
-
-def test_the_joint_predictor_reaches_the_information_of_a_gaussian_chain():
-    # Each α is ρ times the one to its left, plus noise; nothing else in the neighbourhood adds to that.
-    rng, rho = np.random.default_rng(5), 0.8
-    rows, columns = np.indices((256, 255)).reshape(2, -1) + np.array([[0], [1]])
-
-    def chain():
-        alpha = rng.normal(size=(2, 256, 256))
-        for x in range(1, 256):
-            alpha[..., x] = rho * alpha[..., x - 1] + np.sqrt(1 - rho**2) * alpha[..., x]
-        return Swept(alpha, alpha, np.ones_like(alpha), None), rng.normal(size=(3, 128, 128)), rows, columns
-
-    weights, unseen = joint.fit_predictor(joint.products(*chain())), chain()
-    expected = np.zeros(pool.MEMBERS - 1)
-    expected[pool.OWN - 1] = rho
-    assert_allclose(weights[..., :-1], np.broadcast_to(expected, (2, 4, len(expected))), atol=0.04)
-    sizes = unseen[0].alpha[1, rows, columns], joint.predicted(weights, *unseen)[1]
-    first, second = (rank_bins(values, rng) for values in sizes)
-    found = from_replicates(excess_replicates(first, second, rng.permutation(second), rows // 16, 16))
-    # The information between the magnitudes of a normal pair: that of the signed values, less what the signs hold.
-    a, b = rng.multivariate_normal([0, 0], [[1, rho], [rho, 1]], 10**6).T
-    exact = -np.log2(1 - rho**2) / 2 + np.mean(np.log2((1 + np.exp(-2 * rho * a * b / (1 - rho**2))) / 2))
-    assert found.value == pytest.approx(exact, abs=0.025) and found.low < exact
+def test_white_noise_leaves_nothing_and_no_code_beats_its_histogram():
+    found = judged(Analysis(list(np.random.default_rng(0).normal(size=(4, 256, 256)))).study)
+    assert all(abs(one.value) < 0.005 for one in [*found.joint[7].values(), *found.pairwise[7]["normalised"].values()])
+    assert -0.1 < found.excess("pixels").value < 0
 
 
 def test_unusable_images_are_counted_in_neither_half():
@@ -132,58 +154,10 @@ def test_unusable_images_are_counted_in_neither_half():
         found = analysis.results("independence")["independence"]
         assert (found["fitted_on"], found["measured_on"]) == (["array 0"], ["array 1"])
     assert "on 1 image and measured on 1 more" in analysis.figure("independence").note
+    lone = Analysis(surfaces(1))
     with pytest.raises(ScaleinvError, match="at least two images"):
-        remaining_information(Analysis(surfaces(1)).study)
-
-
-def test_planted_weights_are_recovered_in_their_places():
-    rng = np.random.default_rng(1)
-    parents = rng.laplace(size=(3, 100, 100))
-    children = rng.laplace(size=(3, 200, 200))
-    for y, x in np.ndindex(200, 200):
-        left, above = abs(children[1, y, x - 1]) * (x > 0), abs(children[1, y - 2, x]) * (y > 1)
-        children[1, y, x] *= (
-            0.3 * left + 0.1 * above + 0.2 * abs(children[0, y, x]) + 0.4 * abs(parents[1, y // 2, x // 2])
-        )
-    weights = normalisation.fit_weights(normalisation.pool_sample(children, parents, 40_000, rng)[1])
-    expected = [np.zeros((7, 7)), np.zeros((3, 3)), np.zeros((3, 9))]
-    expected[0][3, 2], expected[0][1, 3], expected[1][1, 1], expected[2][1, 1] = 0.3, 0.1, 0.2, 0.4
-    for found, planted in zip(pool.weight_maps(weights), expected, strict=True):
-        assert_allclose(np.nan_to_num(found), planted, atol=0.03)
-
-
-def test_a_code_depends_only_on_what_is_decoded_before_it():
-    rng = np.random.default_rng(2)
-    model, parents, children = random_model(rng), rng.laplace(size=(3, 8, 8)), rng.laplace(size=(3, 16, 16))
-    before = normalisation.sweep_level(model, 2, children, parents).code.ravel()
-    for place in (1, 100, 256, 400, 700):
-        changed = children.copy()
-        changed.ravel()[place:] *= 3
-        after = normalisation.sweep_level(model, 2, changed, parents).code.ravel()
-        assert_array_equal(after[:place], before[:place])
-        assert abs(after[place]) > abs(before[place])
-
-
-def test_zero_masked_and_huge_coefficients_decode_from_the_code_alone():
-    rng = np.random.default_rng(3)
-    levels = {64 >> j: rng.standard_cauchy((3, 2**j, 2**j)).clip(-30, 30) for j in range(6)}
-    levels[16][:], levels[8][:, :4], levels[4][:, :12], levels[2][:, 5, 5] = 0, 0, 0, np.nan
-    model = random_model(rng)
-    decoded = normalisation.decode(normalisation.encode(levels, model), model)
-    for side, level in levels.items():
-        assert_allclose(decoded[side], level, rtol=0, atol=1e-5)
-
-
-@pytest.mark.parametrize("contrast", ["linear", "log"])
-def test_a_flat_8_bit_image_decodes_without_the_original(contrast):
-    study = Analysis([np.exp(image / image.std()) for image in surfaces(2)], size=32).study
-    image = np.uint8(200) * (np.hypot(*(np.indices((64, 96)) - 30)) < 20)
-    field, fit = take_contrast(image.astype(float), contrast, np.float64), fitted(study)
-    encoded, decoded = learnt_round_trip(field.values, fit, 0)
-    noise = normalisation.dither(image.shape, grey_step(field.values), 0)
-    means = window_means(field.values + noise, 32)
-    by_hand = restore(normalisation.decode(encoded, fit.model), fit.family) + means - noise
-    assert_allclose([decoded, by_hand], [field.values] * 2, rtol=0, atol=1e-5)
+        judged(lone.study)
+    assert "drawn_16" in lone.figure("synthesis").arrays
 
 
 def test_restoring_equals_the_dual_basis():
@@ -224,5 +198,5 @@ def test_awkward_sets_give_a_figure_or_a_refusal(name, settings):
     analysis = Analysis(awkward_images(name), **settings)
     for key in ("independence", "weights", "ranking", "synthesis", "stability"):
         with suppress(ScaleinvError):
-            figure = analysis.figure(key, shift=16, level=0)
+            figure = analysis.figure(key, **({"shift": 16, "level": 0} if key == "stability" else {}))
             assert figure.answer and "nan" not in figure.note + figure.answer

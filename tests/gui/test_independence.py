@@ -2,7 +2,6 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
 
 import plain
 from scaleinv.maths.coding import search
@@ -17,20 +16,13 @@ def surfaces(app, tmp_path):
     return app
 
 
-def test_the_controls_disturb_the_image_and_average_the_grid_away(opened):
+def test_three_panels_show_the_bits_and_the_draws(opened):
     app = opened
-    assert len(app.figure("independence").panes[0].curves) == 5
-    assert "decodes to within" in app.figure("weights").note
-    app.figure("stability")
-    app.press("noise", Qt.Key.Key_Home)
-    assert "α 0.00, ratio η 0.00" in app.figure("stability").note
-    app.press("shift", Qt.Key.Key_Right)
-    one_grid = app.figure("stability")
-    assert "ratio η 0.00" not in one_grid.note
-    app.click("overcomplete")
-    averaged = app.figure("stability").panes[2]
-    assert averaged.title == "Overcomplete" and not np.allclose(averaged.values, one_grid.panes[2].values)
-    assert [curve.label for curve in app.figure("synthesis").panes[3].curves] == ["real", "drawn"]
+    assert "decodes exactly" in app.figure("independence").note
+    assert list(app.window.workspaces["Independence"].docks) == ["independence", "synthesis", "contest"]
+    panes = app.figure("synthesis").panes
+    assert [curve.label for curve in panes[3].curves] == ["real", "drawn"]
+    assert [pane.title for pane in panes[-2:]] == ["Invented", "True"]
 
 
 def test_the_search_is_seen_cancelled_and_resumed(surfaces, monkeypatch):
@@ -57,5 +49,5 @@ def test_the_search_is_seen_cancelled_and_resumed(surfaces, monkeypatch):
     assert len(steps) == 20 and panel.figure is None and "out of date" in panel.badge.text()
     app.click(panel.badge)
     assert len(app.figure("contest").panes[1].curves[0].y) == search.STEPS + 1
-    ranked = {row[0] for row in app.figure("ranking").panes[0].rows}
+    ranked = {row[0] for row in app.figure("contest").panes[-1].rows}
     assert ranked == {"learnt", "optimised", "scrambled", "Haar", "db2", "db3"}

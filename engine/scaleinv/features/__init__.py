@@ -24,9 +24,9 @@ FOLDERS = (
     "cascade",
     "information",
     "independence",
+    "synthesis",
     "contest",
     "stability",
-    "synthesis",
     "groups",
     "stimuli",
 )

@@ -1,163 +1,147 @@
-"""A normalisation fitted on half of a set, and the dependence that each code leaves on the other half."""
+"""What each code costs, and the dependence that it leaves, on the half of a set that was not fitted."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from scaleinv.compute.passes import each
-from scaleinv.compute.runner import remembered, report, tick
+from scaleinv.compute.passes import shown_field
+from scaleinv.compute.runner import remembered, tick
 from scaleinv.compute.study import Batch, Study
-from scaleinv.compute.units import by_unit, unit_numbers
+from scaleinv.compute.units import by_unit
 from scaleinv.errors import ScaleinvError
-from scaleinv.estimators.learning import block_family, block_wavelet_name, learn
-from scaleinv.maths.arrays import Array, box_sums, octave_of
-from scaleinv.maths.coding import by_parent, joint, normalisation
-from scaleinv.maths.coding.excess import excess_replicates, from_replicates
+from scaleinv.estimators.code.halves import halves
+from scaleinv.estimators.code.predictive import FEW, NO_WINDOW, coded_side, fitted, fitted_to, pixels_of
+from scaleinv.maths.arrays import Array, octave_of
+from scaleinv.maths.coding import by_parent, predictive
+from scaleinv.maths.coding.eight_bits import format_bits, histogram_bits
+from scaleinv.maths.coding.excess import excess_replicates, from_replicates, left_out
 from scaleinv.maths.coding.information import FEWEST_PAIRS, rank_bins
-from scaleinv.maths.coding.normalisation import TABLE_SHAPE, Normalisation, Swept
-from scaleinv.maths.images.contrast import ROUNDING, Field, grey_step
+from scaleinv.maths.coding.predictive import Coded, Model
+from scaleinv.maths.images.contrast import Field
 from scaleinv.maths.images.surrogates import image_rng
 from scaleinv.maths.resampling import Estimate
-from scaleinv.maths.wavelets.family import Family
-from scaleinv.maths.wavelets.inverse import restore
-from scaleinv.maths.wavelets.rebuild import mirrored, window_means
-from scaleinv.maths.wavelets.transform import analyse, project_field
+from scaleinv.model.sample import Sample
 
 COMPARED_CODES = {
     "alpha": "α",
     "ratio": "ratio η",
     "divisive": "nine parents",
     "pool": "learnt pool",
-    "normalised": "pool and curve",
+    "normalised": "predictive",
 }
 PARTNERS = {"parent": "parent", "neighbour": "neighbour", "orientation": "other orientation"}
-MOST_IMAGES = 64
-POOL_ROWS = 32_000
-# At each level, from all the images together.
-PAIRS, JOINT_PAIRS = 160_000, 48_000
-# Of each level, only a middle square is coded: at least so many coefficients a side, and more in a small set.
-FIT_SPAN, MEASURE_SPAN = 80, 128
-SMALL_SET = 16
-LONGEST_SIDE = 2048
+PAIRS = 160_000  # at each level, from all the images together
 JOINT_BANDS = {"both": slice(0, 2), "r0": slice(0, 1), "r1": slice(1, 2)}
 Bits = dict[int, dict[str, dict[str, Estimate]]]
-Level = tuple[int, Array, Array]
 # The images' rows side by side, the unit that each column is from, and how many units have any.
 Pooled = tuple[Array, Array, int]
+# Where `_variables` keeps the predictive code's two edge bands, their predictions, and the partners.
+CODE_ROWS, PREDICTION_ROWS, PARTNER_ROWS = slice(8, 10), slice(10, 12), slice(12, 15)
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    family: Family
-    model: Normalisation
-    predictor: Array  # for the joint figure, by level from the finest
+class Judged:
+    """`pairwise` is by level, code and partner, and `joint` by level and band. Both are above a shuffled control."""
 
-
-@dataclass(frozen=True, eq=False)
-class Remaining:
+    images: int
+    costs: dict[str, Array]  # mean bits a pixel by code or format: of all images, then without each unit
     pairwise: Bits
-    joint: dict[int, dict[str, Estimate]]
+    joint: dict[int, dict[str, Estimate]]  # between the sizes of the predictive code and of its prediction
+
+    @property
+    def bits_per_pixel(self) -> dict[str, Estimate]:
+        return {name: from_replicates(replicates) for name, replicates in self.costs.items()}
+
+    def excess(self, name: str) -> Estimate:
+        """How many more bits a pixel this takes than the predictive code, on the same images."""
+        return from_replicates(self.costs[name] - self.costs["predictive"])
 
 
-def halves(study: Study) -> tuple[Study, Study]:
-    """Every other unit for fitting, and the rest for measuring. A lone unit is split by its images."""
-    if study.settings.wavelet is None:
-        # With a wavelet named, this reading does not measure the exponents too, which would take far longer.
-        with suppress(ScaleinvError):
-            learn(study.varied(wavelet="learnt"))
-    numbers = unit_numbers(study.batch)
-    entries = [one for one in study.entries if one.sample in numbers and min(one.sample.shape) >= study.size]
-    if len(entries) < 2:
-        raise ScaleinvError("this needs at least two images: half are fitted, and the other half measured")
-    study = study.varied(wavelet=block_wavelet_name(study))
-    chosen = study.of(entries).subset(MOST_IMAGES).entries
-    places = np.unique([numbers[one.sample] for one in chosen], return_inverse=True)[1]
-    places = places if places.any() else np.arange(len(chosen))
-    first, second = ([one for one, at in zip(chosen, places, strict=True) if at % 2 == half] for half in (0, 1))
-    return replace(study.of(first), held=None), study.of(second)
+@dataclass(frozen=True, eq=False)
+class RoundTrip:
+    pixels: Array
+    code: list[Array]  # from the finest level
+    bit_map: Array
+    decoded: Array
 
 
-def fitted(study: Study) -> Fitted:
-    """The wavelet, too, is learnt from the fitting half alone."""
-    half = halves(study)[0]
-    return _fitted(half.batch, block_family(half, orientations=2, corner=True), study.settings.seed)
+def judged(study: Study) -> Judged:
+    models = tuple(fitted(study, name) for name in predictive.POOL_SIZES)
+    return _judged(halves(study)[1].batch, models, coded_side(study), study.settings.seed)
 
 
 @remembered
-def _fitted(batch: Batch, family: Family, seed: int) -> Fitted:
-    images = len(batch.samples)
-    count, span = POOL_ROWS // images // TABLE_SHAPE[0], _span(FIT_SPAN, images)
-    stream = each(batch, "Sampling pools", _levels, family, span, TABLE_SHAPE[0], seed, bulky=True)
-    by_image, rng = [levels for _, levels in stream], np.random.default_rng(seed)
-    parts = [normalisation.pool_sample(*level[1:], count, rng) for levels in by_image for level in levels]
-    bands = [np.vstack(band) for band in zip(*parts, strict=True)]
-    if len(bands[0]) < FEWEST_PAIRS:
-        raise ScaleinvError(f"too few data: a fit needs {FEWEST_PAIRS} coefficients with a parent that is not 0")
-    tick()
-    start = Normalisation(np.array([normalisation.fit_weights(rows) for rows in bands]), np.zeros(TABLE_SHAPE))
-    adapted = []
-    for levels in by_image:
-        adapted.append(_adapted(levels, start, JOINT_PAIRS // images, rng))
-        report("Fitting the curve", len(adapted), len(by_image))
-    tables, products = zip(*adapted, strict=True)
-    predictor = joint.fit_predictor(np.array(products, np.float64).sum(axis=0))
-    return Fitted(family, replace(start, tables=np.mean(tables, axis=0)), predictor)
-
-
-def remaining_information(study: Study) -> Bits:
-    """Bits above the shuffled control, by level, code and partner, on images that the fit has not seen."""
-    return _measured(study).pairwise
-
-
-def joint_information(study: Study) -> dict[int, dict[str, Estimate]]:
-    """By level and band, a lower bound on the bits that the learnt code's size shares with all decoded before it."""
-    return _measured(study).joint
-
-
-def _measured(study: Study) -> Remaining:
-    if (found := _remaining(halves(study)[1].batch, fitted(study), study.settings.seed)).pairwise:
-        return found
-    raise ScaleinvError(f"too few data: information needs {FEWEST_PAIRS} coefficients with a parent that is not 0")
-
-
-@remembered
-def _remaining(batch: Batch, fit: Fitted, seed: int) -> Remaining:
-    images, found = len(batch.samples), Remaining({}, {})
-    arguments = fit, _span(MEASURE_SPAN, images), PAIRS // images, JOINT_PAIRS // images, seed
-    _, units, parts = zip(*by_unit(batch, "Coding unseen images", _coded_rows, *arguments, bulky=True), strict=True)
-    for row, level in enumerate(zip(*parts, strict=True)):
-        j, (pairs, predictions) = octave_of(batch.size) - 1 - row, zip(*level, strict=True)
-        if sum(one.shape[-1] for one in pairs) >= FEWEST_PAIRS:
-            found.pairwise[j] = _excesses(_pooled(pairs, units), seed)
-        if sum(one.shape[-1] for one in predictions) >= FEWEST_PAIRS:
+def _judged(batch: Batch, models: tuple[Model, ...], side: int, seed: int) -> Judged:
+    arguments = models, side, PAIRS // len(batch.samples), seed
+    stream = by_unit(batch, "Coding unseen images", _trial, *arguments, bulky=True)
+    if not (trials := [(unit, *trial) for _, unit, trial in stream if trial]):
+        raise ScaleinvError(NO_WINDOW)
+    units, costs, samples = zip(*trials, strict=True)
+    members = 1.0 * (np.unique(units)[:, None] == units)
+    counts = left_out(members.sum(axis=1))
+    means = {
+        name: left_out(members @ [one[name] for one in costs]) / np.where(counts > 0, counts, np.nan)
+        for name in costs[0]
+    }
+    found = Judged(len(trials), means, {}, {})
+    for height, level in enumerate(zip(*samples, strict=False)):
+        if sum(one.shape[-1] for one in level) >= FEWEST_PAIRS:
+            j = octave_of(batch.size) - 1 - height
+            found.pairwise[j] = _excesses(_pooled(level, units), seed)
+            pairs = [np.array([one[CODE_ROWS], one[PREDICTION_ROWS]]) for one in level]
             found.joint[j] = {
-                name: _joint_excess(_pooled([one[:, bands].reshape(2, -1) for one in predictions], units), seed)
+                name: _joint_excess(_pooled([one[:, bands].reshape(2, -1) for one in pairs], units), seed)
                 for name, bands in JOINT_BANDS.items()
             }
     return found
 
 
+def shown_round_trip(study: Study) -> tuple[Sample, RoundTrip | None]:
+    """The middle of the selected image. If that was fitted, a few images of the other half make its model."""
+    (fitting, judging), (sample, field), side = halves(study), shown_field(study), coded_side(study)
+    if (pixels := pixels_of(field, side)) is None:
+        return sample, None
+    model = fitted_to(judging.subset(FEW).batch, side) if sample in fitting.samples else fitted(study)
+    return sample, _round_trip(pixels, model, study.settings.seed)
+
+
 @remembered
-def learnt_round_trip(values: Array, fit: Fitted, seed: int) -> tuple[dict[int, Array], Array]:
-    """An image's learnt code, and the image decoded from it, the window means and the dither's step."""
-    (rows, columns), size = values.shape, fit.family.mother.size
-    noise = normalisation.dither((rows, columns), grey_step(values), seed)
-    padded = mirrored(values.astype(np.float64) + noise, size)
-    encoded = normalisation.encode(analyse(padded, fit.family.patterns()), fit.model)
-    tick()
-    decoded = restore(normalisation.decode(encoded, fit.model), fit.family) + window_means(padded, size)
-    return encoded, decoded[:rows, :columns] - noise
+def _round_trip(pixels: Array, model: Model, seed: int) -> RoundTrip:
+    coded = predictive.encode(pixels, model, seed)
+    return RoundTrip(pixels, coded.codes, coded.bit_map(), predictive.decode(coded.top, coded.codes, model))
 
 
-def middle(field: Field, longest: int) -> Field:
-    """At most so many pixels a side; but more if some are masked, as the middle may be."""
-    longest = longest if field.mask is None else max(longest, LONGEST_SIDE)
-    starts = (min(max((start + end - longest) // 2, 0), max(end - longest, 0)) for start, end in field.extent)
-    # On the grid of the whole image, whose blocks may be those of a cascade or of JPEG.
-    crop = tuple(slice(start - start % 64, start - start % 64 + longest) for start in starts)
-    return Field(np.ascontiguousarray(field.values[crop]), None if field.mask is None else field.mask[crop])
+def _trial(
+    field: Field, models: tuple[Model, ...], side: int, count: int, seed: int
+) -> tuple[dict[str, float], list[Array]] | None:
+    """One image's bits a pixel, and at each level a sample of `_variables`."""
+    if (pixels := pixels_of(field, side)) is None:
+        return None
+    rng = image_rng(field, seed)
+    coded = {model.name: predictive.encode(pixels, model, int(rng.integers(1 << 32))) for model in models}
+    costs = {name: float(one.bit_map().mean()) for name, one in coded.items()}
+    # Noise one step wide breaks the ties of rounding, and leaves no parent at 0.
+    alphas = [
+        np.moveaxis(level.details[..., :2] + rng.uniform(-1, 1, (*level.details.shape[:2], 2)) / 4**height, -1, 0)
+        for height, level in enumerate(coded["alpha"].levels)
+    ]
+    samples = []
+    for height in range(len(alphas) - 1):
+        rows = _variables(coded, height, alphas[height], alphas[height + 1])
+        samples.append(rows[:, rng.permutation(rows.shape[1])[:count]])
+    return {"pixels": histogram_bits(pixels), **costs, **format_bits(pixels)}, samples
+
+
+def _variables(coded: dict[str, Coded], height: int, alpha: Array, parents: Array) -> Array:
+    """Each code for r = 0 and r = 1, the two predictions, and the three partners; where there is a left neighbour."""
+    pool, full = coded["pool"].levels[height], coded["predictive"].levels[height]
+    ratios = [alpha / by_parent.enlarged(divisor) for divisor in (parents, by_parent.pooled(parents))]
+    maps = pool.code - 0.5, full.code - 0.5, full.predictions / full.spreads
+    learnt = [np.moveaxis(one[..., :2], -1, 0) for one in maps]
+    partners = [by_parent.enlarged(parents[0]), np.roll(alpha[0], 1, axis=1), alpha[0]]
+    rows = np.concatenate([alpha, *ratios, *learnt, partners], dtype=np.float32)
+    return rows[..., 1:].reshape(len(rows), -1)
 
 
 def _pooled(parts: Sequence[Array], units: Sequence[int]) -> Pooled:
@@ -165,78 +149,9 @@ def _pooled(parts: Sequence[Array], units: Sequence[int]) -> Pooled:
     return np.concatenate(parts, axis=-1), places, len(present)
 
 
-def _span(least: int, images: int) -> int:
-    return 2 * int(least / 2 * max(SMALL_SET / images, 1) ** 0.5)
-
-
-def _levels(field: Field, family: Family, span: int, count: int, seed: int) -> list[Level]:
-    """(side, children, parents) for the middle of the dithered image, at so many levels from the finest up."""
-    patterns = dict(sorted(family.patterns(np.float32).items())[: count + 1])
-    field = middle(field, max(min(span << (count - 1), LONGEST_SIDE), 2 * max(patterns)))
-    step = grey_step(field.values if field.mask is None else field.values[~field.mask])
-    field = Field(field.values + normalisation.dither(field.values.shape, step, seed), field.mask)
-    alphas = {side: project_field(field, level) for side, level in patterns.items()}
-    return [(side, *_cropped(alphas[side], alphas[2 * side], span // 2)) for side in list(alphas)[:-1]]
-
-
-def _cropped(children: Array, parents: Array, span: int) -> tuple[Array, Array]:
-    """The middle span×span parents with their children; or, if most of those are masked, the clearest square."""
-    usable = np.abs(parents[0]) >= ROUNDING
-    rows, columns = (min(span, length) for length in usable.shape)
-    top, left = (len(usable) - rows) // 2, (usable.shape[1] - columns) // 2
-    if 2 * np.count_nonzero(usable[top : top + rows, left : left + columns]) < rows * columns:
-        counts = box_sums(usable, rows, columns)
-        top, left = divmod(int(counts.argmax()), counts.shape[1])
-    return (
-        children[:, 2 * top : 2 * (top + rows), 2 * left : 2 * (left + columns)].copy(),
-        parents[:, top : top + rows, left : left + columns].copy(),
-    )
-
-
-def _some(usable: Array, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """The rows and columns of at most so many usable places, in random order."""
-    places = np.flatnonzero(usable)
-    return np.divmod(rng.choice(places, min(count, len(places)), replace=False), usable.shape[1])
-
-
-def _adapted(levels: list[Level], model: Normalisation, count: int, rng: np.random.Generator) -> list[Array]:
-    """The curve as one image leaves it, and that image's part of the joint predictor's equations."""
-    tables, products = model.tables.copy(), []
-    for row, (side, children, parents) in enumerate(levels):
-        swept = normalisation.sweep_level(model, side, children, parents)
-        tables[row] = swept.tables
-        products.append(joint.products(swept, parents, *_some(~np.isnan(swept.code[0]), count, rng)))
-    return [tables, np.array(products)]
-
-
-def _coded_rows(field: Field, fit: Fitted, span: int, count: int, joint_count: int, seed: int) -> list[list[Array]]:
-    """For each level, a sample of `_variables`, and one of [code or prediction, band, coefficient]."""
-    rng, levels = image_rng(field, seed), []
-    depth = octave_of(fit.family.mother.size)
-    for row, (side, children, parents) in enumerate(_levels(field, fit.family, span, depth, seed)):
-        swept = normalisation.sweep_level(fit.model, side, children[:2], parents)
-        variables = _variables(swept, by_parent.with_parents(children[:2], parents), parents)
-        rows, columns = _some(~np.isnan(variables.sum(axis=0)), count, rng)
-        predictions = np.empty((2, 2, 0), np.float32)
-        if row < len(fit.predictor):
-            at = rows[:joint_count], columns[:joint_count]
-            guess = joint.predicted(fit.predictor[row], swept, parents, *at)
-            predictions = np.array([swept.code[:, *at], guess], np.float32)
-        levels.append([variables[:, rows, columns], predictions])
-    return levels
-
-
-def _variables(swept: Swept, alpha: Array, parents: Array) -> Array:
-    """Each code for r = 0 and r = 1, then the three partners."""
-    divisors = [by_parent.divisors(parents[:2], "ratio"), by_parent.divisors(parents[:2], "divisive"), swept.pools]
-    coded = [alpha, *(alpha / divisor for divisor in divisors), swept.code]
-    left = np.pad(alpha[0, :, :-1], [(0, 0), (1, 0)], constant_values=np.nan)
-    return np.concatenate([*coded, [by_parent.enlarged(parents[0]), left, alpha[0]]], dtype=np.float32)
-
-
 def _excesses(pooled: Pooled, seed: int) -> dict[str, dict[str, Estimate]]:
     rng, (rows, images, count) = np.random.default_rng(seed), pooled
-    partners = {name: rank_bins(values, rng) for name, values in zip(PARTNERS, rows[-3:], strict=True)}
+    partners = {name: rank_bins(values, rng) for name, values in zip(PARTNERS, rows[PARTNER_ROWS], strict=True)}
     shuffled = {name: rng.permutation(ranks) for name, ranks in partners.items()}
     results = {}
     for place, code in enumerate(COMPARED_CODES):

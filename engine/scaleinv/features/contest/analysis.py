@@ -12,8 +12,8 @@ from scaleinv.compute.runner import preview, remembered, report, tick
 from scaleinv.compute.study import Batch, Study
 from scaleinv.compute.units import by_unit
 from scaleinv.errors import ScaleinvError
-from scaleinv.estimators.code.independence import halves, middle
-from scaleinv.estimators.learning import family_of, ideal_edge, learn
+from scaleinv.estimators.code.halves import halves
+from scaleinv.estimators.learning import block_wavelet_name, family_of, ideal_edge, learn
 from scaleinv.maths.arrays import Array, enlarged, shrink
 from scaleinv.maths.coding import search
 from scaleinv.maths.coding.by_parent import with_parents, without_zeros
@@ -30,6 +30,7 @@ from scaleinv.maths.wavelets.transform import project_field
 PATCHES = 10_000
 PAIRS = 128_000  # at each level, from all the images together
 PAIRS_SIDE, COMPRESSED_SIDE = 512, 256
+LONGEST_SIDE = 2048
 CONTROL = "scrambled"
 LEVELS = 3
 KEPT_SHARE, BITS_PER_PIXEL = 0.05, 1.0
@@ -70,9 +71,17 @@ class Contestant:
         return bool(difference.low > 0 if CRITERIA[key][1] else difference.high < 0)
 
 
+def _halves(study: Study) -> tuple[Study, Study]:
+    if study.settings.wavelet is None:
+        # With a wavelet named, this reading does not measure the exponents too, which would take far longer.
+        with suppress(ScaleinvError):
+            learn(study.varied(wavelet="learnt"))
+    return halves(study.varied(wavelet=block_wavelet_name(study)))
+
+
 def optimised(study: Study) -> Search:
     """It previews each `Search` on the way."""
-    half = halves(study)[0]
+    half = _halves(study)[0]
     return _search(half.batch, learn(half).psi, study.settings.seed)
 
 
@@ -93,7 +102,7 @@ def _search(batch: Batch, psi: Mother, seed: int) -> Search:
 
 def contest(study: Study) -> dict[str, Contestant]:
     """Ranked by the paper's own criterion: the least information between η and its parent comes first."""
-    fitting, judging = halves(study)
+    fitting, judging = _halves(study)
     psi, factor = learn(fitting).psi, study.size // search.SIDE
     change = optimised(study).pattern - shrink(psi.values, search.SIDE)
     mothers = {"learnt": psi, "optimised": Mother(psi.values + np.kron(change, np.ones((factor, factor))))}
@@ -167,9 +176,18 @@ def _means(values: Array, units: Array) -> Array:
     return left_out(members @ np.nan_to_num(values)) / np.where(counts > 0, counts, np.nan)
 
 
+def _middle(field: Field, longest: int) -> Field:
+    """At most so many pixels a side; but more if some are masked, as the middle may be."""
+    longest = longest if field.mask is None else max(longest, LONGEST_SIDE)
+    starts = (min(max((start + end - longest) // 2, 0), max(end - longest, 0)) for start, end in field.extent)
+    # On the grid of the whole image, whose blocks may be those of a cascade or of JPEG.
+    crop = tuple(slice(start - start % 64, start - start % 64 + longest) for start in starts)
+    return Field(np.ascontiguousarray(field.values[crop]), None if field.mask is None else field.mask[crop])
+
+
 def _trials(field: Field, wavelets: tuple[Family | str, ...], side: int, count: int) -> list[Trial]:
     """Each wavelet's pairs and quality, from the same parts of the image."""
-    part, window = middle(field, PAIRS_SIDE), middle_window(field, side)
+    part, window = _middle(field, PAIRS_SIDE), middle_window(field, side)
     return [([_thinned(rows, count) for rows in _pairs(part, one)], _quality(window, one)) for one in wavelets]
 
 

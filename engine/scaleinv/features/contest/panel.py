@@ -6,19 +6,24 @@ from scaleinv.compute.runner import preview, watching
 from scaleinv.compute.study import Study
 from scaleinv.features.contest.analysis import CONTROL, CRITERIA, Contestant, Search, contest, leader, optimised, winner
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, display_limits
+from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Table, display_limits
+from scaleinv.figures.parts import interval
 from scaleinv.maths.coding.search import STEPS
+from scaleinv.maths.resampling import Estimate
 from scaleinv.maths.wavelets.compression import SHARES
 from scaleinv.model.document import Controls
 
 SERIES = {"db3": 0, "learnt": 1, "Haar": 2, "optimised": 3, "db2": 4, CONTROL: 5}
+DECIMALS = (3, 3, 1, 2, 2)
 
 
 def draw(study: Study, shown: Controls) -> Figure:
     def waiting(search: Search) -> None:
         preview(
             Figure(
-                _search_panes(search), "Searching on half of the images; the other half will judge.", ["aabbb......."]
+                _search_panes(search),
+                "Searching on half of the images; the other half will judge.",
+                ["aabbb......"] * 3 + ["." * 11] * 2,
             )
         )
 
@@ -32,8 +37,20 @@ def draw(study: Study, shown: Controls) -> Figure:
         *_search_panes(search),
         Plot("Largest kept", Axis("coefficients kept (%)", log=True), Axis("SNR (dB)"), kept),
         Plot("Quantised", Axis("entropy (bits/pixel)"), Axis("SNR (dB)"), coded),
+        score_table("Scores", {name: entry.scores for name, entry in entries.items()}, DECIMALS),
     ]
-    return Figure(panes, winners(entries), ["aabbbcccddd"], {"optimised": search.pattern}, _answer(entries))
+    return Figure(
+        panes, winners(entries), ["aabbbcccddd"] * 3 + ["e" * 11] * 2, {"optimised": search.pattern}, _answer(entries)
+    )
+
+
+def score_table(title: str, figures: dict[str, dict[str, Estimate]], decimals: tuple[int, ...]) -> Table:
+    rows = [[name, *map(interval, row.values(), decimals)] for name, row in figures.items()]
+    numbers = [
+        [name, CRITERIA[key][0], *one.as_dict().values()] for name, row in figures.items() for key, one in row.items()
+    ]
+    unrounded = Table("", ["wavelet", "measure", "value", "low", "high"], numbers)
+    return Table(title, ["Wavelet", *(words for words, _ in CRITERIA.values())], rows, numbers=unrounded)
 
 
 def _search_panes(search: Search) -> list[Pane]:
@@ -73,7 +90,7 @@ PANEL = Panel(
     "Contest of wavelets",
     "A search, from Ψ, for the most independent η; and how well each wavelet compresses.",
     draw,
-    ("Independence", 1, 0),
+    ("Independence", 0, 0),
     in_report=InReport(14),
     starts_with="Search for a better wavelet",
     whole_set=False,

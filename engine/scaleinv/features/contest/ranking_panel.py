@@ -2,14 +2,11 @@
 
 from scaleinv.compute.study import Study
 from scaleinv.features.contest.analysis import CONTROL, CRITERIA, Contestant, contest, winner
-from scaleinv.features.contest.panel import spoken, winners
+from scaleinv.features.contest.panel import DECIMALS, score_table, spoken, winners
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.figures.description import Figure, Table
-from scaleinv.figures.parts import interval
-from scaleinv.maths.resampling import Estimate
+from scaleinv.features.shared.code_wording import MORE_ON_INDEPENDENCE
+from scaleinv.figures.description import Figure
 from scaleinv.model.document import Controls
-
-DECIMALS = (3, 3, 1, 2, 2)
 
 
 def draw(study: Study, shown: Controls) -> Figure:
@@ -20,19 +17,10 @@ def draw(study: Study, shown: Controls) -> Figure:
         if name != "learnt"
     }
     panes = [
-        _table("Scores", {name: entry.scores for name, entry in entries.items()}, DECIMALS),
-        _table("Less the learnt wavelet's, on the same images", differences, (4, 4, 2, 2, 2)),
+        score_table("Scores", {name: entry.scores for name, entry in entries.items()}, DECIMALS),
+        score_table("Less the learnt wavelet's, on the same images", differences, (4, 4, 2, 2, 2)),
     ]
     return Figure(panes, winners(entries), ["a", "b"], answer=_answer(entries))
-
-
-def _table(title: str, figures: dict[str, dict[str, Estimate]], decimals: tuple[int, ...]) -> Table:
-    rows = [[name, *map(interval, row.values(), decimals)] for name, row in figures.items()]
-    numbers = [
-        [name, CRITERIA[key][0], *one.as_dict().values()] for name, row in figures.items() for key, one in row.items()
-    ]
-    unrounded = Table("", ["wavelet", "measure", "value", "low", "high"], numbers)
-    return Table(title, ["Wavelet", *(words for words, _ in CRITERIA.values())], rows, numbers=unrounded)
 
 
 def _answer(entries: dict[str, Contestant]) -> str:
@@ -50,7 +38,7 @@ PANEL = Panel(
     "Ranking",
     "Wavelets by the paper's criterion, the independence of η, and their paired differences, with 95% intervals.",
     draw,
-    ("Independence", 0, 0),
+    MORE_ON_INDEPENDENCE,
     in_report=InReport(15),
     starts_with="Search for a better wavelet",
     whole_set=False,

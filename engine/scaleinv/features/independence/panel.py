@@ -1,99 +1,106 @@
-"""The information that each code leaves with the parent, a neighbour and the other orientation, and with all."""
+"""The bits that each code takes, where in an image they go, and the dependence that each code leaves."""
 
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.estimators.code.independence import (
-    COMPARED_CODES,
-    PARTNERS,
-    halves,
-    joint_information,
-    remaining_information,
-)
-from scaleinv.estimators.learning import block_label
+from scaleinv.estimators.code.halves import halves
+from scaleinv.estimators.code.independence import COMPARED_CODES, PARTNERS, Judged, judged, shown_round_trip
+from scaleinv.estimators.code.predictive import coded_side
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
-from scaleinv.figures.parts import counted, interval, level_axis
-from scaleinv.maths.resampling import Estimate
+from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Table, display_limits
+from scaleinv.figures.parts import counted, interval
+from scaleinv.maths.coding.eight_bits import FORMATS
 from scaleinv.model.document import Controls
 
-FINEST_SHOWN = 4
+CODES = {
+    "pixels": "pixels",
+    **{("predictive" if code == "normalised" else code): label for code, label in COMPARED_CODES.items()},
+}
 # Under the noise of the estimate; a logarithmic axis has no place for 0 and less.
-LEAST_BITS = 1e-4
-# Less than this is next to nothing, beside the 0.2 to 0.3 bit that α shares with its parent in photographs.
-SLIGHT_BITS = 0.005
+LEAST_BITS = 1e-3
 
 
 def draw(study: Study, shown: Controls) -> Figure:
-    by_level = remaining_information(study)
-    joint = {j: bands["both"] for j, bands in sorted(joint_information(study).items())}
-    levels = sorted(by_level)[-FINEST_SHOWN:]
-    panes: list[Pane] = []
-    for partner, words in PARTNERS.items():
-        curves = [
-            Curve(
-                np.array(levels),
-                np.maximum([by_level[j][code][partner].value for j in levels], LEAST_BITS),
-                label,
-                series,
-                "joined",
-            )
-            for series, (code, label) in enumerate(COMPARED_CODES.items())
-        ]
-        y = Axis("bits above shuffled", log=True, limits=(0.7 * LEAST_BITS, 1.5))
-        panes.append(Plot(f"With the {words}", level_axis(levels), y, curves))
-    finest = by_level[levels[-1]]
-    rows: list[list[str | float]] = [
-        [label, *(float(one.value) for one in finest[code].values())] for code, label in COMPARED_CODES.items()
-    ]
-    numbers: list[list[str | float]] = [
-        [j, label, words, *by_level[j][code][partner].as_dict().values()]
-        for j in sorted(by_level)
-        for code, label in COMPARED_CODES.items()
-        for partner, words in PARTNERS.items()
-    ]
-    header = ["Code", "parent", "neighbour", "other"]
-    unrounded = Table("", ["level", "code", "partner", "bits", "low", "high"], numbers)
-    panes.append(
-        Table(f"Bits at j = {levels[-1]}", header, rows, dict.fromkeys(range(len(header)), 4), numbers=unrounded)
-    )
-    together: list[list[str | float]] = [[j, interval(one)] for j, one in reversed(joint.items())]
-    numbers_together = Table(
-        "", ["level", "bits", "low", "high"], [[j, *one.as_dict().values()] for j, one in joint.items()]
-    )
-    panes.append(
-        Table("Pool and curve, with all neighbours", ["j", "bits, at least"], together, numbers=numbers_together)
-    )
-    fitting, judging = halves(study)
+    found, side = judged(study), coded_side(study)
+    panes: list[Pane] = [_costs(found), *([_dependence(found)] if found.pairwise else [])]
+    layout = ["ab"[: len(panes)]]
+    more = ", ".join(f"{label} {interval(found.excess(name))}" for name, label in FORMATS.items())
     note = (
-        f"Pool and curve leave {interval(finest['normalised']['parent'], 4)} bit with the parent alone. The figure for "
-        f"all neighbours is a lower bound: it is what one linear prediction from the signed coefficients decoded so "
-        f"far says of the code's size. Fitted on {counted(len(fitting.samples))} and measured on "
-        f"{len(judging.samples)} more, all dithered by one grey level ({block_label(fitting)}). The plots stop at 10⁻⁴."
+        f"Fitted on {counted(len(halves(study)[0].samples))} and measured on {found.images} more: the middle "
+        f"{side}×{side} of each, as 8-bit pixels. Bits a pixel more than the predictive code takes: {more}. "
+        f"The plot of shared bits stops at {LEAST_BITS}."
     )
-    answer = _answer(max(one.value for one in finest["normalised"].values()), joint.get(levels[-1]))
-    return Figure(panes, note, ["aaaabbbbccccddddd"] * 7 + ["aaaabbbbcccceeeee"] * 6, answer=answer)
+    arrays = {}
+    sample, trip = shown_round_trip(study)
+    if trip:
+        layout = ["ac", "bd"] if found.pairwise else ["ab", "ac"]
+        panes += [
+            Picture("Coded pixels", trip.pixels, display_limits(trip.pixels), "grey level", link="coded"),
+            Picture("Where the bits go", trip.bit_map, display_limits(trip.bit_map), "bits", "magma", link="coded"),
+        ]
+        arrays = {"pixels": trip.pixels, "bits": trip.bit_map}
+        wrong = int(np.count_nonzero(trip.decoded != trip.pixels))
+        outcome = f"with {counted(wrong, 'wrong pixel')}" if wrong else "exactly"
+        note += f" The middle of {sample.name} takes {trip.bit_map.mean():.2f} bits a pixel, and decodes {outcome}."
+    return Figure(panes, note, layout, arrays, _answer(found), _numbers(found))
 
 
-def _answer(pairwise: float, joint: Estimate | None) -> str:
-    slight = pairwise < SLIGHT_BITS
-    amount = "almost nothing" if slight else f"up to {pairwise:.3f} bit"
-    alone = f"One neighbour tells {amount} about the learnt code's size"
-    if joint is None:
-        return f"{alone}; there are too few data to test all of them together."
-    if joint.value < SLIGHT_BITS:
-        return f"{alone}, and a simple prediction from all of them together finds almost nothing."
-    if joint.low > 0:
-        together = f"all of them together tell at least {joint.value:.2f} bit, so the code is not independent"
-        return f"{alone}, {'but' if slight else 'and'} {together}."
-    return f"{alone}; all of them together seem to tell {joint.value:.2f} bit, but it takes more images to be sure."
+def _costs(found: Judged) -> Plot:
+    """A row for each code, from the top down. Images differ far more than codes do, so it shows no intervals."""
+    labels, costs = CODES | FORMATS, found.bits_per_pixel
+    rows = list(range(len(labels), 0, -1))
+    curves = []
+    for row, (name, label) in zip(rows, labels.items(), strict=True):
+        series, bits = None if name in FORMATS else int(name == "predictive"), costs[name].value
+        curves.append(Curve(np.array([0, bits]), np.array([row, row]), series=series, name=label))
+        curves.append(Curve(np.array([bits]), np.array([row]), series=series, style="points", name=label))
+    names = [f"{label}  {costs[name].value:.2f}" for name, label in labels.items()]
+    x = Axis("bits a pixel", limits=(0, 1.05 * max(one.value for one in costs.values())))
+    return Plot("Lossless coding", x, Axis("code", limits=(0.4, len(rows) + 0.6), ticks=rows, names=names), curves)
+
+
+def _dependence(found: Judged) -> Plot:
+    level, places = max(found.pairwise), np.arange(len(COMPARED_CODES))
+    codes = found.pairwise[level].values()
+    curves = [
+        Curve(places, np.maximum([one[partner].value for one in codes], LEAST_BITS), words, series, "joined")
+        for series, (partner, words) in enumerate(PARTNERS.items(), 2)
+    ]
+    x = Axis("code", limits=(-0.4, len(places) - 0.6), ticks=places.tolist(), names=list(COMPARED_CODES.values()))
+    y = Axis("bits shared", log=True, limits=(0.7 * LEAST_BITS, 3))
+    return Plot(f"What others tell of a code's size, at j = {level}", x, y, curves)
+
+
+def _numbers(found: Judged) -> Table:
+    labels = CODES | FORMATS
+    rows: list[list[str | float | None]] = [
+        ["bits a pixel", "", labels[name], "", *one.as_dict().values()] for name, one in found.bits_per_pixel.items()
+    ]
+    rows += [
+        ["bits shared", j, COMPARED_CODES[code], PARTNERS[partner], *one.as_dict().values()]
+        for j, codes in sorted(found.pairwise.items())
+        for code, partners in codes.items()
+        for partner, one in partners.items()
+    ]
+    return Table("", ["measure", "level", "code", "partner", "bits", "low", "high"], rows)
+
+
+def _answer(found: Judged) -> str:
+    bits = {name: f"{one.value:.2f}" for name, one in found.bits_per_pixel.items()}
+    return (
+        f"Unseen images take {bits['predictive']} bits a pixel in the predictive code, {bits['ratio']} in the "
+        f"paper's, and {bits['jpeg_xl']} in JPEG XL."
+    )
 
 
 PANEL = Panel(
     "independence",
-    "Remaining information",
-    "A learnt pool, then a curve that adapts as it decodes, makes sizes independent in pairs, but not all at once.",
+    "Efficiency",
+    "The more a code predicts from what came before, the less dependence it leaves, and the fewer bits it takes.",
     draw,
     ("Independence", 0, 0),
+    selects=True,
+    learns=False,
+    whole_set=False,  # a try on a few images would fit a code of its own, and only delay the real one
     in_report=InReport(12),
 )

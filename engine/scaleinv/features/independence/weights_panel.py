@@ -1,22 +1,24 @@
-"""The learnt pool's weights, and the current image through that code and back."""
+"""The predictive code's weights, and the current image through that code and back."""
 
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from scaleinv.compute.passes import shown_field
 from scaleinv.compute.study import Study
-from scaleinv.estimators.code.independence import fitted, learnt_round_trip
+from scaleinv.estimators.code.independence import shown_round_trip
+from scaleinv.estimators.code.predictive import fitted
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option, level_with_parent
-from scaleinv.figures.description import Figure, Outline, Picture, tick_text
-from scaleinv.figures.parts import contrast_picture, signed_picture
+from scaleinv.features.shared.code_wording import MORE_ON_INDEPENDENCE
+from scaleinv.figures.description import Figure, Outline, Picture, display_limits
+from scaleinv.figures.parts import signed_picture
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.coding.pool import REACH, weight_maps
-from scaleinv.maths.images.contrast import Field, take_contrast
-from scaleinv.maths.images.spectra import middle_window
+from scaleinv.maths.coding.context import BANDS, ERRORS, NEIGHBOURS, OWN, OWN_ERRORS, REACH
+from scaleinv.maths.coding.predictive import FITTED_BLOCKS, predictor_from
 from scaleinv.model.document import Controls
+
+SPAN = 2 * REACH + 1
 
 
 @dataclass(frozen=True)
@@ -26,48 +28,42 @@ class PoolLevel(Controls):
 
 
 def draw(study: Study, shown: PoolLevel) -> Figure:
-    weights = fitted(study).model.weights
-    own, first_band, parents = weight_maps(weights[1])
-    limits = (0.0, float(weights[1, :-1].max()) or 1.0)
+    model, here = fitted(study), [Outline.square(REACH, REACH, 1)]
+    predictor = predictor_from(FITTED_BLOCKS * model.products[0])[0]
+    pool, own = _earlier(model.pool[0, 0, ERRORS:OWN_ERRORS:BANDS]), _earlier(predictor[:NEIGHBOURS:BANDS])
+    coarse = predictor[NEIGHBOURS:OWN]
+    coarse = np.insert(coarse, len(coarse) // 2, -coarse.sum()).reshape(SPAN, SPAN)
     panes = [
-        Picture("Own band", own, limits, "weight", "amount", outlines=[Outline.square(REACH, REACH, 1)]),
-        Picture("Other orientation", first_band, limits, "weight", "amount", outlines=[Outline.square(1, 1, 1)]),
-        Picture(
-            "Parents: own band, corner, other", parents, limits, "weight", "amount", outlines=[Outline.square(1, 1, 1)]
-        ),
+        Picture("Pool of errors", pool, (0, float(np.nanmax(pool))), "weight", "amount", outlines=here),
+        signed_picture("Earlier details", own, "weight", outlines=here),
+        signed_picture("Coarser image", coarse, "weight", outlines=here),
     ]
-    note = "The weights for r = 1; the outline is the coefficient's own place, and pink is not yet decoded."
-    arrays, answer = {"weights": weights}, _answer(weights[1])
-    sample, field = shown_field(study)
-    window = middle_window(field, study.size)
-    if window is None or not np.ptp(window):
-        return Figure(panes, note, arrays=arrays, answer=answer)
-    field = take_contrast(window, dtype=np.float64)
-    encoded, decoded = learnt_round_trip(field.values, fitted(study), study.settings.seed)
-    level = level_with_parent(study, shown.level)
-    side = study.size >> level
-    panes.append(signed_picture(f"Code at j = {level}", encoded[side][0], "code", 1, pixel=side, link="image"))
-    panes.append(contrast_picture("Decoded", Field(decoded)))
-    error = tick_text(float(f"{np.abs(decoded - field.values).max():.1g}"))
-    note = f"{note} The middle of {sample.name} decodes to within {error}."
-    return Figure(panes, note, ["aabbcccddee"], arrays, answer)
+    note = "Weights for r = 0 at the finest level. The outline is its own place, and pink is not yet decoded."
+    sample, trip = shown_round_trip(study)
+    if trip:
+        height = min(study.finest_level - level_with_parent(study, shown.level), len(trip.code) - 1)
+        title, code = f"Code at j = {study.finest_level - height}", 2 * trip.code[height][..., 0] - 1
+        panes.append(signed_picture(title, code, "code", 1, pixel=2 << height, link="coded"))
+        panes.append(Picture("Decoded", trip.decoded, display_limits(trip.decoded), "grey level", link="coded"))
+        error = np.abs(trip.decoded.astype(int) - trip.pixels).max()
+        note += f" The middle of {sample.name} decodes to within {error} grey levels."
+    answer = "The code predicts each detail from its neighbours and the coarser image, and its error from theirs."
+    return Figure(panes, note, arrays={"weights": model.pool[0]}, answer=answer)
 
 
-def _answer(weights: Array) -> str:
-    names = ("its neighbours at the same scale", "the other orientation", "the coarser scale above it")
-    totals = dict(zip(names, map(np.nansum, weight_maps(weights)), strict=True))
-    best = max(totals, key=totals.__getitem__)
-    share = totals[best] / (sum(totals.values()) or 1)
-    return f"To guess a coefficient's size, the code gives most weight ({share:.0%}) to {best}."
+def _earlier(weights: Array) -> Array:
+    """The weights of the earlier blocks, in their places."""
+    return np.r_[weights, np.full(SPAN**2 - len(weights), np.nan)].reshape(SPAN, SPAN)
 
 
 PANEL = Panel(
     "weights",
-    "Learnt pool",
-    "Which coefficients predict a coefficient's size. Dividing by them evens out the contrast.",
+    "Learnt weights",
+    "Which coefficients predict a coefficient, and which the size of its error.",
     draw,
-    ("Independence", 0, 0),
+    MORE_ON_INDEPENDENCE,
     PoolLevel,
     selects=True,
+    learns=False,
     in_report=InReport(13),
 )

@@ -1,5 +1,6 @@
 """How far each code moves when an image is given noise or shifted, and the reconstruction averaged over shifts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +9,13 @@ import numpy as np
 from scaleinv.compute.passes import field_of
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.estimators.code.independence import fitted
+from scaleinv.estimators.code.predictive import fitted
 from scaleinv.estimators.code.reconstruction import orthonormal_patterns
 from scaleinv.estimators.learning import block_family, family_of
-from scaleinv.maths.arrays import Array, shrink
+from scaleinv.maths.arrays import Array, octave_of, shrink
 from scaleinv.maths.coding import by_parent
-from scaleinv.maths.coding.normalisation import Normalisation, sweep_level
+from scaleinv.maths.coding.eight_bits import GreyScale
+from scaleinv.maths.coding.predictive import Model, encode
 from scaleinv.maths.images.contrast import ROUNDING, Field
 from scaleinv.maths.images.spectra import middle_window
 from scaleinv.maths.wavelets.family import Family, Mother
@@ -34,7 +36,7 @@ class Probe:
     window: Array
     family: Family
     side: int
-    model: Normalisation | None
+    models: Mapping[str, Model]  # of the learnt codes, if the set has two halves
     seed: int
 
     def disturbed(self, noise: float, shift: int) -> Array:
@@ -91,9 +93,9 @@ class Probe:
             "alpha": alpha[0],
             **{code: by_parent.responses(alpha[0], parents[0], code) for code in ("ratio", "divisive")},
         }
-        if self.model:
-            swept = sweep_level(self.model, self.side, alpha[:1], parents)
-            coded |= {"pool": alpha[0] / swept.pools[0], "normalised": swept.code[0]}
+        pixels = GreyScale.of(self.window).pixels(image)
+        for name, model in self.models.items():
+            coded[name] = encode(pixels, model, self.seed, finest=octave_of(self.side) - 1).codes[0][..., 0]
         return coded
 
 
@@ -103,12 +105,12 @@ def probe(study: Study, sample: Sample, level: int) -> Probe:
     if window is None or window.std() < ROUNDING:
         raise ScaleinvError(f"{sample.name} has no clear {size}×{size} window with any contrast in its middle")
     try:
-        fit = fitted(study)
-        mother, model = fit.family.mother, fit.model
+        models = {"pool": fitted(study, "pool"), "normalised": fitted(study)}
     except ScaleinvError:
-        mother, model = block_family(study).mother, None
+        models = {}
+    mother = block_family(study).mother
     side = int(np.clip(study.size >> min(level, study.finest_level), 2, size // 8))
-    return Probe(window, family_of(Mother(shrink(mother.values, size)), 2, True), side, model, study.settings.seed)
+    return Probe(window, family_of(Mother(shrink(mother.values, size)), 2, True), side, models, study.settings.seed)
 
 
 def _shifted(image: Array, down: int, across: int) -> Array:

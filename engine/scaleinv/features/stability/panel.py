@@ -11,7 +11,7 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.code.independence import COMPARED_CODES
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
-from scaleinv.features.shared.code_wording import snr_text
+from scaleinv.features.shared.code_wording import MORE_ON_INDEPENDENCE, snr_text
 from scaleinv.features.stability.analysis import NOISES, SHIFTS, probe
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
 from scaleinv.model.document import Controls
@@ -87,7 +87,7 @@ PANEL = Panel(
     "Stability",
     "A stable code barely moves when the image barely does: 0 is unchanged, and 1 is unrelated.",
     draw,
-    ("Independence", 1, 0),
+    MORE_ON_INDEPENDENCE,
     Disturbance,
     selects=True,
     in_report=InReport(16),

@@ -1,1 +1,1 @@
-"""Images drawn from the fitted cascade."""
+"""Images drawn from the predictive code."""

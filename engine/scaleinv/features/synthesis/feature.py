@@ -12,11 +12,14 @@ from scaleinv.features.synthesis.analysis import compared_exponents, drawn
 
 def _synthesis(study: Study) -> dict[str, Any]:
     made = drawn(study)
-    taus = {name: tau_keys(result) for name, result in compared_exponents(study).items()}
-    spectra = {
-        name: window_spectrum(one).exponent.as_dict() for name, one in (("real", study), ("drawn", made.study(study)))
+    studies = made.studies(study)
+    return {
+        "mu": None,
+        "sigma": None,
+        "tau": {name: tau_keys(result) for name, result in compared_exponents(studies).items()},
+        "spectrum": {name: window_spectrum(one).exponent.as_dict() for name, one in studies.items()},
+        "border_steps": made.border_steps,
     }
-    return {"mu": made.mu, "sigma": made.sigma, "tau": taus, "spectrum": spectra}
 
 
 FEATURE = Feature([panel.PANEL], {"synthesis": _synthesis})

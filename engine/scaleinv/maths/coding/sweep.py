@@ -1,124 +1,261 @@
-"""The compiled loop of the learnt normalisation, which visits coefficients in the order of decoding.
+"""The compiled loop of the predictive code, which visits 2×2 blocks in the order of decoding.
 
-Encoding and decoding are the same loop, and both go on from the decoded value, so they cannot drift apart.
+Encoding and decoding are the same loop, so they cannot drift apart.
 Import this module inside the function that needs it, as for `kernels`.
 """
 
 import numpy as np
 
-from scaleinv.maths.coding.pool import BANDS, BINS, CUES, FLOOR, KNOTS, MEMBERS, OTHER, OWN, PARENT, REACH
+from scaleinv.maths.coding.context import (
+    BANDS,
+    BRIGHTNESS,
+    CUES,
+    ERRORS,
+    HIDDEN,
+    MEMBERS,
+    NEAR_MEMBERS,
+    NEAR_TERMS,
+    NEIGHBOURS,
+    OWN,
+    OWN_ERRORS,
+    PARENT_ERRORS,
+    REACH,
+    SLOPES,
+    TERMS,
+    WHITE,
+)
 from scaleinv.maths.compiling import Array, compiler
 
-# No fastmath: masked coefficients are NaN here.
-exact = compiler()
+# This share of the probability is spread evenly, so that no possible integer has none.
+EVEN_SHARE = 1e-5
+LEAST_SPREAD = 0.02  # in steps of the integer
+# How fast the weights follow what has been decoded: the pool's for each member, the tail's, and the prediction's.
+POOL_RATE, TAIL_RATE, PREDICTION_RATE = 0.0006, 0.002, 0.004
+
+OUTPUT_SHARE = 0.1  # of the network's rate
+_TERMS, _MEMBERS = np.array(NEAR_TERMS), np.array(NEAR_MEMBERS)
+
+fast, inlined = compiler(fastmath=True), compiler(fastmath=True, inline="always")
 
 
-@compiler(inline="always")
-def _gather(sizes: Array, parents: Array, band: int, y: int, x: int, members: Array) -> None:
-    """`sizes` is padded by REACH and `parents` by 1. The order is the one that `pool` describes."""
-    for k in range(OWN):
-        members[k] = sizes[band, y + k // (2 * REACH + 1), x + k % (2 * REACH + 1)]
-    down, across = 2 * (y % 2) - 1, 2 * (x % 2) - 1
-    for dy in range(3):
-        for dx in range(3):
-            for other in range(BANDS - 1):
-                size = sizes[other, y + REACH + dy - 1, x + REACH + dx - 1]
-                members[OWN + 9 * other + 3 * dy + dx] = size if other < band else 0.0
-            for turn in range(BANDS):
-                row, column = y // 2 + 1 + (dy - 1) * down, x // 2 + 1 + (dx - 1) * across
-                members[PARENT - 4 + 9 * turn + 3 * dy + dx] = parents[(band + turn) % BANDS, row, column]
-    members[MEMBERS - 1] = 1e-3
+@fast
+def _below(k: int, low: int, high: int, centre: float, spread: float, tail: float) -> tuple[float, float, float, float]:
+    """The probability of an integer under k; and its derivatives by centre / spread, ln spread and `tail`.
+
+    The law mixes Student's t with 8 and with 2 degrees of freedom (Abramowitz & Stegun 26.7.4). The two ends of the
+    range take all that lies beyond them.
+    """
+    if k <= low or k > high:
+        return 1.0 if k > high else 0.0, 0.0, 0.0, 0.0
+    z = (k - 0.5 - centre) / spread
+    root, heavy_root = 1 / np.sqrt(8 + z * z), 1 / np.sqrt(2 + z * z)
+    c = 8 * root * root
+    light, heavy = z * root * (1 + c * (1 / 2 + c * (3 / 8 + c * 5 / 16))), z * heavy_root
+    mixed = (1 + light + tail * (heavy - light)) / 2
+    density = (1 - tail) * 35 / 32 * root * c**4 + tail * heavy_root**3
+    share = (1 - EVEN_SHARE) * mixed + EVEN_SHARE * (k - low) / (high + 1 - low)
+    return share, -density, -z * density, (heavy - light) / 2
 
 
-@exact
-def pool_members(sizes: Array, parents: Array, band: int, rows: Array, columns: Array) -> Array:
-    members = np.empty((len(rows), MEMBERS), np.float32)
-    for k in range(len(rows)):
-        _gather(sizes, parents, band, rows[k], columns[k], members[k])
-    return members
+@fast
+def _integer_at(share: float, low: int, high: int, centre: float, spread: float, tail: float) -> int:
+    """The integer whose range of probability holds `share`, by bisection from the likeliest ones."""
+    first, last = low, high
+    guess = int(centre - 3 * spread)
+    while first < last:
+        guess = min(max(guess, first + 1), last)
+        if _below(guess, low, high, centre, spread, tail)[0] <= share:
+            first = guess
+        else:
+            last = guess - 1
+        guess = min((first + last + 1) // 2, max(first + 1, 2 * first - int(centre - 6 * spread)))
+    return first
 
 
-@compiler(fastmath=True)
-def _weighted(members: Array, weights: Array) -> float:
-    total = FLOOR
-    for k in range(MEMBERS):
-        total += members[k] * weights[k]
-    return total
+@fast
+def _possible(band: int, total: int, top: int, left: int, most: int) -> tuple[int, int, int, int]:
+    """The least and greatest integer that leave all four children from 0 to `most`; and its step and offset.
+
+    The integers are the top row's sum, the left column's, and the top left child. Haar's detail is step·k − offset.
+    """
+    if band == 0:
+        return max(total - 2 * most, 0), min(total, 2 * most), 2, total
+    upper_low, upper_high = max(top - most, 0), min(top, most)
+    lower_low, lower_high = max(total - top - most, 0), min(total - top, most)
+    if band == 1:
+        return upper_low + lower_low, upper_high + lower_high, 2, total
+    return max(upper_low, left - lower_high), min(upper_high, left - lower_low), 4, 2 * (top + left) - total
 
 
-@compiler(fastmath=True)
-def _shares(members: Array, pool: float, table: Array, places: Array, shares: Array) -> None:
-    """The expected share of each bin. Each cue adds logits, read between two knots of its table."""
-    for cue in range(CUES):
-        size = pool if cue == 0 else members[(PARENT, OWN - 1, OWN - 2 * REACH - 1, OTHER)[cue - 1]]
-        # The pool is read on a scale of its own, and the rest relative to it.
-        place = np.log(pool) / 10 + 0.9 if cue == 0 else size / (size + pool)
-        places[cue] = min(max(place, 0.0), 0.999999) * (KNOTS - 1)
-    for b in range(BINS):
-        shares[b] = 0
-    for cue in range(CUES):
-        knot = int(places[cue])
-        part = places[cue] - knot
-        for b in range(BINS):
-            shares[b] += table[cue, knot, b] + part * (table[cue, knot + 1, b] - table[cue, knot, b])
-    total = 0.0
-    for b in range(BINS):
-        # A quick stand-in for exp that never quite reaches 0, so every bin can be decoded.
-        base = max(1 + shares[b] / 8, 0.4)
-        shares[b] = ((base * base) ** 2) ** 2
-        total += shares[b]
-    for b in range(BINS):
-        shares[b] /= total
+@inlined
+def _gather(details: Array, errors: Array, coarse: Array, y: int, x: int, terms: Array, members: Array) -> None:
+    """All three arrays are padded by REACH."""
+    for k in range(NEIGHBOURS // BANDS):
+        row, column = y + k // (2 * REACH + 1), x + k % (2 * REACH + 1)
+        for band in range(BANDS):
+            terms[BANDS * k + band] = details[row, column, band]
+            members[ERRORS + BANDS * k + band] = errors[row, column, band]
+    middle = coarse[y + REACH, x + REACH]
+    for k in range(OWN - NEIGHBOURS):
+        place = k + (k >= 12)
+        terms[NEIGHBOURS + k] = coarse[y + place // 5, x + place % 5] - middle
+    for k, place in enumerate((7, 11, 12, 16)):
+        members[SLOPES + k] = abs(terms[NEIGHBOURS + place]) / 4
+    members[BRIGHTNESS] = np.sqrt(middle) / 16
+    for band in range(BANDS):
+        terms[OWN + band] = 0
+    members[OWN_ERRORS] = members[OWN_ERRORS + 1] = 0
 
 
-@compiler(fastmath=True)
-def _adapt(table: Array, places: Array, shares: Array, seen: int, rate: float) -> None:
-    shares[seen] -= 1
-    for cue in range(CUES):
-        knot = int(places[cue])
-        upper = rate * (places[cue] - knot)
-        for b in range(BINS):
-            table[cue, knot, b] -= (rate - upper) * shares[b]
-            table[cue, knot + 1, b] -= upper * shares[b]
+@inlined
+def _take_cues(terms: Array, members: Array, guess: np.float32, pooled: np.float32, grey: float, cues: Array) -> None:
+    """All but the last three, which tell the block's place under its parent, and its level."""
+    unit = np.float32(0.25 / (pooled + LEAST_SPREAD))
+    for k in range(len(_TERMS)):
+        cues[k] = terms[_TERMS[k]] * unit
+    for k in range(len(_MEMBERS)):
+        cues[len(_TERMS) + k] = 2 * members[_MEMBERS[k]] * unit - np.float32(0.5)
+    cues[CUES - 8], cues[CUES - 7] = 2 * guess * unit, 1
+    for k in range(CUES - 7):
+        cues[k] *= np.float32(2) / (np.float32(1) + abs(cues[k]))
+    # How near the spread is to reaching black, white, and a single grey level.
+    cues[CUES - 6] = 4 / (1 + 4 * grey * unit) - 0.5
+    cues[CUES - 5] = 4 / (1 + 4 * (WHITE - grey) * unit)
+    cues[CUES - 4] = 2 / (1 + pooled / 2) - 1
 
 
-@exact
+@fast
+def _corrections(network: Array, cues: Array, hidden: Array) -> tuple[float, float]:
+    """To the prediction, in units of the pool; and to the logarithm of the spread."""
+    shift = stretch = np.float32(0)
+    for unit in range(len(hidden)):
+        total = np.float32(0)
+        for k in range(CUES):
+            total += network[unit, k] * cues[k]
+        hidden[unit] = max(total, np.float32(0))
+        shift += hidden[unit] * network[HIDDEN, unit]
+        stretch += hidden[unit] * network[HIDDEN + 1, unit]
+    return min(max(float(shift), -4.0), 4.0), min(max(float(stretch), -3.0), 3.0)
+
+
+@fast
+def _teach(network: Array, cues: Array, hidden: Array, shift: np.float32, stretch: np.float32) -> None:
+    """One step of back-propagation. The last two rows of weights are those of the outputs."""
+    for unit in range(len(hidden)):
+        if hidden[unit] > 0:
+            back = shift * network[HIDDEN, unit] + stretch * network[HIDDEN + 1, unit]
+            network[HIDDEN, unit] += np.float32(OUTPUT_SHARE) * shift * hidden[unit]
+            network[HIDDEN + 1, unit] += np.float32(OUTPUT_SHARE) * stretch * hidden[unit]
+            for k in range(CUES):
+                network[unit, k] += back * cues[k]
+
+
+@fast
 def sweep(
-    alpha: Array,
+    rows: tuple[int, int],
+    area: int,
+    usual: float,
+    sums: Array,
+    coarse: Array,
+    above: Array,
+    integers: Array,
     code: Array,
-    pools: Array,
-    sizes: Array,
-    parents: Array,
-    weights: Array,
-    edges: Array,
-    tables: Array,
-    rate: float,
+    details: Array,
+    errors: Array,
+    found: Array,
+    weighted: Array,
+    predictor: Array,
+    local: Array,
+    pool: Array,
+    tails: Array,
+    network: Array,
+    count: int,
+    predicts: bool,
     decoding: bool,
+    adapts: bool,
+    network_rate: float,
 ) -> None:
-    """Fill `code` from `alpha`, or the reverse. `alpha` ends as decoded, and `tables` as adapted."""
-    members, places, shares = np.empty(MEMBERS), np.empty(CUES), np.empty(BINS)
-    for band in range(len(alpha)):
-        for y in range(alpha.shape[1]):
-            for x in range(alpha.shape[2]):
-                _gather(sizes, parents, band, y, x, members)
-                pools[band, y, x] = pool = _weighted(members, weights[band])
-                given = code[band, y, x] if decoding else alpha[band, y, x]
-                if np.isnan(given):
-                    alpha[band, y, x] = code[band, y, x] = np.nan
-                    continue
-                _shares(members, pool, tables[band], places, shares)
+    """Turn these rows' `integers` into `code`, which comes in as uniform noise; or `code` into `integers`.
+
+    Each child is a sum of `area` pixels, and the pool has `count` members, of which the first is `usual`.
+    `found` gets each integer's probability,
+    prediction and spread, and `weighted` each block's terms over its spread. Weights adapt in place.
+    """
+    terms, members = np.zeros(TERMS, np.float32), np.ones(MEMBERS, np.float32)
+    cues, hidden = np.zeros(CUES, np.float32), np.zeros(HIDDEN, np.float32)
+    members[0], cues[CUES - 1] = usual, 2 / np.sqrt(area) - 1
+    for y in range(rows[0], rows[1]):
+        for x in range(sums.shape[1]):
+            energy, spreads = np.float32(0), 0.0
+            cues[CUES - 3], cues[CUES - 2] = y % 2 - 0.5, x % 2 - 0.5
+            if count > ERRORS:
+                _gather(details, errors, coarse, y, x, terms, members)
+                for k in range(2 * BANDS):
+                    members[PARENT_ERRORS + k] = above[y // 2, x // 2, 2 * BANDS + k]
+                for k in range(OWN):
+                    energy += terms[k] * terms[k]
+            for band in range(BANDS):
+                guess = np.float32(0)
+                if predicts:
+                    for k in range(TERMS):
+                        guess += (predictor[band, k] + local[band, k]) * terms[k]
+                members[1], members[2] = above[y // 2, x // 2, band], above[y // 2, x // 2, BANDS + band]
+                members[MEMBERS - 1] = abs(guess)
+                pooled = np.float32(1e-6)
+                for k in range(count):
+                    pooled += pool[band, k] * members[k]
+
+                low, high, step, offset = _possible(
+                    band, sums[y, x], integers[y, x, 0], integers[y, x, 1], WHITE * area
+                )
+                scale = float(pooled)
+                if predicts:
+                    _take_cues(terms, members, guess, pooled, coarse[y + REACH, x + REACH] / 4, cues)
+                    shift, stretch = _corrections(network[band], cues, hidden)
+                    guess, scale = guess + np.float32(shift * pooled), scale * np.exp(stretch)
+                centre, spread = (float(guess) * area + offset) / step, scale * area / step + LEAST_SPREAD
+                tail = tails[band]
+                if decoding:
+                    integers[y, x, band] = _integer_at(code[y, x, band], low, high, centre, spread, tail)
+                integer = integers[y, x, band]
+                start, end = (
+                    _below(integer, low, high, centre, spread, tail),
+                    _below(integer + 1, low, high, centre, spread, tail),
+                )
+                chance = end[0] - start[0]
                 if not decoding:
-                    squashed, below, b = abs(given) / (abs(given) + pool), 0.0, 0
-                    while b < BINS - 1 and squashed >= edges[b + 1]:
-                        below += shares[b]
-                        b += 1
-                    rank = below + shares[b] * (squashed - edges[b]) / (edges[b + 1] - edges[b])
-                    code[band, y, x] = np.copysign(rank, given)
-                rank, b = abs(code[band, y, x]), 0
-                while b < BINS - 1 and rank >= shares[b]:
-                    rank -= shares[b]
-                    b += 1
-                squashed = min(edges[b] + rank / shares[b] * (edges[b + 1] - edges[b]), 1 - 1e-15)
-                sizes[band, y + REACH, x + REACH] = size = pool * squashed / (1 - squashed)
-                alpha[band, y, x] = np.copysign(size, given)
-                _adapt(tables[band], places, shares, b, rate)
+                    code[y, x, band] = start[0] + chance * code[y, x, band]
+
+                detail, scale = (step * integer - offset) / area, spread * step / area
+                details[y + REACH, x + REACH, band] = terms[OWN + band] = detail
+                errors[y + REACH, x + REACH, band] = abs(detail - guess)
+                found[0, y, x, band], found[1, y, x, band], found[2, y, x, band] = chance, guess, scale
+                spreads += scale + step / area / 4
+
+                # Steps up the gradient of the log probability.
+                if network_rate > 0 and low < high:
+                    shift, stretch = (end[1] - start[1]) / chance, (end[2] - start[2]) / chance
+                    widen = np.float32(POOL_RATE * count * stretch / pooled)
+                    for k in range(count):
+                        weight = pool[band, k]
+                        pool[band, k] = max(weight + widen * weight * weight * members[k], np.float32(1e-4))
+                    heavier = TAIL_RATE * tail * (1 - tail) * (end[3] - start[3]) / chance
+                    tails[band] = min(max(tail + heavier, 0.01), 0.9)
+                    if predicts:
+                        _teach(
+                            network[band],
+                            cues,
+                            hidden,
+                            np.float32(network_rate * shift),
+                            np.float32(network_rate * stretch),
+                        )
+                    if predicts and adapts:
+                        nudge = np.float32(PREDICTION_RATE * shift * scale / (energy + 100 * scale * scale))
+                        for k in range(OWN + band):
+                            local[band, k] += nudge * terms[k]
+                if band < BANDS - 1:
+                    members[OWN_ERRORS + band] = abs(detail - guess)
+            if predicts and adapts:
+                trust = np.float32(BANDS / spreads)
+                for k in range(TERMS):
+                    weighted[y - rows[0], x, k] = terms[k] * trust
