@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from scaleinv.figures.description import Picture, colour_table, tick_texts
+from scaleinv.figures.description import Picture, tick_texts
 from scaleinv_gui.widgets import plain_label
 
 
@@ -36,7 +36,7 @@ class PaneWidget(QWidget):
 def paint_colour_bar(painter: QPainter, area: QRectF, picture: Picture) -> None:
     """An upright bar that fills `area`, with its limits above and below and its quantity along it."""
     line = painter.fontMetrics().height()
-    colours = colour_table(picture.palette)[::-1].tobytes()
+    colours = picture.key_colours[::-1].tobytes()
     bar = QRectF(area.left() + 4, area.top() + line, 7, area.height() - 2 * line)
     painter.drawImage(bar, QImage(colours, 1, 256, 3, QImage.Format.Format_RGB888))
     ends, room = tick_texts([float(f"{limit:.2g}") for limit in picture.limits], aligned=False), area.width() - 2

@@ -132,13 +132,14 @@ class PictureWidget(PaneWidget):
         top, left = (max(int(edge / step), 0) for edge in (visible.top(), visible.left()))
         bottom, right = (max(int(edge / step) + 2, 0) for edge in (visible.bottom(), visible.right()))
         part = values[top:bottom, left:right]
-        shown = (id(values), top, left, part.shape, self.picture.limits, self.picture.palette)
+        shown = (id(values), top, left, part.shape, self.picture.colouring, self.picture.limits, self.picture.tint)
         self.view.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, per_dot > 0.7)
         self.image.setVisible(part.size > 0)
         if part.size and shown != self._shown[1:]:
             self._shown = (values, *shown)
-            indices, colours = indexed(part, self.picture)
-            self.image.setImage(indices, autoLevels=False, levels=None, lut=colours)
+            coloured = self.picture.in_colour(part, 2**level, top, left)
+            pixels, colours = indexed(part, self.picture) if coloured is None else (coloured, None)
+            self.image.setImage(pixels, autoLevels=False, levels=None, lut=colours)
             self.image.setRect(left * step, top * step, part.shape[1] * step, part.shape[0] * step)
 
     def _show_over(self, over: Picture | None) -> None:

@@ -37,8 +37,7 @@ def _pyramid(values: Array) -> list[Array]:
 
 def indexed(values: Array, picture: Picture) -> tuple[Array, Array]:
     """8-bit indices and their colours; the last colour is for masked pixels."""
-    low, high = picture.limits
-    scaled = np.clip((values - low) * (254 / (high - low)) + 0.5, 0, 254)
+    scaled = 254 * picture.shares(values) + 0.5
     scaled[np.isnan(scaled)] = 255
     colours = colour_table(picture.palette).copy()
     colours[255] = list(bytes.fromhex(MASK_COLOUR[1:]))

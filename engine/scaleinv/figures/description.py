@@ -14,6 +14,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from scaleinv.figures.tint import Tint
 from scaleinv.io.lengths import LENGTHS, unit_for
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.scene.regions import Corners, inside_rings
@@ -257,6 +258,8 @@ class Picture:
     over: "Picture | None" = None  # stretched over it, clear where it is NaN; the colour bar is then this one's
     opacity: float = 1.0  # if it is the one that lies over
     ruler: Ruler | None = None  # if it shows an image whose pixel size is known
+    gamma: float = 1.0  # the display curve: a value's share of the limits is raised to this power
+    tint: Tint | None = None  # shows it in colour, while its palette is grey
     strokes: Sequence[Strokes] = field(init=False, repr=False)  # the outlines, with the marked ones last
 
     def __post_init__(self) -> None:
@@ -268,7 +271,29 @@ class Picture:
     def colouring(self) -> tuple[object, ...]:
         """Equal for pictures that can share a colour bar."""
         keyed = self.over or self
-        return keyed.quantity, keyed.palette, *keyed.limits, self.axes is None
+        return keyed.quantity, keyed.palette, *keyed.limits, keyed.gamma, self.axes is None
+
+    @property
+    def key_colours(self) -> Array:
+        """256 rows of 8-bit RGB, for values evenly spaced between the limits."""
+        return colour_table(self.palette)[np.rint(255 * np.linspace(0, 1, 256) ** self.gamma).astype(int)]
+
+    def shares(self, values: Array) -> Array:
+        """How far along the palette some of its values are shown, from 0 to 1."""
+        low, high = self.limits
+        shares = np.clip((values - low) * (1 / (high - low)), 0, 1)
+        return shares if self.gamma == 1 else shares**self.gamma
+
+    def in_colour(self, values: Array, step: int = 1, top: int = 0, left: int = 0) -> Array | None:
+        """8-bit RGB for a part of a copy that is `step` times smaller, or None if the palette colours it."""
+        if self.tint is None or self.palette != "grey":
+            return None
+        masked, greys = np.isnan(values), 255 * self.shares(values) + 0.5
+        greys[masked] = 0
+        colours = self.tint.added_to(greys.astype(np.uint8), step, top, left)
+        if masked.any():
+            colours[masked] = list(bytes.fromhex(MASK_COLOUR[1:]))
+        return colours
 
     @property
     def aspect(self) -> float:

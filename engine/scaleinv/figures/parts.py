@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from scaleinv.figures.description import Axis, Curve, Picture, display_limits, number
+from scaleinv.figures.tint import Tint
+from scaleinv.io.colour import rec709
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import Field
 from scaleinv.maths.resampling import Estimate
@@ -44,6 +46,12 @@ def level_axis(levels: Any) -> Axis:
 
 def contrast_picture(title: str, field: Field, **options: Any) -> Picture:
     return Picture(title, field.with_nan(), display_limits(field.values), "contrast", link="image", **options)
+
+
+def colour_picture(title: str, shares: Array, quantity: str = "", **options: Any) -> Picture:
+    """From [row, column, primary] between 0 and 1, as a display gets them. Its values are their luma."""
+    tint = Tint.of(np.rint(255 * np.nan_to_num(shares).clip(0, 1)).astype(np.uint8))
+    return Picture(title, rec709(*np.moveaxis(shares, 2, 0)), (0, 1), quantity, tint=tint, **options)
 
 
 def signed_picture(title: str, values: Array, quantity: str, reach: float | None = None, **options: Any) -> Picture:

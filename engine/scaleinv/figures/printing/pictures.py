@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.colors import ListedColormap, Normalize, PowerNorm
 from matplotlib.figure import Figure as Canvas
 from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
@@ -47,7 +47,7 @@ class DrawnPicture(DrawnPane):
         """Under the `pictures`, or at the right if there is an axis below."""
         if not self._keyed.quantity:
             return
-        colours = ScalarMappable(Normalize(*self._keyed.limits), _colours(self._keyed))
+        colours = ScalarMappable(Normalize(*self._keyed.limits), ListedColormap(self._keyed.key_colours / 255))
         if self.has_axes:
             self._bar = self._canvas.colorbar(colours, cax=self._axes.inset_axes((1.04, 0, 0.05, 1)))
         else:
@@ -102,8 +102,12 @@ class DrawnPicture(DrawnPane):
         else:
             axes.set(xticks=[], yticks=[])
             axes.spines[:].set(visible=True, linewidth=0.3, color="0.5")
-        colours, (low, high) = _colours(picture).with_extremes(bad=MASK_COLOUR), picture.limits
-        axes.imshow(values, colours, vmin=low, vmax=high, extent=extent, aspect="auto")
+        if (coloured := picture.in_colour(values, round(pixel / picture.pixel))) is not None:
+            axes.imshow(coloured, extent=extent, aspect="auto")
+        else:
+            colours = _colours(picture).with_extremes(bad=MASK_COLOUR)
+            norm = Normalize(*picture.limits) if picture.gamma == 1 else PowerNorm(picture.gamma, *picture.limits)
+            axes.imshow(values, colours, norm, extent=extent, aspect="auto")
         if over := picture.over:
             low, high = over.limits
             axes.imshow(
