@@ -14,6 +14,7 @@ FOLDERS = (
     "multifractal",
     "surface",
     "maps",
+    "kurtosis",
     "directions",
     "mass",
     "region",

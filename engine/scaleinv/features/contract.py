@@ -67,6 +67,7 @@ class Panel(Generic[C]):
     whole_set: bool = True  # whether it reads every image, and so is worth showing from a few first
     starts_with: str = ""  # the words on a button, if its work is long enough to wait until it is asked for
     compares: tuple[str, ...] = ()  # the columns by which it is set against a pin; with none, it shows no pins
+    draws_pins: bool = field(default=False, kw_only=True)  # whether `draw` sets them beside the result itself
     width: int = 10  # against that of the others in its row
     subject: Callable[[Study, C], Study] = lambda study, controls: study  # the part of the set that it shows
     in_report: InReport | None = None
@@ -78,7 +79,7 @@ class Panel(Generic[C]):
         if altered:
             added = f" Images {' and '.join(altered)}."
             figure = replace(figure, note=figure.note + added, answer=figure.answer + added)
-        if not (self.compares and study.pins):
+        if self.draws_pins or not (self.compares and study.pins):
             return figure
         return with_pins(
             figure, study, lambda one: self.draw(one, shown), lambda one: self.subject(one, shown), self.compares

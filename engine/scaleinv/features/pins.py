@@ -41,7 +41,7 @@ def with_pins(
         except ScaleinvError as error:
             sentences.append(f"No result for {name}: {error}.")
             continue
-        stretch = _stretch(subject(study), subject(pinned))
+        stretch = length_stretch(subject(study), subject(pinned))
         panes = [
             _overlaid(one, theirs[k : k + 1], f"{name}: {shortened(what, 28)}", PIN_SERIES[place], stretch)
             for k, one in enumerate(panes)
@@ -66,7 +66,7 @@ def _pinned_study(study: Study, shown: Study, pin: Pin) -> Study:
     return replace(pinned, selected=pinned.samples[pinned.samples.index(sample)])
 
 
-def _stretch(now: Study, pinned: Study) -> float:
+def length_stretch(now: Study, pinned: Study) -> float:
     """From the pin's lengths to the present ones.
 
     Lengths are matched where both are known, unless a typed size has given the same images others. Else pixels are.

@@ -1,6 +1,7 @@
 """What this feature registers."""
 
 from contextlib import suppress
+from math import nan
 from typing import Any
 
 from scaleinv.compute.study import Study
@@ -41,7 +42,7 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
 
 
 COLUMNS = [
-    Column("anisotropy", "anisotropy", decimals=2),
+    Column("anisotropy", "anisotropy", tested=True, degree=nan, decimals=2),
     Column("axis_degrees", "axis (°)", decimals=0),
     Column("isotropy_probability", "p, isotropy"),
 ]

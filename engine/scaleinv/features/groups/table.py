@@ -79,7 +79,7 @@ def columns() -> list[Column]:
 
 def offered_columns(study: Study) -> list[Column]:
     """Without those of a feature that these images do not concern, as heights for photographs."""
-    shown = [one for one in features.features() if any(panel.applies(study) for panel in one.panels)]
+    shown = [one for one in features.features() if not one.panels or any(p.applies(study) for p in one.panels)]
     return [column for feature in shown if feature.values for column in feature.values.columns]
 
 

@@ -1,7 +1,12 @@
 """Drawing the power spectrum."""
 
+import numpy as np
+
+from scaleinv.compute.ruler import pixel_sides
+from scaleinv.compute.study import Study
 from scaleinv.estimators.spectrum.ring_fit import Spectrum
-from scaleinv.figures.description import Axis, Curve, Plot, Span
+from scaleinv.figures.description import Axis, Curve, Picture, Plot, Span, display_limits
+from scaleinv.maths.arrays import Array
 
 
 def power_curve(result: Spectrum, label: str, series: int) -> Curve:
@@ -13,6 +18,17 @@ def power_curve(result: Spectrum, label: str, series: int) -> Curve:
 
 def power_plot(unit: str, curves: list[Curve], spans: list[Span]) -> Plot:
     return Plot("Power spectrum", Axis(f"f ({cycles_per(unit)})", log=True), Axis("S(f)", log=True), curves, spans)
+
+
+def plane_picture(plane: Array, study: Study) -> Picture:
+    logs = np.log10(np.maximum(plane, plane.max() * 1e-20))[::-1]
+    low, high = -0.5 - 0.5 / study.size, 0.5 - 0.5 / study.size  # each frequency lies at the centre of its cell
+    width, height, unit = pixel_sides(study)
+    axes = (
+        Axis(f"f across ({cycles_per(unit)})", limits=(low / width, high / width)),
+        Axis(f"f up ({cycles_per(unit)})", limits=(-high / height, -low / height)),
+    )
+    return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
 
 
 def cycles_per(unit: str) -> str:

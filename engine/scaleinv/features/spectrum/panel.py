@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from scaleinv.compute.ruler import pixel_sides
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
@@ -10,10 +9,9 @@ from scaleinv.estimators.learning import block_family, block_label
 from scaleinv.estimators.spectrum.power import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
 from scaleinv.estimators.spectrum.ring_fit import Spectrum
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.shared.power_plots import cycles_per, power_curve, power_plot
-from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
+from scaleinv.features.shared.power_plots import plane_picture, power_curve, power_plot
+from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Span, number
 from scaleinv.figures.parts import counted_units, interval
-from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.spectra import amplitude_along_normal, amplitude_by_ring, normal_slope, rings
 from scaleinv.model.document import Controls
 
@@ -36,7 +34,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     )
     measured = Figure([_power(result, curves)], note, answer=answer)
     try:
-        plane = _plane(spectrum_plane(study), study)
+        plane = plane_picture(spectrum_plane(study), study)
         measured = Figure([_power(result, curves), plane], note, ["aaabbb..."], answer=answer)
         preview(measured)
         shape, exponent = predicted_spectrum(study, f)
@@ -57,17 +55,6 @@ def draw(study: Study, shown: Controls) -> Figure:
 def _power(result: Spectrum, curves: list[Curve]) -> Plot:
     fitted = result.frequencies[result.fitted] / result.ruler[0]
     return power_plot(result.ruler[1], curves, [Span(fitted[0], fitted[-1], "fit range")])
-
-
-def _plane(plane: Array, study: Study) -> Picture:
-    logs = np.log10(np.maximum(plane, plane.max() * 1e-20))[::-1]
-    low, high = -0.5 - 0.5 / study.size, 0.5 - 0.5 / study.size  # each frequency lies at the centre of its cell
-    width, height, unit = pixel_sides(study)
-    axes = (
-        Axis(f"f across ({cycles_per(unit)})", limits=(low / width, high / width)),
-        Axis(f"f up ({cycles_per(unit)})", limits=(-high / height, -low / height)),
-    )
-    return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
 
 
 def wavelet_spectrum(study: Study) -> Plot:

@@ -1,0 +1,1 @@
+"""How heavy the tails of each image's fine detail are."""
