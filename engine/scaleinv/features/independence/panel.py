@@ -42,7 +42,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         wrong = int(np.count_nonzero(trip.decoded != trip.pixels))
         outcome = f"with {counted(wrong, 'wrong pixel')}" if wrong else "exactly"
         note += f" The middle of {sample.name} takes {trip.bit_map.mean():.2f} bits a pixel, and decodes {outcome}."
-    return Figure(panes, note, layout, arrays, _answer(found), _numbers(found))
+    return Figure(panes, note, layout, arrays, _answer(found), _numbers(found), columns=2)
 
 
 def _costs(found: Judged) -> Plot:
@@ -60,14 +60,14 @@ def _costs(found: Judged) -> Plot:
 
 
 def _dependence(found: Judged) -> Plot:
-    level, places = max(found.pairwise), np.arange(len(COMPARED_CODES))
+    level, places = max(found.pairwise), np.arange(len(COMPARED_CODES))[::-1]
     codes = found.pairwise[level].values()
     curves = [
-        Curve(places, np.maximum([one[partner].value for one in codes], LEAST_BITS), words, series, "joined")
+        Curve(np.maximum([one[partner].value for one in codes], LEAST_BITS), places, words, series, "joined")
         for series, (partner, words) in enumerate(PARTNERS.items(), 2)
     ]
-    x = Axis("code", limits=(-0.4, len(places) - 0.6), ticks=places.tolist(), names=list(COMPARED_CODES.values()))
-    y = Axis("bits shared", log=True, limits=(0.7 * LEAST_BITS, 3))
+    y = Axis("code", limits=(-0.4, len(places) - 0.6), ticks=places.tolist(), names=list(COMPARED_CODES.values()))
+    x = Axis("bits shared", log=True, limits=(0.7 * LEAST_BITS, 3))
     return Plot(f"What others tell of a code's size, at j = {level}", x, y, curves)
 
 

@@ -34,7 +34,7 @@ def draw(study: Study, shown: PoolLevel) -> Figure:
     coarse = predictor[NEIGHBOURS:OWN]
     coarse = np.insert(coarse, len(coarse) // 2, -coarse.sum()).reshape(SPAN, SPAN)
     panes = [
-        Picture("Pool of errors", pool, (0, float(np.nanmax(pool))), "weight", "amount", outlines=here),
+        Picture("Pool of errors", pool / np.nanmax(pool), (0, 1), "relative weight", "amount", outlines=here),
         signed_picture("Earlier details", own, "weight", outlines=here),
         signed_picture("Coarser image", coarse, "weight", outlines=here),
     ]
