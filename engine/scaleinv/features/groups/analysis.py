@@ -19,6 +19,7 @@ from scaleinv.maths.resampling import Estimate, mean_of
 from scaleinv.model.sample import Entry
 
 LEVEL = 0.05
+NOTHING = Estimate(np.nan, np.nan, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,8 @@ def comparison(study: Study) -> Comparison:
         curves = dict(zip(whole.samples, whole.by_image[:, orders] / whole.orders[orders], strict=True))
         by_row = np.hstack([by_row, [curves.get(one.sample, np.full(orders.sum(), np.nan)) for one in table.entries]])
     values = np.stack([_by_unit(table, by_row, name, part) for name, part in parts.items()], axis=1)
-    allowed = np.array([*(match.allowed(column.degree) for column in tested), *[match.allowed(1)] * orders.sum()])
+    by_column = [match.allowed_in(column, values[..., k]) for k, column in enumerate(tested)]
+    allowed = np.array(by_column + [match.allowed(1)] * orders.sum())
     tick()
     chances = comparing.probabilities(values, allowed, study.settings.seed)
     tests = {

@@ -6,36 +6,55 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.estimators.verdict import bend_verdict
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.groups.analysis import LEVEL, comparison, has_groups
-from scaleinv.features.groups.wording import design, lacking, why_untested
+from scaleinv.features.groups.analysis import LEVEL, Comparison, has_groups
+from scaleinv.features.groups.pinned import conditions
+from scaleinv.features.groups.wording import design, headline, rounded, why_untested
 from scaleinv.features.shared.scaling_plots import fit_text, tau_plot
 from scaleinv.figures.description import Figure
-from scaleinv.figures.parts import banded, interval, listed
+from scaleinv.figures.parts import banded, listed
 from scaleinv.model.document import Controls
 
 MOST_QUOTED = 3
 
 
 def draw(study: Study, shown: Controls) -> Figure:
-    found = comparison(study)
-    study, whole = found.matched.study, exponents(found.matched.study)
-    # A group of scans that lacks the set's band still has its heights, but no curve to set beside the others'.
-    fitted = set(found.table.groups[np.isfinite(found.table.values["hurst"])])
-    results = {name: exponents(part) for name, part in found.parts.items() if name in fitted}
-    curves = [
-        banded(result.orders, result.tau, f"{name} ({found.units[name]})", series)
-        for series, (name, result) in enumerate(results.items())
-    ]
+    sets = conditions(study)
+    found = sets.present.found
+    whole = exponents(found.matched.study)
+    curves = []
+    for one in sets.all:
+        for name, part in _fitted(one.found).items():
+            result, label = exponents(part), f"{one.label(name)} ({one.found.units[name]})"
+            style = "joined" if one.pin is None else "dashed"
+            curves.append(banded(result.orders, result.tau, label, sets.series(one, name), style))
+    sentences = [why_untested(found) or f"The curves {_verdict(found)}.", _bends(found)]
+    sentences += [f"Bands are 95% ({fit_text(whole)}).", design(found)]
+    for name, part in _fitted(found).items():
+        sentences += [f"{name}: {bend_verdict(part).text}", exponents(part).warning]
+    tested = [one for one in sets.pins if _fitted(one.found) and not why_untested(one.found)]
+    sentences += [sets.note, *(f"{one.name.capitalize()}, they {_verdict(one.found)}." for one in tested)]
+    subject = f"The {sets.present.name} curves" if sets.present.name else "The curves"
+    answer = headline(found, f"{subject} {_verdict(found)}")
+    return Figure([tau_plot(whole, curves)], " ".join(filter(None, sentences)), answer=answer)
+
+
+def _fitted(found: Comparison) -> dict[str, Study]:
+    """A group of scans that lacks the set's band still has its heights, but no curve to set beside the others'."""
+    names = set(found.table.groups[np.isfinite(found.table.values["hurst"])])
+    return {name: part for name, part in found.parts.items() if name in names}
+
+
+def _verdict(found: Comparison) -> str:
     chance = found.curve_probability
-    verdict = f"The curves {'differ' if chance < LEVEL else 'are not shown to differ'} (p = {chance:.2g})."
-    answer = why_untested(found) or f"{verdict} {lacking(found)}".strip()
-    verdicts = {name: bend_verdict(part) for name, part in found.parts.items() if name in fitted}
-    if 1 < len(verdicts) <= MOST_QUOTED and (test := found.tests.get("intermittency")):
-        bends = [f"{interval(mean)} in {name}" for name, mean in test.means.items()]
-        answer += f" τ₂ − 2τ₁ is {listed(bends)}."
-    each = "".join(f" {name}: {verdicts[name].text} {result.warning}".rstrip() for name, result in results.items())
-    note = f"{answer} Bands are 95% ({fit_text(whole)}). {design(found)}{each}"
-    return Figure([tau_plot(whole, curves)], note, answer=answer)
+    return f"{'differ' if chance < LEVEL else 'are not shown to differ'} (p = {chance:.2g})"
+
+
+def _bends(found: Comparison) -> str:
+    test = found.tests.get("intermittency")
+    if not (test and 1 < len(test.means) <= MOST_QUOTED):
+        return ""
+    bends = [f"{rounded(mean)} in {name}" for name, mean in test.means.items()]
+    return f"τ₂ − 2τ₁ is {listed(bends)}."
 
 
 PANEL = Panel(
@@ -48,5 +67,7 @@ PANEL = Panel(
     in_report=InReport(18, wanted=has_groups),
     fits=True,
     learns=False,
+    compares=("hurst",),
+    draws_pins=True,
     width=7,
 )

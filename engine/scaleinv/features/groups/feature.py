@@ -7,7 +7,15 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.features.contract import Feature
-from scaleinv.features.groups import curves_panel, extents, images_panel, series_panel, shapes_panel, tests_panel
+from scaleinv.features.groups import (
+    curves_panel,
+    extents,
+    images_panel,
+    planes_panel,
+    series_panel,
+    shapes_panel,
+    tests_panel,
+)
 from scaleinv.features.groups.analysis import Test, comparison
 from scaleinv.features.groups.table import image_table
 from scaleinv.features.groups.wording import design, why_untested
@@ -48,7 +56,14 @@ def _test(test: Test) -> dict[str, Any]:
 
 
 FEATURE = Feature(
-    [curves_panel.PANEL, tests_panel.PANEL, images_panel.PANEL, series_panel.PANEL, shapes_panel.PANEL],
+    [
+        curves_panel.PANEL,
+        tests_panel.PANEL,
+        images_panel.PANEL,
+        series_panel.PANEL,
+        shapes_panel.PANEL,
+        planes_panel.PANEL,
+    ],
     {"per_image": _per_image, "groups": _groups},
     extents.VALUES,
 )

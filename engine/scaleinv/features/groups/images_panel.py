@@ -10,12 +10,14 @@ from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.groups.table import ImageTable, image_table
 from scaleinv.features.shared.length_columns import handy_unit
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
-from scaleinv.figures.parts import counted, counted_units
+from scaleinv.figures.parts import counted, listed
 from scaleinv.model.document import Controls, Edit, selecting
 
 # The others' intervals are in the CSV.
 WITH_MARGINS = ("hurst", "intermittency", "d0")
 LEADING = (*WITH_MARGINS, "hurst_recorded", "pooled_objects")
+FROM_POOL = ("hurst", "hurst_recorded", "intermittency", "tau_1", "tau_2")
+POOL_COLOUR = "#fdebc8"
 
 
 def draw(study: Study, shown: Controls) -> Figure:
@@ -24,11 +26,10 @@ def draw(study: Study, shown: Controls) -> Figure:
     selected = samples.index(study.selected) if study.selected in samples else None
     listing = _listing(table, selected)
     panes: list[Pane] = [listing]
-    pooled = np.count_nonzero(table.values.get("pooled_objects", np.ones(0)) > 1)
-    how = f"{pooled:,} of them small and pooled" if pooled else "each measured alone"
+    answer = _counts(table)
     c1, c2 = table.values["c1"], table.values["c2"]
     if not np.isfinite(c1).any():
-        return Figure(panes, f"{counted(len(samples))}, {how}.", numbers=listing.numbers)
+        return Figure(panes, answer, answer=answer, numbers=listing.numbers)
 
     sets: list[Any] = [
         (np.flatnonzero(groups == name), str(name), k, "points") for k, name in enumerate(np.unique(groups))
@@ -43,15 +44,30 @@ def draw(study: Study, shown: Controls) -> Figure:
         for place, (at, label, series, style) in enumerate(sets)
     ]
     panes.append(Plot("", Axis("c₁"), Axis("c₂"), curves, on_pick=lambda at, k: selecting(samples[sets[at][0][k]])))
-    measured, units = np.isfinite(table.values["hurst"]), table.units
-    counts = [
-        f"{counted_units(int(measured.sum()), len(np.unique(units[measured])))}, {how}",
-        f"{np.count_nonzero(~measured):,} with no value" if not measured.all() else "",
-        f"{copies:,} repeated and counted once" if (copies := sum(map(bool, table.copied))) else "",
-        counted(int(outliers.sum()), "outlier"),
-    ]
-    note = f"{'; '.join(filter(None, counts))}."
-    return Figure(panes, note, ["aaaaaaabbb"], answer=note, numbers=listing.numbers)
+    units = counted(len(np.unique(table.units[table.units >= 0])), "independent unit")
+    copies = sum(map(bool, table.copied))
+    note = f"{answer} They make {units}." + (f" {copies:,} repeated and counted once." if copies else "")
+    return Figure(panes, note, ["aaaaaaabbb"], answer=answer, numbers=listing.numbers)
+
+
+def _counts(table: ImageTable) -> str:
+    """Skipped samples are those that the list of images calls so."""
+    skipped, has_hurst = table.units < 0, np.isfinite(table.values["hurst"])
+    kinds = {
+        "skipped": skipped,
+        "with no H": ~skipped & ~has_hurst & has_hurst.any(),
+        "small and pooled": table.pooled,
+    }
+    counts = [f"{np.count_nonzero(rows):,} {words}" for words, rows in kinds.items() if rows.any()]
+    counts.append(counted(int(table.outliers.sum()), "outlier"))
+    return f"{counted(len(table.entries), _noun(table))}: {listed(counts)}."
+
+
+def _noun(table: ImageTable) -> str:
+    regions = [entry.sample.region for entry in table.entries]
+    if not all(regions):
+        return "sample" if any(regions) else "image"
+    return "object" if all(one and (one.found_by or one.label) for one in regions) else "region"
 
 
 def _listing(table: ImageTable, selected: int | None) -> Table:
@@ -63,15 +79,17 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
     if set(table.channels) != {"luminance"}:
         cells.append(("Channel", table.channels))
     shown = [column for column in table.columns if np.isfinite(table.values[column.key]).any()]
-    decimals = {}
+    decimals, of_pools = {}, []
     for column in sorted(shown, key=lambda one: (one.key not in LEADING, not one.tested)):
         heading, unit = handy_unit(column.heading, table.values[column.key])
         decimals[len(cells)] = column.decimals
+        if column.key in FROM_POOL:
+            of_pools.append(len(cells))
         cells.append((heading, (table.values[column.key] / unit).tolist()))
         if column.key in WITH_MARGINS:
             cells.append(("±", (table.values[f"{column.key}_high"] - table.values[column.key]).tolist()))
     cells.append(("Outlier", ["yes" if far else "" for far in table.outliers]))
-    cells += [pair for pair in (("Copy of", table.copied), ("Why blank", table.reasons)) if any(pair[1])]
+    cells += [pair for pair in (("Copy of", table.copied), ("Remark", table.reasons)) if any(pair[1])]
 
     def on_edit(row: int, column: int, text: str) -> Edit:
         old = entries[row]
@@ -80,6 +98,7 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
 
     header, by_column = zip(*cells, strict=True)
     rows = table.rows()
+    fills = {(row, column): POOL_COLOUR for row in np.flatnonzero(table.pooled).tolist() for column in of_pools}
     return Table(
         "",
         header,
@@ -90,6 +109,8 @@ def _listing(table: ImageTable, selected: int | None) -> Table:
         numbers=Table("", list(rows[0]), [list(row.values()) for row in rows]),
         editable=range(1, 1 + len(labels)),
         on_edit=on_edit,
+        fills=fills,
+        key={POOL_COLOUR: "of its pool of small objects"} if fills else {},
         listing=True,
     )
 

@@ -9,6 +9,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.boxes import Counted, counts
 from scaleinv.estimators.scaling.exponents import exponents
+from scaleinv.features.contract import Column
 from scaleinv.figures.parts import listed
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.scaling_function import Measurement
@@ -22,16 +23,31 @@ LEAST_SPAN = 2.0
 # What may be left of the estimator's bias between such groups, in H and in c2; see benchmarks/groups.py.
 # Cascades of 64² read a c2 that is 0.013 weaker than those of 128².
 H_BIAS, C2_BIAS = 0.015, 0.015
+# What Gaussian noise gives, in the measures whose excess over that depends on an image's size.
+GAUSSIAN_VALUES = {"anisotropy": 1.0, "kurtosis": 3.0}
 
 
 @dataclass(frozen=True, eq=False)
 class Matched:
     study: Study
     ways: tuple[str, ...] = ()  # in which the groups were recorded differently
+    size_ratio: float = 1.0  # of the largest group's median side to the smallest's
 
     def allowed(self, degree: float) -> float:
         """The difference that is not to count, in a measure that gains `degree` when H gains 1."""
         return (abs(degree) * H_BIAS or C2_BIAS) if self.ways else 0.0
+
+    def allowed_in(self, column: Column, values: Array) -> float:
+        """The same for a column, whose values are [unit, group]. With NaN, it gets no test.
+
+        Chance anisotropy falls as 1/side, and kurtosis rises more slowly than the side. So neither one's excess over
+        a Gaussian's should change by more than the larger excess times ln(ratio of sides).
+        """
+        if column.key not in GAUSSIAN_VALUES or set(self.ways) - {"image size"}:
+            return self.allowed(column.degree)
+        means = [np.nanmean(group) for group in values.T if np.isfinite(group).any()]
+        excess = max(means, default=0) - GAUSSIAN_VALUES[column.key]
+        return float(max(excess, 0) * np.log(self.size_ratio))
 
     @property
     def text(self) -> str:
@@ -39,7 +55,8 @@ class Matched:
             return ""
         return (
             f"The groups differ in {listed(self.ways)}, so a difference counts only beyond {H_BIAS:g} in H or "
-            f"{C2_BIAS:g} in c₂."
+            f"{C2_BIAS:g} in c₂. Anisotropy and kurtosis "
+            + ("have a wider allowance." if self.ways == ("image size",) else "are not tested.")
         )
 
 
@@ -54,7 +71,10 @@ def matched(study: Study) -> Matched:
     for entry in study.entries:
         if entry.sample in measured and measured[entry.sample].functions:
             groups.setdefault(entry.labels.group, []).append(_traits(study, entry.sample, measured[entry.sample]))
-    return Matched(study.varied(average="images") if found.estimator.pooled else study, _ways(list(_medians(groups))))
+    formats = list(_medians(groups))
+    sides = formats[0]
+    study = study.varied(average="images") if found.estimator.pooled else study
+    return Matched(study, _ways(formats), float(sides.max() / sides.min()))
 
 
 def _matched_boxes(study: Study) -> Matched:

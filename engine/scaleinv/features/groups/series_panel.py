@@ -62,7 +62,11 @@ def draw(study: Study, shown: Series) -> Figure:
     note = f"The mean of the units at each {against}, of {units} in all. Bands are 95%; a lone sample has its own."
     plot = Plot("", Axis(axis.label, ticks=_ticks(x)), Axis(heading), curves)
     answer = _answer(curves, heading, axis)
-    return Figure([plot], f"{note} {axis.note}".strip(), answer=f"{answer} {axis.note}".strip())
+    return Figure(
+        [plot],
+        f"{note} {axis.note}".strip(),
+        answer=f"{answer}{'; see Details for how it was read' if axis.note else ''}.",
+    )
 
 
 def _chosen_axis(study: Study, against: str | None) -> SeriesAxis:
@@ -111,10 +115,10 @@ def _ticks(x: Array) -> list[float] | None:
 
 def _answer(curves: list[Curve], heading: str, axis: SeriesAxis) -> str:
     if len(curves) > 1:
-        return f"{heading} at each {axis.name}, in {len(curves):,} separate lines."
+        return f"{heading} at each {axis.name}, in {len(curves):,} separate lines"
     ends = [(number(curves[0].y[at]), tick_text(curves[0].x[at])) for at in (0, -1)]
     first, last = (f"{value} at {axis.name} {place} {axis.unit}".strip() for value, place in ends)
-    return f"{heading} goes from {first} to {last}."
+    return f"{heading} goes from {first} to {last}"
 
 
 PANEL = Panel(

@@ -48,6 +48,11 @@ class ImageTable:
         return far
 
     @property
+    def pooled(self) -> Array:
+        """Whether each sample's exponents are those of a pool."""
+        return self.values.get("pooled_objects", np.ones(len(self.entries))) > 1
+
+    @property
     def own_columns(self) -> list[str]:
         return list(dict.fromkeys(name for entry in self.entries for name, _ in entry.labels.others))
 
@@ -102,6 +107,11 @@ def image_table(study: Study) -> ImageTable:
         for place in np.flatnonzero(~np.isfinite(list(new.values())).all(axis=0)):
             reasons[place] = reasons[place] or rows[place].get("reason", "")
         values |= new
+    for place, members in enumerate(values.get("pooled_objects", ())):
+        if members > 1:
+            reasons[place] = (
+                f"small, so its exponents are those of its pool of {members:,.0f}; what is blank needs a larger one"
+            )
     measured, batch = [column for part in parts for column in part.columns], study.batch
     places = [places_of(batch, entry.sample) for entry in entries]
     channels = [measured_channel(entry.image, study.settings.channel) for entry in entries]

@@ -1,30 +1,58 @@
 """A comparison in words, for the panels and the report's methods."""
 
-from math import isnan
+from math import floor, inf, isnan, log10
 
 from scaleinv.estimators.boxes import MIXED
 from scaleinv.features.groups.analysis import LEVEL, Comparison
-from scaleinv.figures.parts import counted, listed
+from scaleinv.figures.parts import counted, interval, listed, shortened
+from scaleinv.maths.resampling import Estimate
 
 MOST_NAMED = 6
 
 
 def why_untested(found: Comparison) -> str:
     """Or nothing, if a test could find a difference."""
+    return " ".join(filter(None, _obstacle(found)))
+
+
+def headline(found: Comparison, finding: str) -> str:
+    """One sentence: why there is no test, or else the finding and any fault in the set."""
+    return _obstacle(found)[0] or with_fault(found, finding)
+
+
+def with_fault(found: Comparison, finding: str) -> str:
+    if found.empty:
+        return f"{finding}, but “{shortened(next(iter(found.empty)), 16)}” has no usable image."
+    if found.mixed:
+        return f"{finding}, but the images' foregrounds differ."
+    return f"{finding}, but an image is in two groups." if found.crossed else f"{finding}."
+
+
+def _obstacle(found: Comparison) -> tuple[str, str]:
+    """In a short sentence, and then the rest."""
+    if len(found.parts) < 2 and lacking(found):
+        return with_fault(found, "There is one group"), lacking(found)
     if len(found.parts) < 2:
-        return lacking(found) or "There is one group: use sub-folders, Label…, or a CSV column headed “group”."
+        return "There is one group: use sub-folders, Label…, or a CSV column headed “group”.", ""
     untested = all(isnan(test.probability) for test in found.tests.values())
     if untested and found.matched.ways and min(found.units.values()) > 1:
-        return f"The groups differ too much in {listed(found.matched.ways)} to be tested."
+        return f"The groups differ too much in {listed(found.matched.ways)} to be tested.", ""
     if untested or found.present.any(axis=1).sum() < 2:
-        return (
-            "A test needs more independent units: a subject, or the pages and regions of one file, count as one. "
-            "If they are unrelated, tick Independent pages."
+        return "A test needs more independent units: a subject, or a file, counts as one.", (
+            "If the pages and regions of a file are unrelated, tick Independent pages."
         )
     if found.least_probability >= LEVEL:
-        least = found.least_probability
-        return f"{_units(found).capitalize()} are too few to show a difference: p cannot fall below {least:.2g}."
-    return ""
+        units, least = counted(int(found.present.any(axis=1).sum()), "independent unit"), found.least_probability
+        pairing = "They are paired across the groups by name." if found.pairs else ""
+        return f"{units} are too few: p cannot fall below {least:.2g}.", pairing
+    return "", ""
+
+
+def rounded(estimate: Estimate, most_decimals: int = 3) -> str:
+    """To the second digit of its margin."""
+    margin = float(estimate.margin)
+    decimals = 1 - floor(log10(margin)) if 0 < margin < inf else most_decimals
+    return interval(estimate, min(max(decimals, 0), most_decimals))
 
 
 def lacking(found: Comparison) -> str:
@@ -58,8 +86,3 @@ def design(found: Comparison) -> str:
         lacking(found),
     ]
     return " ".join(filter(None, sentences))
-
-
-def _units(found: Comparison) -> str:
-    units = counted(int(found.present.any(axis=1).sum()), "independent unit")
-    return f"{units}, paired across the groups by name," if found.pairs else units
