@@ -56,6 +56,11 @@ def rescanned(rng, paths):
     return [(z[:256, :256], 1) for z in images[:8]], [(z, 2) for z in coarse]
 
 
+def resized(rng, paths):
+    images = [scaleinv.read_image(path)[400:, 500:] for path in rng.choice(paths, 20, replace=False)]
+    return [z[:128, :128] for z in images[:10]], [z[:256, :256] for z in images[10:]]
+
+
 def subjects(rng, hurst):
     """Eight, who differ a little among themselves."""
     return [f.surface(rng, 256, hurst + rng.normal(0, 0.01)) for _ in range(8)]
@@ -77,6 +82,8 @@ CASES = {
     "Pixels of 1 µm and of 2 µm, in photographs": rescanned,
     "Three and three photographs, as stacks of crops": lambda rng, paths: photographs(rng, paths, 3),
     "Five and five photographs, the same": lambda rng, paths: photographs(rng, paths, 5),
+    "Ten photographs cut to 128² and ten to 256²": lambda rng, paths: resized(rng, paths),
+    "Thirty of 128² and thirty of 150²": lambda rng, paths: (surfaces(rng, 30, 128), surfaces(rng, 30, 150)),
     "Five and five scenes, each copied four times": lambda rng, paths: [4 * surfaces(rng, 5, 128) for _ in "ab"],
     "Five and five stacks of like slices": lambda rng, paths: (slices(rng, 5), slices(rng, 5)),
     "H = 0.5 and 0.55, eight subjects of 256²": lambda rng, paths: (subjects(rng, 0.5), subjects(rng, 0.55)),

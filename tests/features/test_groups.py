@@ -5,12 +5,14 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import ndimage, stats
 
 import plain
 from scaleinv import Analysis, ScaleinvError
 from scaleinv.cli import main
 from scaleinv.export.methods import methods
+from scaleinv.features.groups.wording import rounded
+from scaleinv.maths.resampling import Estimate
 
 
 def surfaces(hursts, side=128, seed=1):
@@ -23,7 +25,8 @@ def groups(images, **options):
 
 
 def least(found):
-    return min(found["tau_probability"], *(test["probability"] for test in found["tests"].values()))
+    chances = [found["tau_probability"], *(test["probability"] for test in found["tests"].values())]
+    return min(chance for chance in chances if chance is not None)
 
 
 def stack(path, images, axes="ZYX", **options):
@@ -119,6 +122,7 @@ def test_pixel_size_and_image_size_alone_make_no_difference(tmp_path):
             stack(tmp_path / f"{pixel} um" / f"{k}.tif", [z[:side, :side]], resolution=(1 / pixel,) * 2)
     found = groups(tmp_path)
     assert found["differ_in"] == ["image size", "pixel size"] and least(found) > 0.05
+    assert [key for key, test in found["tests"].items() if test["probability"] is None] == ["kurtosis", "anisotropy"]
     fine, coarse = (found["tau"][name]["moment_scales_px"] for name in ("1 um", "2 um"))
     assert_allclose(np.divide(fine, coarse), 2)
 
@@ -179,3 +183,95 @@ def test_labels_reach_the_series_the_project_and_the_methods(tmp_path):
         "least attainable is 0.029",
     ):
         assert words in paragraph
+
+
+def patchy(count, seed, side=256):
+    """Noise of which a quarter has three times the contrast."""
+    gain = np.where(np.arange(side) // (side // 8) % 8 // 2 == 1, 3.0, 1.0)
+    return list(gain * np.random.default_rng(seed).normal(size=(count, side, side)))
+
+
+def stretched(count, seed, side=128):
+    rng = np.random.default_rng(seed)
+    return [plain.brownian((side, 2 * side), 0.5, rng)[:, ::2] for _ in range(count)]
+
+
+def test_kurtosis_is_3_for_a_gaussian_and_that_of_a_second_derivative_for_a_mixture():
+    assert np.mean([row["kurtosis"] for row in Analysis(surfaces([0.5] * 6, 256)).table()]) == pytest.approx(
+        3, abs=0.05
+    )
+    images = patchy(4, 1)
+    found = np.mean([row["kurtosis"] for row in Analysis(images).table()])
+    derivatives = [ndimage.gaussian_laplace(z, 1.7)[8:-8, 8:-8].ravel() for z in images]
+    assert found == pytest.approx(np.mean(stats.kurtosis(derivatives, axis=1, fisher=False)), rel=0.06)
+    assert found == pytest.approx(3 * (0.75 + 0.25 * 3**4) / (0.75 + 0.25 * 3**2) ** 2, rel=0.1)
+
+
+@pytest.mark.parametrize("side", [128, 256])
+def test_anisotropy_and_kurtosis_tell_groups_apart_but_size_does_not(side):
+    even = surfaces([0.5] * 8, side)
+    assert groups({"a": even, "b": stretched(8, 2)})["tests"]["anisotropy"]["probability"] < 0.05
+    assert groups({"a": even, "b": patchy(8, 3, 128)})["tests"]["kurtosis"]["probability"] < 0.05
+    alike = groups({"a": even, "b": surfaces([0.5] * 8, seed=4)})["tests"]
+    assert min(alike[key]["uncorrected"] for key in ("anisotropy", "kurtosis")) > 0.05
+
+
+def test_groups_are_set_against_their_scrambled_copies(tmp_path):
+    plain.save(tmp_path / "set" / "even", surfaces([0.5] * 5))
+    plain.save(tmp_path / "set" / "patchy", patchy(5, 1, 128))
+    analysis, control = Analysis(tmp_path / "set"), Analysis(tmp_path / "set", scramble=True)
+    analysis.pin(control)
+    labels = ["even", "patchy", "even, scrambled", "patchy, scrambled"]
+    curves = analysis.figure("groups").panes[0].curves
+    assert [curve.label for curve in curves] == [f"{label} (5)" for label in labels]
+    assert_allclose([one.y for one in curves[2:]], [one.y for one in control.figure("groups").panes[0].curves])
+    assert [curve.label for curve in analysis.figure("group_shapes").panes[1].curves] == labels
+    assert [picture.title for picture in analysis.figure("group_planes").panes] == labels
+
+    figure = analysis.figure("group_tests", measure="kurtosis")
+    now, pinned = ([row["kurtosis"] for row in one.table()[5:]] for one in (analysis, control))
+    [row] = (row for row in figure.numbers.rows if row[:2] == ["kurtosis, change from scrambled", "patchy"])
+    assert row[3:5] == pytest.approx(stats.ttest_rel(now, pinned).confidence_interval()) and row[3] > 2
+    headings = [row[0] for row in figure.panes[0].rows]
+    assert headings == ["H", "τ₂ − 2τ₁", "τ₁", "c₁", "c₂", "kurtosis", "… scrambled", "… change", "anisotropy"]
+    for key in ("groups", "group_tests", "group_shapes", "group_planes"):
+        analysis.export(key, tmp_path / f"{key}.svg")
+        assert "scrambled" in (tmp_path / f"{key}.svg").read_text()
+
+
+def test_a_pin_of_other_images_and_groups_gives_no_change_and_no_borrowed_test():
+    analysis = Analysis({"a": surfaces([0.5] * 4), "b": surfaces([0.5] * 4, seed=2)})
+    analysis.pin(Analysis({"a": surfaces([0.2] * 4, seed=3), "c": surfaces([0.8] * 4, seed=4)}))
+    _, pinned, following, *_ = analysis.figure("group_tests").panes[0].rows
+    assert [cell == "–" for cell in pinned[1:]] == [True, False, True, True, True] and following[0] == "τ₂ − 2τ₁"
+
+
+def test_each_2d_spectrum_is_its_own_groups():
+    waves = [z + 5 * z.std() * np.sin(np.arange(128) * np.pi / 2) for z in surfaces([0.5] * 2)]
+    across, down = Analysis({"across": waves, "down": [z.T for z in waves]}).figure("group_planes").panes
+    assert across.limits == down.limits
+    assert across.values[63, 96] > down.values[63, 96] + 3 and down.values[31, 64] > across.values[31, 64] + 3
+
+
+def test_the_table_counts_skipped_samples_apart_from_those_that_lack_h():
+    shape = surfaces([0.5], seed=2)[0] > 0
+    answer = Analysis([*surfaces([0.5] * 3), np.ones((128, 128)), shape * 1.0]).figure("images").answer
+    assert answer == "5 images, with 1 skipped, 1 lacking H and no outlier."
+
+
+def test_a_pooled_objects_exponents_are_marked_as_its_pools(tmp_path):
+    rows, columns = np.mgrid[:384, :384] % 48 - 24
+    image = np.where(np.hypot(rows, columns) < 14, 100, 10) + np.random.default_rng(1).normal(0, 3, rows.shape)
+    analysis = Analysis(plain.save(tmp_path, [image]), objects="bright")
+    figure = analysis.figure("images")
+    table, first = figure.panes[0], analysis.table()[0]
+    assert figure.answer.startswith("64 objects") and (0, table.columns.index("H")) in table.fills and table.key
+    assert np.isfinite(first["hurst"]) and "those of its pool of 64" in first["reason"]
+
+
+@pytest.mark.parametrize(
+    ("value", "margin", "text"),
+    [(40.526, 494.157, "41 ± 494"), (4.526, 1.234, "4.5 ± 1.2"), (0.5, 0.0042, "0.500 ± 0.004")],
+)
+def test_digits_follow_the_margin(value, margin, text):
+    assert rounded(Estimate(value, margin / 1.959964, np.inf)) == text

@@ -144,7 +144,7 @@ def test_groups_are_shown_in_a_unit_that_suits_them(tmp_path):
     study = Analysis(tmp_path, levelling="none").study
     differences = features.panel("group_tests").figure(study)
     row = next(row for row in differences.panes[0].rows if row[0] == "Sq (nm)")
-    assert row[1].startswith("5.0")
+    assert row[2].startswith("5.0")
     exported = next(row for row in differences.numbers.rows if row[0] == "Sq (m)")
     assert exported[2] == pytest.approx(5e-9, rel=1e-3, abs=0)
     assert "Sq (nm)" in features.panel("images").figure(study).panes[0].columns
@@ -154,5 +154,5 @@ def test_groups_that_share_no_scales_get_no_test_and_no_common_curve(tmp_path):
     for seed, name in enumerate("aaabb"):
         save_scan(tmp_path / name / f"{seed}.txt", rough(128, seed=seed), width=1 if name == "a" else 500)
     figure = features.panel("groups").figure(Analysis(tmp_path).study)
-    assert figure.answer.startswith("The groups differ too much in pixel size")
+    assert figure.note.startswith("The groups differ too much in pixel size")
     assert [curve.label for curve in figure.panes[0].curves] == ["a (3)"]

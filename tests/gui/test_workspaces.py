@@ -58,7 +58,7 @@ def test_selected_images_become_a_group_with_its_own_curve(surfaces):
     slopes = {curve.label: curve.y[curve.x == 1][0] for curve in app.figure("groups").panes[0].curves}
     assert [one.labels.group for one in app.session.study.entries] == ["set", "smooth", "set", "smooth"]
     assert slopes["set (2)"] < 0.5 < 0.65 < slopes["smooth (2)"]
-    assert app.figure("group_tests").panes[0].columns[1:3] == ["set", "smooth"]
+    assert app.figure("group_tests").panes[0].columns[1:4] == ["p", "set", "smooth"]
 
 
 def test_the_image_table_sorts_and_selects_in_the_browser(surfaces):

@@ -78,7 +78,8 @@ class Panel(Generic[C]):
         altered = [word for word, so in (("phase-scrambled", settings.scramble), ("whitened", settings.whiten)) if so]
         if altered:
             added = f" Images {' and '.join(altered)}."
-            figure = replace(figure, note=figure.note + added, answer=figure.answer + added)
+            in_legend = self.draws_pins and study.pins and not settings.whiten
+            figure = replace(figure, note=figure.note + added, answer=figure.answer + ("" if in_legend else added))
         if self.draws_pins or not (self.compares and study.pins):
             return figure
         return with_pins(

@@ -8,10 +8,10 @@ from scaleinv.estimators.verdict import bend_verdict
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.groups.analysis import LEVEL, Comparison, has_groups
 from scaleinv.features.groups.pinned import conditions
-from scaleinv.features.groups.wording import design, headline, rounded, why_untested
+from scaleinv.features.groups.wording import design, rounded, why_untested
 from scaleinv.features.shared.scaling_plots import fit_text, tau_plot
 from scaleinv.figures.description import Figure
-from scaleinv.figures.parts import banded, listed
+from scaleinv.figures.parts import banded, listed, shortened
 from scaleinv.model.document import Controls
 
 MOST_QUOTED = 3
@@ -33,9 +33,17 @@ def draw(study: Study, shown: Controls) -> Figure:
         sentences += [f"{name}: {bend_verdict(part).text}", exponents(part).warning]
     tested = [one for one in sets.pins if _fitted(one.found) and not why_untested(one.found)]
     sentences += [sets.note, *(f"{one.name.capitalize()}, they {_verdict(one.found)}." for one in tested)]
-    subject = f"The {sets.present.name} curves" if sets.present.name else "The curves"
-    answer = headline(found, f"{subject} {_verdict(found)}")
-    return Figure([tau_plot(whole, curves)], " ".join(filter(None, sentences)), answer=answer)
+    return Figure([tau_plot(whole, curves)], " ".join(filter(None, sentences)), answer=_answer(found))
+
+
+def _answer(found: Comparison) -> str:
+    """In a few words, since the panel is narrow."""
+    if found.empty:
+        return f"“{shortened(next(iter(found.empty)), 16)}” has no usable image."
+    if why_untested(found):
+        return "The groups cannot be tested; see Details." if len(found.parts) > 1 else "There is one group."
+    chance = found.curve_probability
+    return f"{'The curves differ' if chance < LEVEL else 'No difference is shown'} (p = {chance:.2g})."
 
 
 def _fitted(found: Comparison) -> dict[str, Study]:

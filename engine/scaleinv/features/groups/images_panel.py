@@ -44,9 +44,8 @@ def draw(study: Study, shown: Controls) -> Figure:
         for place, (at, label, series, style) in enumerate(sets)
     ]
     panes.append(Plot("", Axis("c₁"), Axis("c₂"), curves, on_pick=lambda at, k: selecting(samples[sets[at][0][k]])))
-    units = counted(len(np.unique(table.units[table.units >= 0])), "independent unit")
     copies = sum(map(bool, table.copied))
-    note = f"{answer} They make {units}." + (f" {copies:,} repeated and counted once." if copies else "")
+    note = answer + (f" {copies:,} repeated and counted once." if copies else "")
     return Figure(panes, note, ["aaaaaaabbb"], answer=answer, numbers=listing.numbers)
 
 
@@ -55,12 +54,16 @@ def _counts(table: ImageTable) -> str:
     skipped, has_hurst = table.units < 0, np.isfinite(table.values["hurst"])
     kinds = {
         "skipped": skipped,
-        "with no H": ~skipped & ~has_hurst & has_hurst.any(),
+        "lacking H": ~skipped & ~has_hurst & has_hurst.any(),
         "small and pooled": table.pooled,
     }
     counts = [f"{np.count_nonzero(rows):,} {words}" for words, rows in kinds.items() if rows.any()]
-    counts.append(counted(int(table.outliers.sum()), "outlier"))
-    return f"{counted(len(table.entries), _noun(table))}: {listed(counts)}."
+    if np.isfinite(table.values["c1"]).any():
+        counts.append(counted(int(table.outliers.sum()), "outlier") if table.outliers.any() else "no outlier")
+    samples, units = counted(len(table.entries), _noun(table)), len(np.unique(table.units[~skipped]))
+    if units != np.count_nonzero(~skipped):
+        samples += f" in {counted(units, 'independent unit')}"
+    return f"{samples}, with {listed(counts)}." if counts else f"{samples}, each measured alone."
 
 
 def _noun(table: ImageTable) -> str:

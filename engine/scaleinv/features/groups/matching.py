@@ -43,7 +43,7 @@ class Matched:
         Chance anisotropy falls as 1/side, and kurtosis rises more slowly than the side. So neither one's excess over
         a Gaussian's should change by more than the larger excess times ln(ratio of sides).
         """
-        if column.key not in GAUSSIAN_VALUES or set(self.ways) - {"image size"}:
+        if column.key not in GAUSSIAN_VALUES or "pixel size" in self.ways:
             return self.allowed(column.degree)
         means = [np.nanmean(group) for group in values.T if np.isfinite(group).any()]
         excess = max(means, default=0) - GAUSSIAN_VALUES[column.key]
@@ -56,7 +56,7 @@ class Matched:
         return (
             f"The groups differ in {listed(self.ways)}, so a difference counts only beyond {H_BIAS:g} in H or "
             f"{C2_BIAS:g} in c₂. Anisotropy and kurtosis "
-            + ("have a wider allowance." if self.ways == ("image size",) else "are not tested.")
+            + ("are not tested." if "pixel size" in self.ways else "have an allowance for size alone.")
         )
 
 

@@ -41,8 +41,7 @@ class Conditions:
 
 
 def conditions(study: Study) -> Conditions:
-    against_unscrambled = study.settings.scramble and not all(pin.settings.scramble for pin in study.pins)
-    present = Condition(comparison(study), "scrambled" if against_unscrambled else "")
+    present = Condition(comparison(study), "scrambled" if study.pins and study.settings.scramble else "")
     pins, sentences = [], []
     for place, pin in enumerate(study.pins):
         pinned = Study(pin.entries, pin.settings, study.saved)

@@ -65,7 +65,7 @@ def draw(study: Study, shown: Series) -> Figure:
     return Figure(
         [plot],
         f"{note} {axis.note}".strip(),
-        answer=f"{answer}{'; see Details for how it was read' if axis.note else ''}.",
+        answer=f"{answer}{'; Details has a caution' if axis.note else ''}.",
     )
 
 

@@ -31,7 +31,7 @@ def draw(study: Study, shown: Measure) -> Figure:
     for measure in measures:
         rows.append(_row(measure.heading, measure.test(found), names, measure.decimals))
         if measure is drawn:
-            rows += [_row(f"   {name}", test, names, drawn.decimals) for name, test in _pinned_tests(sets, drawn)]
+            rows += [_row(f"… {name}", test, names, drawn.decimals) for name, test in _pinned_tests(sets, drawn)]
     # p comes first, so that no number of groups can push it out of sight.
     header = ["Measure", *(["p"] if names[1:] else []), *names, *(["Difference", "g"] if len(names) == 2 else [])]
     numbers = _numbers(sets, [one.key for one in measures])
