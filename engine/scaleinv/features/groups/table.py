@@ -107,9 +107,9 @@ def image_table(study: Study) -> ImageTable:
         for place in np.flatnonzero(~np.isfinite(list(new.values())).all(axis=0)):
             reasons[place] = reasons[place] or rows[place].get("reason", "")
         values |= new
-    for place, members in enumerate(values.get("pooled_objects", ())):
+    for row, members in enumerate(values.get("pooled_objects", ())):
         if members > 1:
-            reasons[place] = (
+            reasons[row] = (
                 f"small, so its exponents are those of its pool of {members:,.0f}; what is blank needs a larger one"
             )
     measured, batch = [column for part in parts for column in part.columns], study.batch
