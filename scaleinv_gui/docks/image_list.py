@@ -11,6 +11,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QColor, QImage, QPixmap
 
 from scaleinv.errors import ImageError
+from scaleinv.features.shared.looks import display_gamma, is_linear, small_colours
 from scaleinv.figures.description import display_limits
 from scaleinv.maths.arrays import Array
 from scaleinv.model.channels import is_measured
@@ -18,6 +19,7 @@ from scaleinv.model.document import Document
 from scaleinv.model.image import printable
 from scaleinv.model.preparation import Reading
 from scaleinv.model.sample import Entry, Sample
+from scaleinv.model.settings import Settings
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
 
@@ -28,8 +30,10 @@ PROBLEM_COLOUR = "#d55e00"
 
 
 def thumbnail(sample: Sample, channel: str) -> Array | None:
-    """8-bit grey at twice the size shown, for dense screens; None if the image cannot be read."""
+    """8-bit grey or RGB at twice the size shown or more, for dense screens; None if the image cannot be read."""
     try:
+        if channel == "luminance" and (coloured := small_colours(sample, 4 * THUMBNAIL)) is not None:
+            return coloured
         if sample.cut and 0 not in sample.shape:
             luminance = Reading(channel, False, False, False).shared_scene(sample.image).values[sample.cut]
         else:
@@ -40,8 +44,8 @@ def thumbnail(sample: Sample, channel: str) -> Array | None:
     small = luminance[::step, ::step].astype(np.float64)
     low, high = display_limits(small)
     grey = np.nan_to_num(np.clip((small - low) / (high - low), 0, 1))
-    # Images that are linear in light would look almost black.
-    return (255 * grey ** (0.5 if np.median(grey) < 0.25 else 1)).astype(np.uint8)
+    gamma = display_gamma(small, (low, high)) if is_linear(sample.image, Settings(channel=channel)) else 1
+    return (255 * grey**gamma).astype(np.uint8)
 
 
 class ImageList(QAbstractListModel):
@@ -196,10 +200,11 @@ class ImageList(QAbstractListModel):
         self._session.jobs.submit("thumbnails", job)
 
 
-def _pixmap(grey: Array) -> QPixmap:
-    rows, columns = grey.shape
+def _pixmap(pixels: Array) -> QPixmap:
+    rows, columns = pixels.shape[:2]
+    kind = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8
     side = 2 * THUMBNAIL
-    image = QImage(grey.tobytes(), columns, rows, columns, QImage.Format.Format_Grayscale8).copy()
+    image = QImage(pixels.tobytes(), columns, rows, pixels[0].size, kind).copy()
     image = image.scaled(
         side, side, Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
     )

@@ -11,7 +11,8 @@ from scaleinv.compute.study import Study
 from scaleinv.features.groups.table import image_table
 from scaleinv.io import find_images, probe, read_image
 from scaleinv.io.formats.surface import _heights
-from scaleinv.model.channels import channel_names, in_channel
+from scaleinv.model.channels import in_channel, offered
+from scaleinv.model.object_sources import own_channels
 from scaleinv.model.opening import open_paths
 from scaleinv.model.settings import Settings
 
@@ -36,7 +37,7 @@ def test_only_heights_are_measured_until_another_signal_is_named(shared_data, li
     phase = in_channel(entries, "phase")
     assert measured(phase) == [(2, "Phase")]
     assert not skipped(Study(phase, Settings(channel="phase")).batch)
-    assert channel_names(phase) == ["ZSensor", "AmplitudeError", "Phase"]
+    assert list(own_channels([entry.image for entry in offered(phase)])) == ["ZSensor", "AmplitudeError", "Phase"]
     assert measured(in_channel(phase, "red")) == [(0, "ZSensor")]
 
 

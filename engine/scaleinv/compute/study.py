@@ -11,8 +11,9 @@ from scaleinv.errors import ScaleinvError
 from scaleinv.io.lengths import unit_for
 from scaleinv.maths.arrays import octave_of
 from scaleinv.maths.wavelets.family import Mother
-from scaleinv.model.channels import channel_names, in_channel
+from scaleinv.model.channels import in_channel, offered
 from scaleinv.model.document import Document, Pin
+from scaleinv.model.image import Image
 from scaleinv.model.preparation import Preparation
 from scaleinv.model.sample import Entries, Entry, Sample, Samples, Subjects
 from scaleinv.model.settings import Settings
@@ -62,8 +63,9 @@ class Study:
         return self.entries.samples
 
     @property
-    def channel_names(self) -> list[str]:
-        return channel_names(self.entries)
+    def images(self) -> list[Image]:
+        """With the signals of scans that are not measured."""
+        return list(dict.fromkeys(entry.image for entry in offered(self.entries)))
 
     @property
     def size(self) -> int:

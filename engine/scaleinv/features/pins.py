@@ -37,7 +37,7 @@ def with_pins(
         try:
             pinned = _pinned_study(study, subject(study), pin)
             theirs = draw(pinned).panes
-            changes = [_change(subject(study), subject(pinned), key) for key in keys]
+            changes = [mean_change(subject(study), subject(pinned), key) for key in keys]
         except ScaleinvError as error:
             sentences.append(f"No result for {name}: {error}.")
             continue
@@ -97,7 +97,7 @@ def _quantity(plot: Plot) -> str:
     return next((start for start in LENGTH_POWERS if plot.x.label.startswith(start)), plot.x.label)
 
 
-def _change(now: Study, pinned: Study, key: str) -> tuple[str, Estimate, str]:
+def mean_change(now: Study, pinned: Study, key: str) -> tuple[str, Estimate, str]:
     """A column's heading; its mean now less its pinned mean; and how that was taken."""
     parts = (feature.values for feature in features.features() if feature.values)
     part, heading = next((part, column.heading) for part in parts for column in part.columns if column.key == key)

@@ -32,6 +32,14 @@ class Tint:
         octaves = min(max(side // self.side, 1).bit_length(), len(self.copies)) - 1
         return Tint(self.copies[octaves:], self.side << octaves)
 
+    def only(self, inside: Array) -> "Tint":
+        """Grey wherever a mask of the picture's shape is false."""
+        copies = []
+        for octave, cells in enumerate(self.copies):
+            step = self.side << octave
+            copies.append(cells * inside[::step, ::step][: cells.shape[0], : cells.shape[1], None])
+        return Tint(tuple(copies), self.side)
+
     def added_to(self, greys: Array, step: int = 1, top: int = 0, left: int = 0) -> Array:
         """8-bit colours, from 8-bit greys that each stand for step × step values and start at (top, left)."""
         tint = self.averaged(step)

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from scaleinv.io.raster import Raster
 
 PRIMARIES = ("red", "green", "blue")
+# CIELAB's axes, by the names that the Channel setting takes.
+OPPONENT = {"lightness": "L*", "red-green": "a*", "blue-yellow": "b*"}
+CHROMATIC = ("red-green", "blue-yellow")
 NOT_HEIGHTS = "not heights"  # in the description of a scan's other signals
 HEIGHTS = "heights"
 # Many signals are recorded in units of length, so only their names tell them from heights.
@@ -37,6 +40,7 @@ def same_name(one: str, other: str) -> bool:
 
 
 def is_a_name(channel: str) -> bool:
+    """Whether only an image that has this channel can answer to it. A grey one ignores the rest."""
     return channel != "luminance" and channel not in PRIMARIES and not channel.isdecimal()
 
 

@@ -25,12 +25,23 @@ def cmyk_to_rgb(planes: Sequence[np.ndarray], white: float) -> list[np.ndarray]:
     return [(white - ink) * (white - black) / white for ink in inks]
 
 
-def lab_to_rgb(planes: Sequence[np.ndarray], white: float, encoding: Colour) -> list[np.ndarray]:
-    from skimage.color import lab2rgb
-
+def stored_lab(planes: Sequence[np.ndarray], white: float, encoding: Colour) -> list[np.ndarray]:
+    """L*, a* and b*, from a Lab file's samples."""
     lightness, *chroma = planes
     levels = white + 1
     if encoding is Colour.CIELAB:
         chroma = [(plane + levels / 2) % levels for plane in chroma]
-    lab = np.dstack([lightness * (100 / white), *(plane * (256 / levels) - 128 for plane in chroma)])
-    return list(np.moveaxis(lab2rgb(lab) * white, 2, 0))
+    return [lightness * (100 / white), *(plane * (256 / levels) - 128 for plane in chroma)]
+
+
+def lab_to_rgb(planes: Sequence[np.ndarray], white: float, encoding: Colour) -> list[np.ndarray]:
+    from skimage.color import lab2rgb
+
+    return list(np.moveaxis(lab2rgb(np.dstack(stored_lab(planes, white, encoding))) * white, 2, 0))
+
+
+def rgb_to_lab(planes: Sequence[np.ndarray], white: float) -> list[np.ndarray]:
+    """L*, a* and b* of sRGB, under D65."""
+    from skimage.color import rgb2lab
+
+    return list(np.moveaxis(rgb2lab(np.dstack(planes) / white), 2, 0))

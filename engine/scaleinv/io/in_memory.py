@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from scaleinv.io.false_colour import reading as false_colour
 from scaleinv.io.formats.arrays import numpy_image_array
-from scaleinv.io.luminance import luminance
+from scaleinv.io.luminance import luminance, primaries
 from scaleinv.io.quiet import quietly
 
 
@@ -21,6 +21,9 @@ class ArrayImage:
 
     def luminance(self, channel: str = "luminance", srgb: bool = False) -> np.ndarray:
         return luminance(self._layout.raster(self._samples.copy()), channel, srgb)
+
+    def primaries(self, step: int = 1) -> np.ndarray | None:
+        return primaries(self._layout.raster(self._samples), step)
 
     def values(self, channel: str = "luminance", srgb: bool = False) -> tuple[np.ndarray, str]:
         """As `read_values` does for a file."""

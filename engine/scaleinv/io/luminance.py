@@ -6,10 +6,11 @@ import numpy as np
 
 from scaleinv.cancelling import checkpoint
 from scaleinv.errors import ImageError
-from scaleinv.io.channels import PRIMARIES, NamedChannels, Signal, is_a_name, is_chosen, same_name
-from scaleinv.io.colour import cmyk_to_rgb, decode_srgb, lab_to_rgb, rec709
+from scaleinv.io.channels import CHROMATIC, OPPONENT, PRIMARIES, NamedChannels, Signal, is_a_name, is_chosen, same_name
+from scaleinv.io.colour import cmyk_to_rgb, decode_srgb, lab_to_rgb, rec709, rgb_to_lab, stored_lab
 from scaleinv.io.raster import Colour, Raster
 
+LAB = (Colour.CIELAB, Colour.ICCLAB)
 STRIP_PIXELS = 1 << 16
 FLOAT32_ABOVE_PIXELS = 50_000_000
 HOW_TO_CHOOSE = "with the Channel setting or the --channel option"
@@ -19,6 +20,8 @@ FLOAT_OVERSHOOT = 0.25
 
 def luminance(raster: Raster, channel: str, srgb: bool) -> np.ndarray:
     """A C-contiguous, native-order array in the cheapest type that holds the values; NaN is the mask."""
+    if channel in OPPONENT and not isinstance(raster, Signal):
+        return _opponent(raster, channel)
     planes, colour, primary = _select(raster, channel)
     if colour is Colour.RGB and _all_equal(planes):
         planes, colour = planes[:1], Colour.GREY
@@ -33,13 +36,7 @@ def luminance(raster: Raster, channel: str, srgb: bool) -> np.ndarray:
     saves_memory = first.size > FLOAT32_ABOVE_PIXELS and first.itemsize <= 2
     result = np.empty(first.shape, np.float32 if stays_float32 or saves_memory else np.float64)
     for rows in strips(first):
-        values = [plane[rows].astype(np.float64) for plane in planes]
-        if raster.premultiplied and raster.alpha is not None:
-            values = [plane * white / raster.alpha[rows] for plane in values]
-        if colour is Colour.CMYK:
-            values = cmyk_to_rgb(values, white)
-        elif colour in (Colour.CIELAB, Colour.ICCLAB):
-            values = lab_to_rgb(values, white, colour)
+        values = _as_rgb([plane[rows] for plane in planes], colour, white, _coverage(raster, rows))
         if primary is not None:
             values = [values[primary]]
         if srgb:
@@ -47,6 +44,65 @@ def luminance(raster: Raster, channel: str, srgb: bool) -> np.ndarray:
         mixed = rec709(*values) if len(values) == 3 else values[0]
         mixed[gaps(raster, planes, rows) | np.isinf(mixed)] = np.nan
         result[rows] = mixed
+    return result
+
+
+def primaries(raster: Raster, step: int = 1) -> np.ndarray | None:
+    """Every `step`-th pixel as [row, column, primary], in the stored units; None for an image without colour."""
+    colour, picked = raster.colour, np.s_[::step, ::step]
+    planes = [plane[picked] for plane in _colour_planes(raster)]
+    if colour is Colour.GREY or (colour is Colour.RGB and _all_equal(planes)):
+        return None
+    if colour is Colour.RGB and not raster.premultiplied:
+        return np.dstack(planes)
+    white, coverage = _full_scale(raster, planes, False), _coverage(raster, picked)
+    return np.dstack(_as_rgb(planes, colour, white, coverage)).astype(np.float32)
+
+
+def _colour_planes(raster: Raster) -> Sequence[np.ndarray]:
+    return raster.channels[: 4 if raster.colour is Colour.CMYK else 3]
+
+
+def _coverage(raster: Raster, part: slice | tuple[slice, slice]) -> np.ndarray | None:
+    """The alpha that the samples have been multiplied by, if they have."""
+    return raster.alpha[part] if raster.premultiplied and raster.alpha is not None else None
+
+
+def _as_rgb(
+    planes: Sequence[np.ndarray], colour: Colour, white: float, coverage: np.ndarray | None
+) -> list[np.ndarray]:
+    """In float64. A grey plane stays one."""
+    values = [plane.astype(np.float64) for plane in planes]
+    if coverage is not None:
+        values = [plane * white / coverage for plane in values]
+    if colour is Colour.CMYK:
+        return cmyk_to_rgb(values, white)
+    return lab_to_rgb(values, white, colour) if colour in LAB else values
+
+
+def _opponent(raster: Raster, channel: str) -> np.ndarray:
+    """One of CIELAB's axes. Colours are taken for sRGB, and a Lab file gives its own."""
+    planes, colour, axis = _colour_planes(raster), raster.colour, list(OPPONENT).index(channel)
+    first = planes[0]
+    if colour is Colour.GREY and len(planes) > 1:
+        raise ImageError(f"its channels are not colours, so it has no {channel}; choose one {HOW_TO_CHOOSE}")
+    # Rounding in the conversion leaves greys a trace of a* and b*, which would be measured as if it were colour.
+    if channel in CHROMATIC and colour in (Colour.GREY, Colour.RGB) and _all_equal(planes):
+        raise ImageError(f"it is grey, so it has no channel {channel}")
+    if colour is Colour.GREY and first.dtype != np.uint8:
+        raise ImageError("lightness needs sRGB, and grey of over 8 bits is seldom that; measure its luminance")
+    try:
+        white = _full_scale(raster, planes, srgb=colour not in LAB)
+    except ImageError:
+        raise ImageError(f"{channel} needs sRGB, as unsigned integers of up to 16 bits or from 0 to 1") from None
+    result = np.empty(first.shape, np.float32 if first.size > FLOAT32_ABOVE_PIXELS else np.float64)
+    for rows in strips(first):
+        if colour in LAB:
+            values = stored_lab([plane[rows].astype(np.float64) for plane in planes], white, colour)[axis]
+        else:
+            rgb = _as_rgb([plane[rows] for plane in planes], colour, white, _coverage(raster, rows))
+            values = rgb_to_lab(rgb * 3 if colour is Colour.GREY else rgb, white)[axis]
+        result[rows] = np.where(gaps(raster, planes, rows) | np.isinf(values), np.nan, values)
     return result
 
 
@@ -72,7 +128,7 @@ def _select(raster: Raster, channel: str) -> tuple[Sequence[np.ndarray], Colour,
     primary = PRIMARIES.index(channel) if channel in PRIMARIES else None
     if colour is Colour.RGB and primary is not None:
         return [planes[primary]], Colour.GREY, None
-    return planes[: 4 if colour is Colour.CMYK else 3], colour, primary
+    return _colour_planes(raster), colour, primary
 
 
 def _check_chosen(signal: Signal, channel: str) -> None:

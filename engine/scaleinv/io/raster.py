@@ -55,6 +55,7 @@ class Header:
     instance: int = 0  # and by which those at one place are
     seconds: float | None = None  # since the first frame
     height_unit: float | None = None  # the metres that a value of 1 stands for, if the values are heights
+    chroma_side: int = 1  # how many pixels, along the longer way, share one stored colour
 
 
 # Written into every exported figure, so that one saved among the images is not measured with them.

@@ -13,7 +13,7 @@ from scaleinv.errors import Cancelled, ImageError
 from scaleinv.io.false_colour.reading import values
 from scaleinv.io.formats import Reader
 from scaleinv.io.formats.choice import format_of
-from scaleinv.io.luminance import luminance
+from scaleinv.io.luminance import luminance, primaries
 from scaleinv.io.quiet import quietly
 from scaleinv.io.raster import Header, Raster
 
@@ -54,10 +54,18 @@ def read_image(
 ) -> np.ndarray:
     """Upright float64 luminance in the stored units, with NaN where there is no data.
 
-    `channel` is "luminance", "red", "green", "blue" or a number from 1; a grey image ignores it.
+    `channel` is "luminance", "red", "green", "blue" or a number from 1, which a grey image ignores;
+    or CIELAB's "lightness", "red-green" or "blue-yellow".
     `srgb` undoes the sRGB curve before the channels are mixed, and keeps the full scale.
     """
     return read_samples(path, page, channel=channel, srgb=srgb).astype(np.float64, copy=False)
+
+
+def read_primaries(path: str | os.PathLike[str], page: int = 0, step: int = 1) -> np.ndarray | None:
+    """Red, green and blue along the last axis, for every `step`-th pixel; None for an image without colour."""
+    path = Path(path)
+    with _reader_for(path) as reader:
+        return primaries(reader.read(path, page), step)
 
 
 def read_raster(path: str | os.PathLike[str], page: int = 0) -> Raster:

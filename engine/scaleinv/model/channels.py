@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scaleinv.io.channels import HEIGHTS, NOT_HEIGHTS, is_chosen
+from scaleinv.io.channels import HEIGHTS, NOT_HEIGHTS, OPPONENT, is_chosen
 from scaleinv.model.image import Image
 from scaleinv.model.sample import Entries, Entry
 
@@ -40,14 +40,10 @@ def is_measured(image: Image, channel: str) -> bool:
 
 
 def measured_channel(image: Image, channel: str) -> str:
-    """Its name for a table. A grey image ignores the setting."""
-    return image.channel or ("luminance" if "grey" in image.kind else channel)
+    """Its name for a table. A grey image ignores a colour or a number."""
+    return image.channel or ("luminance" if "grey" in image.kind and channel not in OPPONENT else channel)
 
 
 def offered(entries: Sequence[Entry]) -> Sequence[Entry]:
     """With the signals that are not measured."""
     return entries.offered if isinstance(entries, EntriesInChannel) else entries
-
-
-def channel_names(entries: Sequence[Entry]) -> list[str]:
-    return list(dict.fromkeys(entry.image.channel for entry in offered(entries) if entry.image.channel))

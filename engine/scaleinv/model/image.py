@@ -1,6 +1,7 @@
 """Pixels from a file, an array or a recipe."""
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -9,9 +10,10 @@ from typing import TypeAlias
 
 from scaleinv import io
 from scaleinv.errors import ImageError
-from scaleinv.io.channels import HEIGHTS, is_a_name, same_name
+from scaleinv.io.channels import HEIGHTS, OPPONENT, is_a_name, same_name
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.io.raster import Pixel, Position
+from scaleinv.io.reading import read_primaries
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
 
@@ -28,6 +30,7 @@ HEADER_FACTS = (
     "instance",
     "seconds",
     "height_unit",
+    "chroma_side",
 )
 _next_opening = count().__next__
 
@@ -46,13 +49,14 @@ class Image:
     made_from: Recipe | ArrayImage | None = None  # for an image that has no file; `path` is then only a name
     position: Position = ()
     pixel: Pixel | None = None
-    aspect: float = 1.0  # these seven are the header's
+    aspect: float = 1.0  # these eight are the header's
     channel: str = ""
     series: str = ""
     place: float | None = None
     instance: int = 0
     seconds: float | None = None
     height_unit: float | None = None
+    chroma_side: int = 1
     # A file that is opened again is looked at again, since its stamp may not show a change.
     opening: int = field(default_factory=_next_opening, compare=False, repr=False)
 
@@ -69,6 +73,25 @@ class Image:
     def pixel_aspect(self) -> float:
         """A pixel's width over its height, whether or not its size is known."""
         return self.pixel.width / self.pixel.height if self.pixel else self.aspect
+
+    @property
+    def is_synthetic(self) -> bool:
+        return isinstance(self.made_from, Recipe)
+
+    @property
+    def has_colour(self) -> bool:
+        """By its header; its colours may yet all be greys."""
+        return bool(re.search(r"\b(RGB|palette|CMYK|CIELAB|Lab)\b", self.kind))
+
+    @property
+    def is_eight_bit(self) -> bool:
+        """Or fewer, as pictures that are ready for a display are."""
+        return bool(re.search(r"\b[1-8]-bit", self.kind))
+
+    @property
+    def channel_count(self) -> int:
+        """Of those that are not colours."""
+        return int(found[1]) if (found := re.search(r"(\d+)-channel", self.kind)) else 1
 
     @property
     def is_export(self) -> bool:
@@ -98,6 +121,8 @@ class Image:
             raise ImageError(self.problem)
         if isinstance(image := self.made_from, ArrayImage):
             return image.values(channel, srgb) if reads_colour_maps else (image.luminance(channel, srgb), "")
+        if image and channel in OPPONENT:
+            raise ImageError(f"it has no channel {channel}")
         if image:
             return image.luminance(), ""
         self._refuse_changed()
@@ -109,10 +134,20 @@ class Image:
         self._refuse_changed()
         return found
 
+    def primaries(self, step: int = 1) -> Array | None:
+        """Red, green and blue along the last axis, for every `step`-th pixel; None if it has no colour."""
+        if self.problem or not self.has_colour:
+            return None
+        if isinstance(self.made_from, ArrayImage):
+            return self.made_from.primaries(step)
+        self._refuse_changed()
+        return read_primaries(self.path, self.page, step)
+
     def _refuse_other_channel(self, channel: str) -> None:
         """A lone grey plane would pass for any named signal, and be averaged with it. Scans check their own."""
         is_lone = (self.channel or "grey" in self.kind) and HEIGHTS not in self.kind
-        if is_lone and is_a_name(channel) and not same_name(self.channel, channel):
+        has_it = same_name(self.channel, channel) if self.channel else channel == "lightness"
+        if is_lone and is_a_name(channel) and not has_it:
             raise ImageError(f"it has no channel {channel}")
 
     def _refuse_changed(self) -> None:

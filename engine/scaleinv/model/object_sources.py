@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from scaleinv.io.channels import PRIMARIES, is_a_name, same_name
+from scaleinv.io.channels import OPPONENT, PRIMARIES, is_a_name, same_name
 from scaleinv.model.image import Image
 
 WORD = re.compile(r"[^\W\d_]+\d*|\d+")
@@ -51,16 +51,26 @@ def sources(images: Collection[Image], measured: str, channel: str | None) -> di
     return found
 
 
-def channels_offered(images: Collection[Image]) -> list[str]:
-    """The named channels, the colours, and the words in which a few files' names differ."""
+def own_channels(images: Collection[Image]) -> dict[str, str]:
+    """Those that any of the images has, besides luminance, with their words. A signal keeps its own spelling."""
+    kinds = {image.kind: image for image in images}.values()
+    channels = {image.channel: image.channel for image in images if image.channel}
+    if any(image.has_colour for image in kinds):
+        channels |= {name: name.capitalize() for name in PRIMARIES}
+        channels |= {name: f"{name.capitalize().replace('-', '–')} ({axis})" for name, axis in OPPONENT.items()}
+    count = max((image.channel_count for image in kinds), default=1)
+    return channels | {str(number): str(number) for number in range(1, count + 1) if count > 1}
+
+
+def channels_offered(images: Collection[Image]) -> dict[str, str]:
+    """Their own channels, and the words in which a few files' names differ."""
     words = defaultdict(set)
     for image in images:
         for word, rest in _words(image):
             words[rest].add(word)
     differing = {word for group in words.values() if 1 < len(group) <= MOST_CHANNELS for word in group}
-    own = [] if all(map(_is_grey, images)) else [*PRIMARIES, *map(str, range(1, MOST_CHANNELS + 1))]
-    names = [image.channel for image in images if image.channel]
-    return list(dict.fromkeys([*names, *own, *sorted(word for word in differing if not word.isdecimal())]))
+    own = own_channels(images)
+    return own | {word: word for word in sorted(differing) if not word.isdecimal() and word not in own}
 
 
 def _partner(image: Image, partners: list[Image], channel: str) -> Source:

@@ -7,6 +7,7 @@ from numpy.typing import DTypeLike
 
 from scaleinv.cancelling import checkpoint
 from scaleinv.errors import ImageError
+from scaleinv.io.channels import CHROMATIC, OPPONENT
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.contrast import Field, Origin, centre_window, fourier_crop, take_contrast
 from scaleinv.maths.images.surrogates import scramble, whiten
@@ -41,8 +42,15 @@ class Reading:
 
     def _clutter(self, image: Image, values: Array) -> Array | None:
         """Searched for once, since no setting but these can change it."""
-        key = key_of("clutter", self, repr(image), image.opening)  # text, so that it keeps no array alive
-        marks = MEMORY.remember(key, lambda: PackedMarks.of(find_clutter(values)), checkpoint)
+        # A white bar on black has no a* or b*, so the opponent channels all take the clutter of the luminance.
+        is_opponent = self.channel in OPPONENT
+        reading = replace(self, channel="lightness") if is_opponent else self
+        key = key_of("clutter", reading, repr(image), image.opening)  # text, so that it keeps no array alive
+
+        def search() -> PackedMarks | None:
+            return PackedMarks.of(find_clutter(image.luminance() if is_opponent else values))
+
+        marks = MEMORY.remember(key, search, checkpoint)
         return marks.unpacked() if marks else None
 
     def shared_scene(self, image: Image) -> Scene:
@@ -83,7 +91,8 @@ class Preparation:
     @classmethod
     def of(cls, settings: Settings, size: int) -> "Preparation":
         corrected, seed = not settings.as_recorded, settings.seed if settings.scramble else None
-        reading = Reading(settings.channel, settings.srgb, corrected, corrected and not settings.keep_clutter)
+        srgb = settings.srgb and settings.channel not in OPPONENT  # CIELAB always decodes it
+        reading = Reading(settings.channel, srgb, corrected, corrected and not settings.keep_clutter)
         silhouettes = "unusable" if settings.shape else ""
         return cls(reading, settings.contrast, settings.window, size, settings.whiten, seed, None, silhouettes)
 
@@ -96,6 +105,8 @@ class Preparation:
     def field(self, sample: Sample, dtype: DTypeLike = np.float32) -> Field:
         if sample.region and (sample.region.problem or 0 in sample.shape):
             raise ImageError(sample.image.problem or sample.region.problem or "its region lies outside the image")
+        if self.contrast == "log" and self.reading.channel in CHROMATIC:
+            raise ImageError(f"{self.reading.channel} is signed, so it has no log contrast; use linear contrast")
         pixel = sample.image.pixel
         aspect = pixel.width / pixel.height if pixel else sample.image.aspect
         if self.silhouettes and (shape_alone := self._silhouette(sample, aspect)):

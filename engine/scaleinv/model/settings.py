@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from scaleinv.io.channels import HEIGHTS, OPPONENT
 from scaleinv.maths.exponents.scaling_function import LEADER_ORDERS
 from scaleinv.maths.wavelets.family import MAX_ORIENTATIONS
-from scaleinv.model.object_sources import channels_offered
+from scaleinv.model.object_sources import channels_offered, own_channels
 from scaleinv.model.options import Options, option, options_of, require
 
 SIZES = (16, 32, 64, 128, 256, 512, 1024, 2048)
 FILTERS = {"db": range(2, 39), "sym": range(4, 21), "coif": range(1, 18)}
 UNITS = ("nm", "µm", "mm", "cm", "m", "km", "arcsec", "arcmin", "degrees")
-CHANNELS = ("luminance", "red", "green", "blue", *map(str, range(1, 17)))
 
 
 def _worded(*names: str) -> dict[str | None, str]:
@@ -35,8 +35,13 @@ def _corrects(settings: Any) -> bool:
 
 
 def _objects_channels(study: Any) -> dict[str | None, str]:
-    images = dict.fromkeys(entry.image for entry in study.entries) if study.settings.objects else {}
-    return {None: "Measured", **{name: name for name in channels_offered(images)}}
+    return {None: "Measured", **channels_offered(study.images if study.settings.objects else [])}
+
+
+def _channels(study: Any) -> dict[str, str]:
+    images = study.images
+    are_scans = images and all(HEIGHTS in image.kind for image in images)
+    return {"luminance": "Heights" if are_scans else "Luminance", **own_channels(images)}
 
 
 # fmt: off
@@ -81,12 +86,12 @@ class Settings(Options):
         choices=_worded("coefficients", "leaders"), only_fits=True)
     channel: str = option(
         "luminance", "Channel", "What to analyse in a colour or many-channel image: luminance, which mixes red, "
-        "green and blue as the eye does; one of those; a number from 1; or a name. A scan gives its heights.",
-        suggestions=lambda study: _worded(*study.channel_names, *CHANNELS), placeholder="NAME", tab="Input",
-        one_image=True)
+        "green and blue as the eye does; one of those; CIELAB's lightness, red-green or blue-yellow; a number from "
+        "1; or a name. A scan gives its heights.",
+        suggestions=_channels, placeholder="NAME", tab="Input", one_image=True)
     srgb: bool = option(
         False, "Decode sRGB", "Undo the display curve of ordinary photographs, to get values linear in light.",
-        tab="Input", one_image=True)
+        tab="Input", one_image=True, when=lambda settings: settings.channel not in OPPONENT)
     whiten: bool = option(
         False, "Whiten", "Multiply each image's spectrum by f. The correlations go and the edges stay.", tab="Input")
     scramble: bool = option(

@@ -12,6 +12,7 @@ from scaleinv.estimators.scaling.band import levels_of, scales_text
 from scaleinv.estimators.scaling.choice import Estimator, coefficient_estimator, leader_estimator
 from scaleinv.estimators.scaling.fitting import Fit, fit
 from scaleinv.estimators.scaling.local_slopes import Turn, corrected_slopes, is_power_law, turn
+from scaleinv.estimators.scaling.shared_band import LEEWAY, finest_in_colour
 from scaleinv.figures.description import number
 from scaleinv.figures.parts import counted_units
 from scaleinv.maths.arrays import Array
@@ -45,6 +46,7 @@ class Scaling:
     rows: Array  # of the chosen orders, among the fit's curves
     levels: tuple[int, int]
     ruler: tuple[float, str]  # the side of a pixel, and its unit
+    finest_stored: float = 0.0  # the finest scale at which files that keep less colour can be trusted
 
     @property
     def orders(self) -> Array:
@@ -111,6 +113,8 @@ class Scaling:
         rounded = [one for one in fit.counted if one.measurement.finest_clear]
         if 2 * sum(one.scales[0] < one.measurement.finest_clear for one in rounded) > len(fit.counted_places):
             return "Too few grey levels: rounding lowers the exponents at the finest fitted scale."
+        if fit.fitted[0] * LEEWAY < self.finest_stored:
+            return f"The files keep colour coarsely: start the fit at {scales_text(self.ruler, self.finest_stored)}."
         if self.turn:
             return _turn_text(self.turn, self.ruler)
         term = np.mean(fit.fits.term_sizes[fit.places] * fit.fits.terms[fit.places, fit.band.start])
@@ -146,7 +150,8 @@ def scaling_by(study: Study, estimator: Estimator, without: tuple[Sample, ...] =
     if not len(rows):
         raise ScaleinvError("negative orders need leaders (--estimator leaders): coefficients are often near zero")
     found = fit(study, estimator, without)
-    return Scaling(found, rows, levels_of(study, found.fitted), scale_unit(study))
+    finest = finest_in_colour(estimator, study.settings.channel, study.samples)
+    return Scaling(found, rows, levels_of(study, found.fitted), scale_unit(study), finest)
 
 
 def scaling(study: Study, wavelet: str | None = None) -> Scaling:

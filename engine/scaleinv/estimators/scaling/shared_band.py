@@ -1,5 +1,6 @@
 """The one band that all the images of a result share. It depends on their sizes and pixel sizes, never on values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from statistics import median_high, median_low
@@ -10,6 +11,7 @@ from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Batch, Study
 from scaleinv.estimators.scaling.band import ChosenRange, chosen_range
 from scaleinv.estimators.scaling.choice import Estimator
+from scaleinv.io.channels import CHROMATIC
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.exponents.pyramid import SCALE_PER_SIGMA
 from scaleinv.model.sample import Entries, Groups, Sample
@@ -71,7 +73,9 @@ def _band(batch: Batch, estimator: Estimator, chosen: ChosenRange | None, by_len
         finest, coarsest = np.multiply(chosen.scales, (chosen.pixel_side or 1) / usual_side)
         places = _chosen_places(estimator, finest, coarsest, median_high((factors * having.reaches).tolist()))
     else:
-        places = _default_places(estimator, having.samples, factors, factors * scales[having.ample], having.groups)
+        places = _default_places(
+            estimator, batch, having.samples, factors, factors * scales[having.ample], having.groups
+        )
     return Band(*places, usual_side if by_length else None)
 
 
@@ -104,10 +108,11 @@ def _with_enough_scales(batch: Batch, estimator: Estimator, by_length: bool, gro
 
 
 def _default_places(
-    estimator: Estimator, samples: list[Sample], factors: Array, ample: Array, groups: Array
+    estimator: Estimator, batch: Batch, samples: list[Sample], factors: Array, ample: Array, groups: Array
 ) -> tuple[int, int]:
     """From the coarsest usual pixel's first scale to the smallest usual image's last ample one."""
     finest, widest = _limits(estimator, samples)
+    finest = max(finest, finest_in_colour(estimator, batch.preparation.reading.channel, samples))
     pixel, reach = 1 / _reached(1 / factors, groups), _reached(ample, groups)
     if pixel > LEEWAY and reach < 2 * pixel * finest:  # they share no octave, so the middle pixel size decides
         alike = np.abs(np.log(factors)) < np.log(LEEWAY)
@@ -115,6 +120,12 @@ def _default_places(
     first, last = _places(estimator.grid.scales, pixel * finest, min(pixel * widest, reach))
     last = max(last, FEWEST_SCALES - 1)
     return min(first, last + 1 - FEWEST_SCALES), last
+
+
+def finest_in_colour(estimator: Estimator, channel: str, samples: Sequence[Sample]) -> float:
+    """Where any file stores colour for fewer pixels, as JPEG does, a* and b* start that much coarser; else 0."""
+    side = max((sample.image.chroma_side for sample in samples), default=1) if channel in CHROMATIC else 1
+    return side * estimator.grid.finest if side > 1 else 0.0
 
 
 def _limits(estimator: Estimator, samples: list[Sample]) -> tuple[float, float]:

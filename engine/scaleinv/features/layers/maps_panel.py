@@ -8,8 +8,9 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import Panel
 from scaleinv.features.layers.unit import Unit, picked
+from scaleinv.features.shared.looks import image_picture
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Span, tick_text
-from scaleinv.figures.parts import contrast_picture, level_axis, signed_picture
+from scaleinv.figures.parts import level_axis, signed_picture
 from scaleinv.maths.coding.by_parent import responses, without_zeros
 from scaleinv.model.document import moving
 
@@ -28,7 +29,7 @@ def draw(study: Study, shown: Unit) -> Figure:
         Curve(levels, np.abs(ratios), "|η|", 1, "joined"),
     ]
     panes: list[Pane] = [
-        contrast_picture("Image", pick.field, outlines=outlines, on_click=pick.on_click),
+        image_picture(study, pick.sample, pick.field, "Image", outlines=outlines, on_click=pick.on_click),
         signed_picture(f"α at j = {pick.level}", alpha, "α", **shared),
         signed_picture(f"η at j = {pick.level}", eta, "η", 4, **shared),
         Plot(

@@ -9,8 +9,9 @@ from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.layers.diagram import LOG_REACH
 from scaleinv.features.layers.unit import Pick, Unit, picked
+from scaleinv.features.shared.looks import image_picture
 from scaleinv.figures.description import Figure, Outline, Picture, tick_text
-from scaleinv.figures.parts import contrast_picture, signed_picture
+from scaleinv.figures.parts import signed_picture
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.coding.by_parent import responses
 
@@ -42,7 +43,7 @@ def draw(study: Study, shown: Unit) -> Figure:
 def layer_pictures(pick: Pick, logs: Array, **marks: Any) -> list[Picture]:
     cells: dict[str, Any] = {"pixel": pick.side, "link": "image", **marks}
     return [
-        contrast_picture("Photoreceptors", pick.field, **marks),
+        image_picture(study, pick.sample, pick.field, "Photoreceptors", **marks),
         signed_picture(f"α layer, j = {pick.level}", pick.alphas[pick.side], "α", **cells),
         signed_picture("Log layer", logs, "ln|η|", LOG_REACH, **cells),
     ]

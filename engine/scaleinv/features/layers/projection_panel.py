@@ -9,8 +9,9 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.learning import block_family, block_label
 from scaleinv.features.contract import Panel
 from scaleinv.features.controls import orientation_option
+from scaleinv.features.shared.looks import image_picture
 from scaleinv.figures.description import Figure, Outline
-from scaleinv.figures.parts import contrast_picture, signed_picture
+from scaleinv.figures.parts import signed_picture
 from scaleinv.maths.wavelets.transform import project_everywhere
 from scaleinv.model.document import Controls
 from scaleinv.model.options import option
@@ -33,7 +34,7 @@ def draw(study: Study, shown: Sliding) -> Figure:
     side, orientation = min(shown.scale, study.size), min(shown.orientation, family.orientations - 1)
     projection = project_everywhere(field, family.patterns()[study.size][orientation], side)
     panes = [
-        contrast_picture("Image", field, outlines=[Outline.square(0, 0, side, printed=False)]),
+        image_picture(study, sample, field, "Image", outlines=[Outline.square(0, 0, side, printed=False)]),
         signed_picture(f"Projection at {side} pixels", projection, "T", link="image"),
     ]
     answer = f"A detector of {side} pixels answers mostly on edges ({block_label(study)})."

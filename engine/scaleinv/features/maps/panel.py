@@ -1,6 +1,6 @@
 """A map over its image, and a lens whose patch's own plot follows the pointer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
@@ -14,7 +14,8 @@ from scaleinv.estimators.scaling.choice import Instrument
 from scaleinv.features.contract import Action, InReport, Panel
 from scaleinv.features.maps.analysis import MAP_MEASURES, PATCH_LIMITS, Map, exponent_map
 from scaleinv.features.rulers import ruler_of
-from scaleinv.features.shared.regions import adding, shown_sample, whole_contrast
+from scaleinv.features.shared.looks import whole_picture
+from scaleinv.features.shared.regions import adding, shown_sample
 from scaleinv.figures.description import Axis, Curve, Figure, Outline, Picture, Plot, Response, display_limits, number
 from scaleinv.figures.parts import interval, listed
 from scaleinv.maths.exponents.patches import Patches
@@ -51,8 +52,9 @@ class Mapped(Controls):
 def draw(study: Study, shown: Mapped) -> Figure:
     sample = shown_sample(study)
     found, symbol = exponent_map(study, sample, shown.measure, shown.patch), MAP_MEASURES[shown.measure]
-    base = whole_contrast(sample.image, study.preparation.reading)
-    (rows, columns), cells = base.shape, found.summed.cells
+    # In grey, since the colours here are the map's.
+    base = replace(whole_picture(study, sample.image), tint=None)
+    (rows, columns), cells = base.values.shape, found.summed.cells
     half = found.patches.side / 2 * np.divide((columns, rows), cells.shape[::-1])
 
     def lens_at(x: float, y: float) -> Region:
@@ -64,11 +66,8 @@ def draw(study: Study, shown: Mapped) -> Figure:
 
     values, quantity = (found.margins, f"± of {symbol}") if shown.uncertainty else (found.values, symbol)
     place = np.multiply(shown.lens, (columns, rows))
-    picture = Picture(
-        "",
+    picture = replace(
         base,
-        display_limits(base),
-        "contrast",
         outlines=[Outline(lens_at(*place).corners, LENS_SERIES, printed=False)],
         ruler=ruler_of(study, sample, stored=True),
         on_hover=on_hover,

@@ -12,8 +12,8 @@ from scaleinv.estimators.learning import block_label, block_wavelet_name
 from scaleinv.features.contract import Panel
 from scaleinv.features.controls import level_option
 from scaleinv.features.shared.code_wording import snr_text
+from scaleinv.features.shared.looks import image_picture
 from scaleinv.figures.description import Figure, Picture, display_limits, number
-from scaleinv.figures.parts import contrast_picture
 from scaleinv.model.document import Controls
 from scaleinv.model.options import option
 
@@ -39,7 +39,7 @@ def draw(study: Study, shown: Keeping) -> Figure:
     result = singular_manifold(study, sample, shown.share)
     field, level = result.field, min(shown.level, study.finest_level)
     wavelets = reconstruct(study.varied(wavelet=block_wavelet_name(study)), field, level, shown.method, shown.corner)
-    original = contrast_picture("", field)
+    original = image_picture(study, sample, field, in_colour=False)
     kept = field.with_nan(result.kept.astype(np.float32))
     panes = [
         Picture("Local exponent", result.exponents, display_limits(result.exponents), "h", "amount", "image"),

@@ -11,8 +11,9 @@ from scaleinv.estimators.learning import block_label, block_wavelet_name
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
 from scaleinv.features.shared.code_wording import snr_text
-from scaleinv.figures.description import Figure, Picture, grid_layout, number, tick_text
-from scaleinv.figures.parts import contrast_picture, wavelet_label
+from scaleinv.features.shared.looks import image_picture
+from scaleinv.figures.description import Figure, Picture, display_limits, grid_layout, number, tick_text
+from scaleinv.figures.parts import wavelet_label
 from scaleinv.maths.images.contrast import Field
 from scaleinv.maths.wavelets.rebuild import ssim
 from scaleinv.model.document import Controls
@@ -37,13 +38,14 @@ class Rebuilding(Controls):
     )
     corner: bool = option(False, "Corner wavelet", "Add the diagonal detail that edges alone cannot carry.")
     grid: bool = option(False, "Grid", "Four depths for one, two and three orientations.")
+    in_colour: bool = option(True)
 
 
 def draw(study: Study, shown: Rebuilding) -> Figure:
     sample, field = shown_field(study)
     wavelet = block_wavelet_name(study)
     study = study.varied(wavelet=wavelet)
-    original = contrast_picture("Original", field)
+    original = image_picture(study, sample, field, in_colour=shown.in_colour and not shown.grid)
     how = f"{sample.name}, {wavelet_label(wavelet)} wavelet, {shown.method.replace('-', ' ')}"
     if shown.corner:
         how += ", with the corner wavelet"
@@ -58,11 +60,18 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     step = study, sample, level, shown.method, shown.corner
     is_kept = field.values.size <= MOST_PIXELS_KEPT
     result = _kept_step(*step) if is_kept else reconstruct(study, field, level, shown.method, shown.corner)
-    reach = (original.limits[1] - original.limits[0]) / 2
+    low, high = display_limits(field.values)
+    reach = (high - low) / 2
+    # The colour must show no detail that the wavelets lack, and with one orientation it would.
+    tint = original.tint.averaged(study.size >> level + 1) if original.tint else None
+    if study.settings.orientations == 1:
+        original, tint = replace(original, tint=None), None
+    if tint:
+        how += "; luminance is rebuilt, and colour is only averaged to the same detail"
     title = f"Rebuilt: j ≤ {level}, n = {study.settings.orientations}"
     panes = [
         original,
-        replace(original, title=title, values=field.with_nan(result.rebuilt)),
+        replace(original, title=title, values=field.with_nan(result.rebuilt), tint=tint),
         Picture("Residual", field.with_nan(result.residual), (-reach, reach), "residual", link="image"),
     ]
     numbers = 100 * (study.settings.orientations + shown.corner) * (4 ** (level + 1) - 1) / 3 / study.size**2

@@ -7,7 +7,8 @@ from scaleinv.compute.runner import tick
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.features.contract import Action
-from scaleinv.features.shared.regions import Outlining, edited_images, shown_sample, whole_contrast
+from scaleinv.features.shared.looks import whole_contrast
+from scaleinv.features.shared.regions import Outlining, edited_images, shown_sample
 from scaleinv.features.shared.scaling_plots import Scope
 from scaleinv.maths.scene.ground import kind_of_outliers
 from scaleinv.model.document import Document, Edit, moving
@@ -95,7 +96,7 @@ def _unticked(document: Document, wrong: Entry) -> Document:
 def _finding(document: Document, _: str) -> Edit:
     if document.settings.objects:
         return lambda now: now
-    values = whole_contrast(_shown(document).image, Study.from_document(document).preparation.reading)
+    values = whole_contrast(_shown(document).image, Study.from_document(document).preparation.reading).values
     return finding_objects(kind_of_outliers(values))
 
 

@@ -1,6 +1,7 @@
 """The current image, on which its regions are shown and drawn."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from scaleinv.estimators.scaling.allowance import left_out_text
 from scaleinv.features.contract import Offer, Panel
 from scaleinv.features.region.editing import ACTIONS, finding_objects, shifting
 from scaleinv.features.rulers import ruler_of, shown_heights
-from scaleinv.features.shared.regions import Outlining, adding, shown_sample, whole_contrast
+from scaleinv.features.shared.looks import whole_contrast, whole_picture
+from scaleinv.features.shared.regions import Outlining, adding, shown_sample
 from scaleinv.figures.description import Figure, Outline, Picture, Response, display_limits
 from scaleinv.io.channels import HEIGHTS
 from scaleinv.maths.arrays import Array
@@ -27,16 +29,16 @@ from scaleinv.model.sample import Entry, Sample, Samples
 from scaleinv.model.settings import Settings
 
 OTHERS, SELECTED = 5, 4  # of the colours: sky blue and orange show on grey
+DIMMED = 0.3
 
 
 def draw(study: Study, shown: Outlining) -> Figure:
     sample = shown_sample(study)
-    image, reading = sample.image, study.preparation.reading
+    image = sample.image
     try:
-        values, quantity = shown_heights(study, image) or (whole_contrast(image, reading), "contrast")
+        whole = _whole(study, image)
     except ImageError as error:
         raise ScaleinvError(f"{image.name}: {error}") from error
-    low, high = display_limits(values)
     entries = [entry for entry in study.entries if entry.sample.cut and entry.image == image]
     samples = Samples(entry.sample for entry in entries)
     outlines = {
@@ -54,7 +56,7 @@ def draw(study: Study, shown: Outlining) -> Figure:
         inside = sample.region.inside(image.shape) if sample.region else None
         answer, note = _words(study, sample, entries, inside)
         if inside is not None and not sample.cut:
-            values = np.where(inside, values, low + 0.3 * (np.minimum(values, high) - low))
+            whole = _dimmed_outside(whole, inside)
     except ImageError as error:
         answer = note = f"{_title(sample, entries)} is skipped: {error}."
     if sample.region and sample.region.found_by and sample.region.problem:
@@ -80,11 +82,8 @@ def draw(study: Study, shown: Outlining) -> Figure:
     def on_polygon(corners: Corners) -> Response:
         return adding(Region.polygon(np.round(corners, 2)), image)
 
-    picture = Picture(
-        "",
-        values,
-        (low, high),
-        quantity,
+    picture = replace(
+        whole,
         outlines=list(outlines.values()),
         ruler=ruler_of(study, sample, stored=True),
         on_click=on_click,
@@ -94,6 +93,20 @@ def draw(study: Study, shown: Outlining) -> Figure:
         on_polygon=on_polygon if shown.tool == "polygon" else None,
     )
     return Figure([picture], note, arrays=_corners(picture), answer=answer)
+
+
+def _whole(study: Study, image: Image) -> Picture:
+    if heights := shown_heights(study, image):
+        values, quantity = heights
+        return Picture("", values, display_limits(values), quantity)
+    return whole_picture(study, image)
+
+
+def _dimmed_outside(picture: Picture, inside: Array) -> Picture:
+    values, (low, high) = picture.values, picture.limits
+    dimmed = low + DIMMED ** (1 / picture.gamma) * (np.minimum(values, high) - low)
+    tint = picture.tint and picture.tint.only(inside)
+    return replace(picture, values=np.where(inside, values, dimmed), tint=tint)
 
 
 def _offer(study: Study) -> Offer | None:
@@ -109,7 +122,7 @@ def _offer(study: Study) -> Offer | None:
 
 @remembered
 def _kind_of_objects(image: Image, reading: Reading) -> str:
-    return objects_on_plain_ground(whole_contrast(image, reading))
+    return objects_on_plain_ground(whole_contrast(image, reading).values)
 
 
 class _Finder:

@@ -3,17 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
-
 from scaleinv.compute.passes import skipped
-from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
-from scaleinv.maths.arrays import Array
-from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.model.document import Controls, Document, Edit
 from scaleinv.model.image import Image
 from scaleinv.model.options import option
-from scaleinv.model.preparation import Reading
 from scaleinv.model.region import Region
 from scaleinv.model.region_rows import with_region_added
 from scaleinv.model.sample import Entry, Sample
@@ -54,10 +48,3 @@ def adding(region: Region, image: Image) -> Edit:
 def edited_images(document: Document, shown: Image) -> set[Image]:
     for_all = document.controls_of(Outlining).region_for_all
     return {shown, *(entry.image for entry in document.entries if for_all)}
-
-
-@remembered
-def whole_contrast(image: Image, reading: Reading) -> Array:
-    scene = reading.shared_scene(image)
-    values = scene.values if scene.clutter is None else np.where(scene.clutter, np.float32("nan"), scene.values)
-    return take_contrast(values).with_nan()

@@ -6,8 +6,9 @@ from scaleinv.compute.passes import field_of, shown_field
 from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.exponents import scaling
 from scaleinv.features.contract import Panel
+from scaleinv.features.shared.looks import image_picture, original_title
 from scaleinv.figures.description import Axis, Figure, Pane, Plot
-from scaleinv.figures.parts import banded, contrast_picture
+from scaleinv.figures.parts import banded
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.document import Controls
 
@@ -16,11 +17,14 @@ def draw(study: Study, shown: Controls) -> Figure:
     plain, white = (study.varied(whiten=whiten, average="pooled") for whiten in (False, True))
     before, after = scaling(plain, "db3"), scaling(white, "db3")
     shifted = Estimate(after.tau.value + after.orders, after.tau.error, after.tau.units)
-    curves = [banded(before.orders, before.tau, "original"), banded(after.orders, shifted, "whitened, plus p", 1)]
+    curves = [
+        banded(before.orders, before.tau, original_title(plain.settings).lower()),
+        banded(after.orders, shifted, "whitened, plus p", 1),
+    ]
     sample, field = shown_field(plain)
     panes: list[Pane] = [
-        contrast_picture("Original", field),
-        contrast_picture("Whitened", field_of(white, sample)),
+        image_picture(plain, sample, field),
+        image_picture(white, sample, field_of(white, sample)),
         Plot("Pooled, as recorded", Axis("order p"), Axis("τₚ of the coefficients"), curves),
     ]
     gap = np.abs((shifted.value - before.tau.value) / np.maximum(before.orders, 0.5)).max()

@@ -1,12 +1,13 @@
 """PNG, JPEG, BMP, WebP and GIF. Pillow tells them apart by content, so a misnamed download is read."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, PngImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, PngImagePlugin
 
 from scaleinv.errors import ImageError
 from scaleinv.io.orientation import TRANSPOSED, upright, upright_shape
@@ -33,6 +34,7 @@ PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY = 256 << 20
 FORMAT_NAMES = {"PNG": "PNG", "JPEG": "JPEG", "MPO": "JPEG", "BMP": "BMP", "WEBP": "WebP", "GIF": "GIF"}
 PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP")
 PNG_DEPTH_OFFSET = 24
+RIFF_HEADER_BYTES, WEBP_FRAME_BYTES = 12, 16
 PNG_CONTENT = {0: "grey", 2: "RGB", 3: "palette", 4: "grey with alpha", 6: "RGB with alpha"}
 
 
@@ -46,7 +48,8 @@ def probe(path: Path) -> list[Header]:
             bits, content = (1 if image.mode == "1" else 8), _content(image)
         dtype = np.dtype(np.uint16 if bits == 16 else np.uint8)
         kind = describe(FORMAT_NAMES[str(image.format)], dtype, content, bits)
-        return [Header(shape, kind, dtype.name, aspect=_aspect(image))] * len(_frames(image))
+        header = Header(shape, kind, dtype.name, aspect=_aspect(image), chroma_side=_chroma_side(path, image))
+        return [header] * len(_frames(image))
 
 
 def read(path: Path, page: int) -> Raster:
@@ -98,6 +101,24 @@ def _aspect(image: Image.Image) -> float:
     if not (across > 0 and down > 0):
         return 1.0
     return float(across / down if _orientation(image) in TRANSPOSED else down / across)
+
+
+def _chroma_side(path: Path, image: Image.Image) -> int:
+    """JPEG gives each component's sampling factors. Lossy WebP is always 4:2:0."""
+    if isinstance(image, JpegImagePlugin.JpegImageFile):
+        factors = np.array([layer[1:3] for layer in image.layer]).clip(1)
+        return int((factors.max(axis=0) // factors.min(axis=0)).max())
+    return 2 if image.format == "WEBP" and _is_lossy_webp(path) else 1
+
+
+def _is_lossy_webp(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(RIFF_HEADER_BYTES)
+        while (name := file.read(4)) not in (b"VP8 ", b"VP8L", b""):
+            size = int.from_bytes(file.read(4), "little")
+            # A frame of an animation holds its own chunks, after its place and duration.
+            file.seek(WEBP_FRAME_BYTES if name == b"ANMF" else size + size % 2, os.SEEK_CUR)
+    return name == b"VP8 "
 
 
 def _colour(image: Image.Image) -> Colour:

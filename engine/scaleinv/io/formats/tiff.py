@@ -164,7 +164,8 @@ def _header(page: TiffPage, plane_count: int) -> Header:
     elif _has_palette(page, plane_count):
         content, dtype = "palette", _palette(page).dtype
     kind = describe("TIFF", dtype if line == SIGNED else page.dtype, content, page.bitspersample)
-    return Header(shape, kind, dtype.name.replace("bool", "uint8"))
+    chroma_side = max(page.subsampling or (2, 2)) if page.photometric == PHOTOMETRIC.YCBCR else 1  # TIFF's default
+    return Header(shape, kind, dtype.name.replace("bool", "uint8"), chroma_side=int(chroma_side))
 
 
 def _samples(page: TiffPage) -> Samples:

@@ -1,0 +1,1 @@
+"""Lightness, red–green and blue–yellow, side by side."""

@@ -1,0 +1,6 @@
+"""What this feature registers."""
+
+from scaleinv.features.colour import panel
+from scaleinv.features.contract import Feature
+
+FEATURE = Feature([panel.PANEL])
