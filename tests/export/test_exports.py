@@ -76,7 +76,10 @@ def texts_of(svg):
     return [node.text for node in ElementTree.fromstring(svg).iterfind(".//{*}text")]
 
 
-@pytest.mark.parametrize(("place", "key"), list(enumerate(key for key in features.panels() if key != "surface")))
+FOR_GREY_IMAGES = [key for key in features.panels() if key not in ("surface", "colour")]
+
+
+@pytest.mark.parametrize(("place", "key"), list(enumerate(FOR_GREY_IMAGES)))
 def test_every_view_fits_its_page_and_has_numbers(analysis, canvases, tmp_path, place, key):
     path, width = tmp_path / f"figure{FORMATS[place % 4]}", (85, 180, 120)[place % 3]
     analysis.export(key, path, width_mm=width, dpi=100, caption=True)

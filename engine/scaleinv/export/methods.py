@@ -23,6 +23,7 @@ from scaleinv.figures.parts import counted, counted_units, wavelet_label
 from scaleinv.maths.exponents.mass import DENSITY
 from scaleinv.maths.exponents.scaling_function import CELLS
 from scaleinv.maths.resampling import REPLICATES
+from scaleinv.io.channels import OPPONENT
 from scaleinv.version import VERSION
 
 INSTRUMENT = "A term in 1/scale², shared by the regions and frames of a file, allowed for the instrument."
@@ -71,6 +72,8 @@ def _boxes(study: Study) -> str:
 def _exponents(study: Study) -> tuple[list[str], list[str]]:
     settings, size, tau = study.settings, study.size, exponents(study)
     channel = "luminance (Rec. 709 for colour)" if settings.channel == "luminance" else f"channel {settings.channel}"
+    if axis := OPPONENT.get(settings.channel):
+        channel = f"CIELAB {axis} (D65)"
     contrast = "standardised to mean 0 and variance 1"
     if settings.contrast == "log":
         contrast = "taken as ln(I + 0.001·mean I) less its mean"
@@ -83,7 +86,7 @@ def _exponents(study: Study) -> tuple[list[str], list[str]]:
         f"In {counted(regions)}, only a chosen region was used." if regions else "",
         _units(study) if tau.images > 1 else "",
         windows,
-        f"Each image's {channel}{', decoded from sRGB,' if settings.srgb else ''} was {contrast}.",
+        f"Each image's {channel}{', decoded from sRGB,' if study.preparation.reading.srgb else ''} was {contrast}.",
         "Its Fourier phases were then randomised." if settings.scramble else "",
         "It was then whitened by multiplying its spectrum by f." if settings.whiten else "",
         f"The wavelet Ψ was learnt from the mean window{', after aligning signs,' if settings.align else ''} with "

@@ -40,7 +40,7 @@ def _network(study: Study, shown: Unit) -> Figure:
     frame = max(pick.field.values.shape) / 10
     left, top = np.mean(place.corners, axis=0) - frame / 2
     outlines = [place, Outline.square(left, top, frame, 2)] if 4 * pick.side < frame else [place]
-    return Figure([network_diagram(pick), *layer_pictures(pick, logs, outlines=outlines)])
+    return Figure([network_diagram(pick), *layer_pictures(study, pick, logs, outlines=outlines)])
 
 
 def _overlaps(study: Study, shown: Controls) -> Figure:

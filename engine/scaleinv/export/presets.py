@@ -8,6 +8,7 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.learning import block_label
 from scaleinv.export.sources import panes_of, source_as_shown
 from scaleinv.features.reconstruction.panel import GRID_ORIENTATIONS, grid_levels
+from scaleinv.features.shared.looks import original_title
 from scaleinv.figures.page import SINGLE_COLUMN_MM
 from scaleinv.model.composition import ComposedPane, Composition, CurveStyle, Source
 from scaleinv.model.document import Document
@@ -58,7 +59,7 @@ def _figure_5(document: Document, name: str) -> Composition:
     """Levels down and orientations across. The original ends each row, which leaves no corner empty."""
     levels, panes = grid_levels(Study.from_document(document).finest_level), list[ComposedPane]()
     for level in levels:
-        source = _source(document, "reconstruction", level=level, method="projection")
+        source = _source(document, "reconstruction", level=level, method="projection", in_colour=False)
         panes += [ComposedPane(replace(source, orientations=n), "Rebuilt", title="") for n in GRID_ORIENTATIONS]
         panes.append(replace(panes[-1], part="Original"))
     return Composition(
@@ -67,7 +68,7 @@ def _figure_5(document: Document, name: str) -> Composition:
         columns=len(GRID_ORIENTATIONS) + 1,
         lettered=False,
         row_titles=tuple(f"j ≤ {level}" for level in levels),
-        column_titles=(*(f"n = {n}" for n in GRID_ORIENTATIONS), "Original"),
+        column_titles=(*(f"n = {n}" for n in GRID_ORIENTATIONS), original_title(document.settings)),
     )
 
 

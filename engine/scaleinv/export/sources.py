@@ -12,6 +12,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.paper_panes import PAPER_PANELS
 from scaleinv.features.contract import Panel
+from scaleinv.features.shared.looks import TITLES
 from scaleinv.figures.description import Pane, Picture, Plot
 from scaleinv.model.composition import SampleName, Source
 from scaleinv.model.document import Controls, Document, Pin
@@ -140,5 +141,7 @@ def _wordings(pane: Pane) -> tuple[str, str]:
 
 
 def part_named(panes: dict[str, Pane], part: str) -> Pane:
+    if part not in panes and part in TITLES.values():  # the image's title follows what is done to it
+        part = next((name for name in panes if name in TITLES.values()), part)
     require(part in panes, f"its panel has no pane {part!r} now, only {', '.join(map(repr, panes))}")
     return panes[part]

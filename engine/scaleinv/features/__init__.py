@@ -17,6 +17,7 @@ FOLDERS = (
     "kurtosis",
     "directions",
     "mass",
+    "colour",
     "region",
     "claims",
     "spectrum",

@@ -10,7 +10,6 @@ from scaleinv.figures.description import Axis, Curve, Picture, display_limits, n
 from scaleinv.figures.tint import Tint
 from scaleinv.io.colour import rec709
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.images.contrast import Field
 from scaleinv.maths.resampling import Estimate
 
 LEVEL_LABEL = "level j (higher is finer)"
@@ -42,10 +41,6 @@ def banded(x: Array, estimate: Estimate, label: str, series: int = 0, style: Any
 
 def level_axis(levels: Any) -> Axis:
     return Axis(LEVEL_LABEL, ticks=[int(level) for level in sorted(levels)])
-
-
-def contrast_picture(title: str, field: Field, **options: Any) -> Picture:
-    return Picture(title, field.with_nan(), display_limits(field.values), "contrast", link="image", **options)
 
 
 def colour_picture(title: str, shares: Array, quantity: str = "", **options: Any) -> Picture:

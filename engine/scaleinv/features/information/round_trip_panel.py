@@ -11,8 +11,9 @@ from scaleinv.estimators.learning import block_label
 from scaleinv.features.contract import Panel
 from scaleinv.features.controls import level_with_parent
 from scaleinv.features.information.panel import Coding
+from scaleinv.features.shared.looks import image_picture
 from scaleinv.figures.description import Figure, tick_text
-from scaleinv.figures.parts import contrast_picture, signed_picture
+from scaleinv.figures.parts import signed_picture
 from scaleinv.maths.coding.by_parent import CODES, divisors
 
 
@@ -23,7 +24,7 @@ def draw(study: Study, shown: Coding) -> Figure:
     side = study.size >> level
     code = encoded[side][0].real[: field.values.shape[0] // side, : field.values.shape[1] // side]
     zeros = sum(np.isnan(divisors(parents, shown.code)).sum() for block, parents in coefficients.items() if block > 2)
-    original = contrast_picture("Original", field)
+    original = image_picture(study, sample, field)
     panes = [
         original,
         signed_picture(f"Code at j = {level}", np.clip(code, -50, 50), CODES[shown.code], 4, pixel=side, link="image"),

@@ -28,7 +28,7 @@ def draw(study: Study, shown: Unit) -> Figure:
     parent = pick.patterns[2 * side]
     reach = float(max(np.abs(parent).max(), np.abs(receptive).max())) or 1.0
     panes = [
-        *layer_pictures(pick, logs, outlines=outlines, on_click=pick.on_click),
+        *layer_pictures(study, pick, logs, outlines=outlines, on_click=pick.on_click),
         signed_picture("Unit", receptive, "weight", reach, outlines=[Outline.square(left, top, side, 2)]),
         signed_picture("Parent", parent, "weight", reach, outlines=[Outline.square(0, 0, 2 * side, 4)]),
     ]
@@ -40,7 +40,7 @@ def draw(study: Study, shown: Unit) -> Figure:
     return Figure(panes, note, ["aabbccd", "aabbcce"], {"alpha": alpha, "log_transfer": logs}, answer)
 
 
-def layer_pictures(pick: Pick, logs: Array, **marks: Any) -> list[Picture]:
+def layer_pictures(study: Study, pick: Pick, logs: Array, **marks: Any) -> list[Picture]:
     cells: dict[str, Any] = {"pixel": pick.side, "link": "image", **marks}
     return [
         image_picture(study, pick.sample, pick.field, "Photoreceptors", **marks),

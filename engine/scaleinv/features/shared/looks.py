@@ -8,7 +8,6 @@ import numpy as np
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
 from scaleinv.figures.description import Picture, display_limits
-from scaleinv.figures.parts import contrast_picture
 from scaleinv.figures.tint import Tint
 from scaleinv.io.channels import OPPONENT
 from scaleinv.io.colour import rec709
@@ -24,6 +23,13 @@ MONITOR_GAMMA = 1 / 2.2
 MIDDLE_GREY = 0.46  # what a monitor is sent for 18% of its light
 # Past this, colour is kept for every second pixel or fewer, as video does, to spare memory.
 MOST_TINTED = 4_000_000
+# By whether the image is scrambled, and whether it is whitened.
+TITLES = {
+    (False, False): "Original",
+    (True, False): "Scrambled",
+    (False, True): "Whitened",
+    (True, True): "Scrambled and whitened",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,9 +114,7 @@ def _tint(sample: Sample, window: int | None) -> Tint:
 
 
 def original_title(settings: Settings) -> str:
-    if settings.scramble:
-        return "Scrambled and whitened" if settings.whiten else "Scrambled"
-    return "Whitened" if settings.whiten else "Original"
+    return TITLES[settings.scramble, settings.whiten]
 
 
 def image_picture(
@@ -118,7 +122,8 @@ def image_picture(
 ) -> Picture:
     """The sample as it is analysed. By default it is titled by what was done to it."""
     settings = study.settings
-    picture = contrast_picture(original_title(settings) if title is None else title, field, **options)
+    title = original_title(settings) if title is None else title
+    picture = Picture(title, field.with_nan(), display_limits(field.values), "contrast", link="image", **options)
     if settings.scramble or settings.whiten or field.origin.colour_map or field.origin.silhouette_at:
         return picture
     window = study.size if settings.window == "centre" else None

@@ -12,6 +12,7 @@ from scaleinv.estimators.code.independence import COMPARED_CODES
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
 from scaleinv.features.shared.code_wording import MORE_ON_INDEPENDENCE, snr_text
+from scaleinv.features.shared.looks import image_picture
 from scaleinv.features.stability.analysis import NOISES, SHIFTS, probe
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Picture, Plot, Span, display_limits, number
 from scaleinv.model.document import Controls
@@ -32,7 +33,7 @@ class Disturbance(Controls):
 
 
 def draw(study: Study, shown: Disturbance) -> Figure:
-    sample, _ = shown_field(study)
+    sample, field = shown_field(study)
     tried = probe(study, sample, shown.level)
     panes: list[Pane] = []
     for label, settings, x, now in (
@@ -51,7 +52,8 @@ def draw(study: Study, shown: Disturbance) -> Figure:
     image = tried.disturbed(shown.noise, shown.shift)
     rebuilt = tried.rebuilt(image, shown.overcomplete)
     title = "Overcomplete" if shown.overcomplete else "Rebuilt on one grid"
-    panes.append(Picture(title, rebuilt, display_limits(tried.window), "contrast", link="image"))
+    gamma = image_picture(study, sample, field, in_colour=False).gamma
+    panes.append(Picture(title, rebuilt, display_limits(tried.window), "contrast", link="image", gamma=gamma))
     movement = tried.movement(shown.noise, shown.shift)
     moved = ", ".join(f"{COMPARED_CODES[code]} {_text(far, 2)}" for code, far in movement.items())
     changed = tried.picture_movement(shown.noise, shown.shift, shown.overcomplete)
