@@ -54,7 +54,7 @@ class Workspace(QMainWindow):
         self._session.changed.connect(self._follow_study)
 
     def _follow_study(self) -> None:
-        """A panel that does not apply to the set has no tab. One that comes to apply is brought to the front."""
+        """A panel that does not apply to the set has no tab. One that comes to apply may be brought to the front."""
         for declared in self.declared:
             applies, widget = declared.applies(self._session.study), self.docks[declared.key]
             if applies != self._applying.get(declared.key, True):
@@ -62,7 +62,7 @@ class Workspace(QMainWindow):
                 self._applying[declared.key] = applies
                 widget.toggleViewAction().setVisible(applies)
                 widget.setVisible(applies)
-                if applies:
+                if applies and declared.comes_forward:
                     widget.raise_()
 
     def _apply_afresh(self) -> None:

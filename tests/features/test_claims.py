@@ -201,7 +201,8 @@ def test_ordinary_images_give_every_result_and_view():
     study = Study(synthetic_entries(Recipe("log-normal", 512), 2), Settings(size=128))
     assert list(results(study)["unavailable"]) == ["mass_dimensions"]
     assert all(
-        features.panel(key).figure(study).panes for key in features.panels().keys() - {"series", "mass", "surface", "colour"}
+        features.panel(key).figure(study).panes
+        for key in features.panels().keys() - {"series", "mass", "surface", "colour"}
     )
     assert all(features.panel(key).figure(study).answer for key in ("cascade", "dependence", "information", "codec"))
     assert {claim.panel for claim in CLAIMS} <= set(features.panels())

@@ -1,6 +1,7 @@
 """Opponent channels, and pictures that look as their images do."""
 
 import csv
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -116,8 +117,9 @@ def test_the_band_starts_above_what_jpeg_does_to_colour(folders, channel):
 
 
 def test_the_three_are_compared_in_pairs_on_one_band_without_grey_images(folders, tmp_path):
-    grey = saved(tmp_path / "grey.png", photograph()[..., 0])
-    analysis = Analysis([folders / "jpeg", grey], contrast="log")
+    mixed = shutil.copytree(folders / "jpeg", tmp_path / "mixed")
+    saved(mixed / "grey.png", photograph()[..., 0])
+    analysis = Analysis(mixed, contrast="log")
     assert "Left out 1 " in analysis.figure("colour").note
     analysis.export("colour", tmp_path / "colour.svg")
     table = analysis.figure("colour").panes[2].numbers
@@ -125,7 +127,7 @@ def test_the_three_are_compared_in_pairs_on_one_band_without_grey_images(folders
     lightness, red_green = (hursts(folders / "jpeg", channel=channel, scales=(14, 100)) for channel in CHANNELS[:2])
     paired = stats.ttest_rel(red_green, lightness).confidence_interval()
     assert_allclose(rows["a* − L*"], [np.mean(red_green - lightness), *paired], atol=1e-6)
-    assert rows["L*"][0] == pytest.approx(lightness.mean())
+    assert rows["L*, lightness"][0] == pytest.approx(lightness.mean())
     analysis.export("colour", tmp_path / "colour.csv")
     with (tmp_path / "colour.csv").open(encoding="utf-8-sig") as file:
         assert any("b* − a*" in row for row in csv.reader(file))

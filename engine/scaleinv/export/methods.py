@@ -20,10 +20,10 @@ from scaleinv.features.groups.wording import design
 from scaleinv.features.shared.scaling_plots import fit_text
 from scaleinv.features.surface.wording import JACOBS, height_methods
 from scaleinv.figures.parts import counted, counted_units, wavelet_label
+from scaleinv.io.channels import OPPONENT
 from scaleinv.maths.exponents.mass import DENSITY
 from scaleinv.maths.exponents.scaling_function import CELLS
 from scaleinv.maths.resampling import REPLICATES
-from scaleinv.io.channels import OPPONENT
 from scaleinv.version import VERSION
 
 INSTRUMENT = "A term in 1/scale², shared by the regions and frames of a file, allowed for the instrument."

@@ -59,6 +59,7 @@ class Panel(Generic[C]):
     actions: Sequence[Action] = ()
     menu: str = ""  # the name of a menu that holds them; without one, each is a button and must be quick
     applies: Callable[[Study], bool] = field(default=lambda study: True, kw_only=True)  # from headers alone
+    comes_forward: bool = field(default=True, kw_only=True)  # whether its tab is raised when it comes to apply
     form: tuple[str, ...] = field(default=(), kw_only=True)  # settings beside its figure, while the first is set
     offer: Callable[[Study], Offer | None] = field(default=lambda study: None, kw_only=True)
     selects: bool = False  # whether it follows the selected sample

@@ -12,7 +12,7 @@ from scaleinv.io.channels import CHROMATIC, OPPONENT
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.document import Controls
 
-SERIES = {"lightness": 7, "red-green": 1, "blue-yellow": 0}
+SERIES = {"lightness": 6, "red-green": 1, "blue-yellow": 0}
 WORDS = {name: name.replace("-", "–") for name in OPPONENT}
 HEADINGS = ("H", "τ₂ − 2τ₁", "S exponent")
 
@@ -20,11 +20,10 @@ HEADINGS = ("H", "τ₂ − 2τ₁", "S exponent")
 def draw(study: Study, shown: Controls) -> Figure:
     channels = opponent_channels(study)
     changes, main = differences(channels), channels[CHROMATIC[0]]
-    labels = {name: f"{WORDS[name]}, {axis}" for name, axis in OPPONENT.items()}
-    taus = [banded(one.scaling.orders, one.scaling.tau, labels[name], SERIES[name]) for name, one in channels.items()]
-    powers = [power_curve(one.spectrum, labels[name], SERIES[name]) for name, one in channels.items()]
+    taus = [banded(one.scaling.orders, one.scaling.tau, WORDS[name], SERIES[name]) for name, one in channels.items()]
+    powers = [power_curve(one.spectrum, WORDS[name], SERIES[name]) for name, one in channels.items()]
     fitted = main.spectrum.frequencies[main.spectrum.fitted] / main.spectrum.ruler[0]
-    rows = {OPPONENT[name]: one.estimates for name, one in channels.items()}
+    rows = {f"{OPPONENT[name]}, {WORDS[name]}": one.estimates for name, one in channels.items()}
     rows |= {f"{OPPONENT[one]} − {OPPONENT[other]}": change for (one, other), change in changes.items()}
     panes: list[Pane] = [
         tau_plot(main.scaling, taus),
@@ -42,12 +41,12 @@ def draw(study: Study, shown: Controls) -> Figure:
     ]
     if finest := main.scaling.finest_stored:
         limit = scales_text(main.scaling.ruler, finest)
-        sentences.append(f"Some files keep colour at a lower resolution, so the default band starts at {limit}.")
+        sentences.append(f"Some files keep colour at a lower resolution, so the default band starts above {limit}.")
     if left_out := len(study.samples) - len(main.study.samples):
         sentences.append(f"Left out {left_out:,} with no colour to measure.")
     warnings = {name: one.scaling.warning for name, one in channels.items()}
     sentences += [f"{WORDS[name].capitalize()}: {warning}" for name, warning in warnings.items() if warning]
-    return Figure(panes, " ".join(sentences), ["aaabbbcccc"], answer=answer)
+    return Figure(panes, " ".join(sentences), ["aaaabbbbcccccc"], answer=answer)
 
 
 def _table(rows: dict[str, list[Estimate]]) -> Table:
@@ -66,6 +65,7 @@ PANEL = Panel(
     draw,
     ("Measure", 1, 0),
     applies=has_colour,
+    comes_forward=False,  # it reads every image three times, so it waits to be chosen
     fits=True,
     learns=False,
 )
