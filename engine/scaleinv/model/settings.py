@@ -35,7 +35,8 @@ def _corrects(settings: Any) -> bool:
 
 
 def _objects_channels(study: Any) -> dict[str | None, str]:
-    return {None: "Measured", **channels_offered(study.images if study.settings.objects else [])}
+    offered = channels_offered(study.images if study.settings.objects else [])
+    return dict([(None, "Measured"), *offered.items()])
 
 
 def _channels(study: Any) -> dict[str, str]:

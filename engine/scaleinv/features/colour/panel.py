@@ -51,7 +51,7 @@ def draw(study: Study, shown: Controls) -> Figure:
 
 def _table(rows: dict[str, list[Estimate]]) -> Table:
     keys = [f"{key}{end}" for key in MEASURES for end in ("", "_low", "_high")]
-    exact = [
+    exact: list[list[str | float]] = [
         [name, *(float(end) for one in row for end in (one.value, one.low, one.high))] for name, row in rows.items()
     ]
     worded = [[name, *(interval(one, 2) for one in row)] for name, row in rows.items()]
