@@ -14,7 +14,7 @@ from scaleinv import Analysis, ScaleinvError
 from scaleinv.estimators.code.independence import judged, shown_round_trip
 from scaleinv.estimators.code.predictive import fitted
 from scaleinv.maths.coding import predictive
-from scaleinv.maths.coding.eight_bits import border_steps, eight_bit, histogram_bits
+from scaleinv.maths.coding.eight_bits import border_steps, eight_bit, format_bits, histogram_bits
 from scaleinv.maths.coding.predictive import Model, decode, encode, fit
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.wavelets.family import Family, Mother
@@ -200,3 +200,8 @@ def test_awkward_sets_give_a_figure_or_a_refusal(name, settings):
         with suppress(ScaleinvError):
             figure = analysis.figure(key, **({"shift": 16, "level": 0} if key == "stability" else {}))
             assert figure.answer and "nan" not in figure.note + figure.answer
+
+
+def test_eight_bit_noise_takes_eight_bits_or_more_in_every_format():
+    noise = np.random.default_rng(0).integers(0, 256, (256, 256), np.uint8)
+    assert all(8 <= bits < 9 for bits in format_bits(noise).values())

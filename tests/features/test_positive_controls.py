@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.code.cascade import cascade
 from scaleinv.estimators.code.information import finest_excess, finest_pairs
 from scaleinv.export.results import results
+from scaleinv.features.claims.analysis import DEPENDS, FAILS, HOLDS, UNDECIDABLE, UNDECIDED, overall
 from scaleinv.features.claims.equal_bins import equal_bin_excess
 from scaleinv.features.claims.positive import exact_cascade
 from scaleinv.maths.arrays import haar_edge
@@ -99,3 +102,11 @@ def test_ideal_edges_are_not_said_to_fail_a_test_that_no_edge_passes(tmp_path):
     spectrum = results(study, ["claims"])["claims"]["psi_spectrum"]
     assert (spectrum["verdict"], spectrum["overall"]) == ("undecidable", "holds")
     assert "lighting" in features.panel("wavelet").figure(study).answer
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "whole"),
+    [((HOLDS, FAILS), DEPENDS), ((FAILS, UNDECIDED), UNDECIDED), ((FAILS, UNDECIDABLE), FAILS)],
+)
+def test_a_claim_depends_on_the_reading_only_if_one_holds(verdicts, whole):
+    assert overall([SimpleNamespace(verdict=one) for one in verdicts]) == whole

@@ -21,7 +21,7 @@ def halves(study: Study) -> tuple[Study, Study]:
     """Every other unit for fitting, and the rest for measuring. A lone unit is split by its images."""
     numbers, chosen = unit_numbers(study.windowed), usable(study).entries
     if len(chosen) < 2:
-        raise ScaleinvError("this needs at least two images: half are fitted, and the other half measured")
+        raise ScaleinvError("this needs at least two images that differ: half are fitted, and the other half measured")
     places = np.unique([numbers[one.sample] for one in chosen], return_inverse=True)[1]
     places = places if places.any() else np.arange(len(chosen))
     first, second = ([one for one, at in zip(chosen, places, strict=True) if at % 2 == half] for half in (0, 1))

@@ -108,7 +108,7 @@ def overall(rows: list[Finding]) -> str:
     """One claim's verdict, from those of its readings that can be tested."""
     verdicts = {row.verdict for row in rows} - {UNDECIDABLE}
     if len(verdicts) > 1:
-        return DEPENDS
+        return DEPENDS if HOLDS in verdicts else UNDECIDED
     return verdicts.pop() if verdicts else UNDECIDABLE
 
 

@@ -43,10 +43,10 @@ MEANINGS = {
     UNDECIDABLE: "images built to obey it do not pass",
 }
 KEY = {colour: f"{mark} {word}: {MEANINGS[verdict]}" for verdict, (mark, word, colour) in LOOKS.items()}
-FOOTNOTES = {SCRAMBLED: "", HISTOGRAM: "*", UNLIT: "†"}
+FOOTNOTES = {SCRAMBLED: "", HISTOGRAM: " same histogram", UNLIT: " unlit"}
 CONTROLS = (
     "A row that starts with “or” is another reading of the claim above. "
-    "The noise has the images' spectrum, * and their histogram too; † is the images without lighting."
+    "The noise has the images' spectrum, and in two rows their histogram; “unlit” is the images without lighting."
 )
 DECIMALS = {"independent": 4, "sparse": 1, "spectrum": 2, "two_best": 2}
 

@@ -27,7 +27,8 @@ def draw(study: Study, shown: Controls) -> Figure:
     more = ", ".join(f"{label} {interval(found.excess(name))}" for name, label in FORMATS.items())
     note = (
         f"Fitted on {counted(len(halves(study)[0].samples))} and measured on {found.images} more: the middle "
-        f"{side}×{side} of each, as 8-bit pixels. Bits a pixel more than the predictive code takes: {more}. "
+        f"{side}×{side} of each, or a square clear of its mask, as 8-bit pixels and with Haar's wavelet. "
+        f"Bits a pixel more than the predictive code takes: {more}. "
         f"The plot of shared bits stops at {LEAST_BITS}."
     )
     arrays = {}
@@ -88,8 +89,8 @@ def _numbers(found: Judged) -> Table:
 def _answer(found: Judged) -> str:
     bits = {name: f"{one.value:.2f}" for name, one in found.bits_per_pixel.items()}
     return (
-        f"Unseen images take {bits['predictive']} bits a pixel in the predictive code, {bits['ratio']} in the "
-        f"paper's, and {bits['jpeg_xl']} in JPEG XL."
+        f"Unseen images take {bits['predictive']} bits a pixel in the predictive code, {bits['ratio']} as ratios "
+        f"to their parents, and {bits['jpeg_xl']} in JPEG XL."
     )
 
 

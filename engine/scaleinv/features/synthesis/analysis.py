@@ -8,6 +8,7 @@ import numpy as np
 from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import remembered, report
 from scaleinv.compute.study import Batch, Study
+from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.code.halves import halves, usable
 from scaleinv.estimators.code.predictive import coded_side, fitted_to, windows
 from scaleinv.estimators.scaling.exponents import Scaling, scaling
@@ -69,6 +70,8 @@ def _drawn(batch: Batch, side: int, seed: int) -> Drawn:
     for square in islice(cycle(real), COUNT):
         images.append(predictive.draw(largest, square.mean(), model, rng))
         report("Drawing images", len(images), COUNT)
+    if not any(map(np.ptp, images)):
+        raise ScaleinvError("the code draws only blank pictures from these images, which have too few grey levels")
     return Drawn(model, real, images)
 
 

@@ -52,7 +52,7 @@ def format_bits(pixels: Array, effort: int = 7) -> dict[str, float]:
 
     files = {
         "png": imagecodecs.png_encode(pixels),
-        "jpeg_ls": imagecodecs.jpegls_encode(pixels),
+        "jpeg_ls": imagecodecs.jpegls_encode(pixels, out=4 * pixels.size + 1024),  # noise grows
         "jpeg_xl": imagecodecs.jpegxl_encode(pixels, lossless=True, effort=effort, numthreads=1),
     }
     return {name: 8 * len(file) / pixels.size for name, file in files.items()}
