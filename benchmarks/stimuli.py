@@ -1,6 +1,6 @@
 """Saved stimuli against what was asked, and the preview's delay: python benchmarks/stimuli.py [COUNT] [files|slider]
 
-It prints the figures of docs/stimuli.md.
+It prints the figures of docs/stimuli.md. For those of an equated set: python benchmarks/stimuli.py COUNT equated FOLDER
 """
 
 import os
@@ -12,6 +12,7 @@ from time import perf_counter
 os.environ |= {"OPENBLAS_NUM_THREADS": "1", "SCALEINV_CACHE_MB": "0", "QT_QPA_PLATFORM": "offscreen"}
 
 import numpy as np
+from imagecodecs import imread
 from PIL import Image
 
 import scaleinv
@@ -43,6 +44,32 @@ def files(count):
         cells = [f"{np.mean(one):+.3f} ± {2 * np.std(one) / np.sqrt(count):.3f}" for one in errors]
         words = ", ".join(f"{name} {value}" for name, value in asked.items())
         print(f"| {' | '.join([words, *cells, *(f'{one:.2%}' for one in worst)])} |".replace("-", "−"), flush=True)
+
+
+def equated(count):
+    """The worst file's distance from the set's mean. The last rings are of the middle, under a Hann window."""
+    sources = sorted(Path(sys.argv[3]).iterdir())[:count]
+    print(
+        "| Equated | Mean | Contrast | Rings of one cycle | Log rings | Tapered | Least likeness |",
+        "|---" * 7 + "|",
+        sep="\n",
+    )
+    for equate, bits in (("contrast", 16), ("spectrum", 16), ("both", 16), ("both", 8)):
+        with TemporaryDirectory() as folder:
+            rows = scaleinv.generate("equated", folder, photograph=sources, equate=equate, bits=bits)
+            levels = [imread(Path(folder, row["file"])).astype(float) for row in rows]
+        lights = np.array([one @ [0.2126, 0.7152, 0.0722] if one.ndim == 3 else one for one in levels])
+        means, side = lights.mean(axis=(1, 2)), min(shape := lights.shape[1:])
+        cells = [f"{abs(one / one.mean() - 1).max():.2%}" for one in (means, lights.std(axis=(1, 2)) / means)]
+        frequency = np.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.fftfreq(shape[1]))
+        whole, logs = np.arange(0.5, side / 2) / side, np.geomspace(2 / side, 0.5, 20)
+        for edges, taper in ((whole, 1), (logs, 1), (logs, np.outer(*map(np.hanning, shape)))):
+            powers = abs(np.fft.fft2((lights - means[:, None, None]) * taper)) ** 2
+            rings = 10 * np.log10([np.histogram(frequency, edges, weights=one)[0] for one in powers])
+            cells.append(f"{np.sqrt(np.mean((rings - rings.mean(axis=0)) ** 2, axis=1)).max():.2f} dB")
+        print(
+            f"| {equate}, {bits} bits | {' | '.join(cells)} | {min(row['likeness'] for row in rows):.2f} |", flush=True
+        )
 
 
 def slider(count):
@@ -85,5 +112,5 @@ def slider(count):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[2:] or ("files", "slider"):
-        {"files": files, "slider": slider}[part](int(sys.argv[1]) if sys.argv[1:] else 40)
+    for part in sys.argv[2:3] or ("files", "slider"):
+        {"files": files, "equated": equated, "slider": slider}[part](int(sys.argv[1]) if sys.argv[1:] else 40)

@@ -36,8 +36,9 @@ from scaleinv.export.scripted_panes import scripted_pane
 from scaleinv.export.stimuli import write_stimuli
 from scaleinv.features.groups.table import image_table
 from scaleinv.features.maps.analysis import exponent_map, full_size
-from scaleinv.features.stimuli.making import Photograph
+from scaleinv.features.stimuli.gamma_table import gamma_table
 from scaleinv.features.stimuli.measuring import matching
+from scaleinv.features.stimuli.photographs import photographs_of
 from scaleinv.features.stimuli.stimulus import READING, Stimulus, batch
 from scaleinv.figures.description import Axis as Axis
 from scaleinv.figures.description import Curve as Curve
@@ -101,7 +102,7 @@ def generate(
     folder: PathLike,
     count: int = 1,
     *,
-    photograph: PathLike | Array | None = None,
+    photograph: Images | None = None,
     match: "Analysis | None" = None,
     progress: Progress = Runner.progress,
     **parameters: Any,
@@ -111,14 +112,18 @@ def generate(
     Parameters
     ----------
     kind : str
-        One of those of `synthetic`; or sloped, phase-mixed or surrogate, which alter a `photograph`.
+        One of those of `synthetic`; or sloped, phase-mixed, surrogate or equated, which alter photographs.
     count : int
         How many of each condition, from consecutive seeds.
+    photograph : path, array or list, optional
+        A file, a folder or an array, or a list of them. Every one is altered.
     match : Analysis, optional
         Take ``hurst`` and ``c2`` from this set.
     **parameters
-        The kind's own; ``exponent`` (2H + 2) in place of ``hurst``; ``side``, ``seed``, ``mean``, ``rms``,
-        ``display_gamma`` and ``bits``; and a photograph's ``channel`` and ``srgb``. Lists give every combination.
+        The kind's own; ``exponent`` (2H + 2) in place of ``hurst``; ``seed``, ``mean`` and ``rms``; the display's
+        ``side`` or ``width`` and ``height``, ``aperture``, ``band_low``, ``band_high``, ``distance``, ``pitch``,
+        ``bits``, and ``display_gamma`` or ``gamma_table`` (a file, or rows of level and luminance); and a
+        photograph's ``colour``, ``channel`` and ``srgb``. Lists give every combination.
 
     Returns
     -------
@@ -126,11 +131,10 @@ def generate(
         The rows of the table.
     """
     reading = checked(Settings(), **{name: parameters.pop(name) for name in READING if name in parameters})
-    source = None
-    if photograph is not None:
-        first, *others = _numbered(_entries(photograph))
-        require(not others, f"the photograph must be one image, not {len(others) + 1}")
-        source = Photograph(first.image, reading.channel, reading.srgb)
+    entries = () if photograph is None else _numbered(_entries(photograph))
+    sources = photographs_of((entry.image for entry in entries), reading.channel, reading.srgb)
+    if (table := parameters.pop("gamma_table", None)) is not None:
+        parameters["gamma_table"] = gamma_table(table)
     batch(kind, count, parameters)  # so that a mistake is refused before a set is measured
     if match is not None:
         names = [name for name in ("hurst", "c2") if name in Stimulus(kind=kind).parameters]
@@ -143,7 +147,7 @@ def generate(
         if caution:
             match._warn(caution)
     with Runner(progress=progress).running():
-        return write_stimuli(Path(folder), batch(kind, count, parameters), source)
+        return write_stimuli(Path(folder), batch(kind, count, parameters), sources)
 
 
 class Png(bytes):

@@ -32,11 +32,12 @@ from scaleinv.export.presets import PRESETS
 from scaleinv.export.record import record
 from scaleinv.export.results import plain, provenance, result_keys, results
 from scaleinv.export.sections import named_sections, sections
-from scaleinv.export.stimuli import notes_of
 from scaleinv.features.maps.analysis import MAP_MEASURES, USUAL_PATCHES
 from scaleinv.features.reconstruction.panel import Rebuilding
 from scaleinv.features.shared.code_wording import snr_text
+from scaleinv.features.stimuli.rows import notes_of
 from scaleinv.features.stimuli.stimulus import FROM_A_PHOTOGRAPH, KINDS, READING, Stimulus, numbers
+from scaleinv.features.stimuli.view import differences_text
 from scaleinv.figures.fonts import MissingLetters
 from scaleinv.figures.page import Page
 from scaleinv.figures.parts import counted
@@ -62,6 +63,7 @@ EXAMPLES = """examples:
   scaleinv export images cells/ --objects bright --out nuclei.csv
   scaleinv figure fig5 photos/ --out fig5.pdf
   scaleinv generate multifractal --out stimuli --count 10 --hurst 0.3,0.6 --c2 -0.05
+  scaleinv generate equated --photograph photos/ --out equated
   scaleinv map photo.png --out h.tif --patch 64
   scaleinv reconstruct photo.png --out coarse.png --level 5
 """
@@ -193,14 +195,14 @@ def _add_stimulus_options(command: argparse.ArgumentParser) -> None:
     add("kind", choices=list(KINDS), metavar="KIND", help=", ".join(KINDS))
     add("--out", required=True, type=Path, metavar="DIR", help="the folder, in which nothing is replaced")
     add("--count", type=int, default=1, metavar="n", help="how many of each combination (default: 1)")
-    add("--photograph", metavar="IMAGE", help=f"what {', '.join(FROM_A_PHOTOGRAPH)} start from")
+    add("--photograph", metavar="PATH", help=f"an image or a folder, for {', '.join(FROM_A_PHOTOGRAPH)}")
     add("--match", nargs="+", metavar="PATH", help="take H and c2 from these images, or from a project")
     add("--exponent", type=_numbers, metavar="X", help="Of the power spectrum, from 0 to 4, in place of --hurst.")
     for name, declared in list(options_of(Stimulus).items())[1:]:
         kind, default = value_type(Stimulus, name), getattr(Stimulus, name)
-        how: dict[str, Any] = {"type": _numbers if kind is float else kind}
+        how: dict[str, Any] = {"type": {float: _numbers, int: int}.get(kind, str)}
         how |= {"choices": list(declared.choices)} if declared.choices else {"metavar": declared.placeholder}
-        add(option_flag(name), help=declared.help + ("" if default is None else f" Default: {default}."), **how)
+        add(option_flag(name), help=declared.help + ("" if default in (None, ()) else f" Default: {default}."), **how)
     _add_settings(command, READING)
 
 
@@ -388,6 +390,10 @@ def _generate(options: argparse.Namespace) -> None:
     for note in notes_of(rows):
         _tell(note)
     print(f"Wrote {printable(str(options.out))}: {counted(len(rows))}")
+    if options.match:
+        print("Taken from the set:", ", ".join(f"{key} {rows[0][key]:g}" for key in ("hurst", "c2") if key in rows[0]))
+    for line in differences_text(rows):
+        print(line)
 
 
 def _map(options: argparse.Namespace) -> None:

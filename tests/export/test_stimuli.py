@@ -35,7 +35,7 @@ def exponent(image):
     return -np.polyfit(*ring_logs(image), 1)[0]
 
 
-@pytest.mark.parametrize(("place", "kind"), list(enumerate(KINDS)))
+@pytest.mark.parametrize(("place", "kind"), list(enumerate(kind for kind in KINDS if kind != "equated")))
 def test_a_file_gives_the_light_that_was_asked_for(tmp_path, place, kind):
     bits, gamma, mean, rms = (16, 8)[place % 2], (1, 2.2, 1)[place % 3], (0.5, 0.2)[place // 2 % 2], 0.25
     source = {"photograph": CAMERA} if kind in FROM_A_PHOTOGRAPH else {"side": 128}

@@ -11,7 +11,7 @@ from scaleinv_gui.dialogs.batch import BatchDialog
 def test_tab_then_enter_asks_for_a_folder(app, monkeypatch, kind):
     asked = []
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: asked.append(True))
-    dialog = BatchDialog(app.session, Stimulus(kind=kind), None, app.window)
+    dialog = BatchDialog(app.session, Stimulus(kind=kind), (), app.window)
     dialog.show()
     app.qtbot.waitUntil(dialog.isActiveWindow)
     dialog.count.setFocus()

@@ -1,9 +1,11 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QPushButton
 
@@ -56,6 +58,10 @@ def test_matching_takes_the_sets_exponents(app, making):
     app.settle()
     stimulus = making.form.stimulus
     assert stimulus.kind == "multifractal" and (stimulus.hurst, stimulus.c2) == pytest.approx((0.3, 0), abs=0.03)
+    assert making.changes.isVisible() and "Multifractal surface" in making.changes.text()
+    assert f"H from 0.5 to {stimulus.hurst:g}" in making.changes.text()
+    app.menu("Undo")
+    assert not making.changes.isVisible()
 
 
 def test_analysing_them_ticks_the_seeds_and_keeps_the_users_images(app, making):
@@ -85,5 +91,55 @@ def test_a_batch_holds_the_picture_that_was_shown(app, making, tmp_path, monkeyp
     app.click(next(one for one in dialog.findChildren(QPushButton) if "folder" in one.text()))
     app.settle()
     rows = list(csv.DictReader((tmp_path / "batch" / "stimuli.csv").read_text("utf-8-sig").splitlines()))
-    assert [row["hurst"] for row in rows] == ["0.5", "0.2"]
+    assert [row["hurst"] for row in rows] == ["0.5", "0.2"] * (4 if kind == "sloped" else 1)
     assert np.array_equal(Image.open(tmp_path / "batch" / rows[0]["file"]), making.shown.levels)
+
+
+def test_an_equated_set_is_saved_as_it_was_shown(app, making, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "equated"))
+    app.session.edit(lambda document: replace(document, unticked=frozenset({0}), selected=2))
+    making.form.change(kind="equated", width=128, height=96)
+    app.settle()
+    assert float(numbers(making)["Spectrum apart"][1].removesuffix(" dB")) < 0.5
+    app.click(making.save)
+    app.click(
+        next(one for one in app.window.findChild(BatchDialog).findChildren(QPushButton) if "folder" in one.text())
+    )
+    app.settle()
+    files = sorted((tmp_path / "equated").glob("*.png"))
+    assert len(files) == 3 and np.array_equal(Image.open(files[1]), making.shown.levels)
+
+
+def test_one_to_one_puts_the_files_levels_on_the_screen(app, making):
+    making.form.change(width=200, height=101, bits=8)
+    app.settle()
+    app.click(making.one_to_one)
+    seen = making.actual.pixels.grab().toImage().convertToFormat(QImage.Format.Format_Grayscale8)
+    assert making.actual.isVisible()
+    assert np.array_equal(np.reshape(seen.constBits(), (101, -1)), making.shown.levels)
+
+
+def test_the_display_is_undone_and_kept_in_a_project(app, making, tmp_path, monkeypatch):
+    table, project, form = tmp_path / "gamma.csv", tmp_path / "p.scaleinv", making.form
+    table.write_text("level,luminance\n0,0.5\n128,22\n255,100\n")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(table), ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda _, title, name, kinds: (str(project), kinds))
+    form.pages.setCurrentIndex(1)
+    form.fields["width"].setValue(300)
+    form.fields["band_high"].setValue(8)
+    app.click(form.fields["gamma_table"])
+    app.settle()
+    stimulus, levels = form.stimulus, making.shown.levels
+    assert levels.shape == (256, 300) and stimulus.gamma_table[1] == (128, 22)
+    assert not form.fields["display_gamma"].isVisible()
+    app.menu("Save project")
+    app.settle()
+    app.menu("Undo")
+    assert not form.stimulus.gamma_table and form.fields["display_gamma"].isVisible()
+    table.unlink()
+    app.menu("Redo")
+    app.open(tmp_path / "set")
+    form.change(gamma_table=(), band_high=None)
+    app.window.projects.load(project)
+    app.settle()
+    assert form.stimulus == stimulus and np.array_equal(making.shown.levels, levels)

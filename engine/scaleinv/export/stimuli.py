@@ -7,58 +7,62 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import count, takewhile
+from itertools import count, product, takewhile
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
+
+import numpy as np
 
 from scaleinv.compute.runner import report, tick
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.tables import csv_cell
-from scaleinv.features.stimuli.making import Photograph, make, shape_of
-from scaleinv.features.stimuli.measuring import cautions, measured
-from scaleinv.features.stimuli.stimulus import COMMON, MOST_PIXELS, Stimulus, exponent_for
+from scaleinv.features.stimuli.making import Photographs, make, shape_of
+from scaleinv.features.stimuli.photographs import Photograph
+from scaleinv.features.stimuli.rows import Record, Row, record_of, rows_of
+from scaleinv.features.stimuli.stimulus import COMMON, MOST_FILES, MOST_PIXELS, Stimulus
 from scaleinv.io.atomic import Writer, check_writable, write_together
 from scaleinv.maths.images.display import Shown
 from scaleinv.model.options import require
 from scaleinv.version import VERSION
 
-Row = dict[str, Any]
+PNG_HEADER_BYTES = 33  # the signature and the IHDR chunk, which must come first
 
 
-def write_stimuli(folder: Path, stimuli: Sequence[Stimulus], photograph: Photograph | None = None) -> list[Row]:
-    """All of them or none, and never over another file. It gives the rows of the table."""
-    pixels = sum(math.prod(shape_of(one, photograph)) for one in stimuli)
+def write_stimuli(folder: Path, stimuli: Sequence[Stimulus], photographs: Photographs = ()) -> list[Row]:
+    """Each stimulus from each photograph: all or none, and never over another file. It gives the table's rows."""
+    sources: Sequence[Photograph | None] = photographs or [None]
+    total = len(sources) * len(stimuli)
+    require(total <= MOST_FILES, f"a batch may hold {MOST_FILES:,} files, not {total:,}")
+    wanted = list(product(sources, stimuli))
+    pixels = sum(math.prod(shape_of(one, source, photographs)) for source, one in wanted)
     require(pixels <= MOST_PIXELS, f"a batch may hold {MOST_PIXELS / 1e9:.1f} billion pixels, not {pixels / 1e9:.1f}")
     require(folder.is_dir() or not os.path.lexists(folder), f"{folder} is a file, and stimuli need a folder")
-    paths = [folder / name for name in _names(stimuli, photograph)]
+    paths = [folder / f"{start}{name}.png" for start, name in product(_starts(photographs), _names(stimuli))]
     tables = (folder / f"stimuli{'' if number == 1 else f'-{number}'}.csv" for number in count(1))
     table = next(path for path in tables if not os.path.lexists(path))
+    records: list[Record] = []
     rows: list[Row] = []
 
     def refuse_existing() -> None:
         if taken := next((path for path in (*paths, table) if os.path.lexists(path)), None):
             raise ScaleinvError(f"{taken} exists already; choose another folder or seed, or remove it")
 
-    def write_picture(stimulus: Stimulus, name: str, stream: IO[bytes]) -> None:
-        from PIL import Image
-
+    def write_picture(photograph: Photograph | None, stimulus: Stimulus, stream: IO[bytes]) -> None:
         tick()
-        shown = make(stimulus, photograph)
-        # With no record in it, or a search of the folder would pass over it as an export.
-        Image.fromarray(shown.levels).save(stream, "PNG", compress_level=1)
-        rows.append(_row(name, stimulus, photograph, shown))
-        report("Making stimuli", len(rows), len(stimuli))
+        shown = make(stimulus, photograph, photographs)
+        _write_png(shown, stream)
+        records.append(record_of(stimulus, photograph, shown))
+        report("Making stimuli", len(records), total)
 
     def write_table(stream: IO[bytes]) -> None:
         refuse_existing()  # again, since another program may have been writing meanwhile
+        rows.extend({"file": path.name} | row for path, row in zip(paths, rows_of(records), strict=True))
         stream.write(_csv(rows))
 
     refuse_existing()
     check_writable(table)
     new_folders = list(takewhile(lambda one: not one.exists(), (folder, *folder.parents)))
-    files: dict[Path, Writer] = {
-        path: partial(write_picture, one, path.name) for path, one in zip(paths, stimuli, strict=True)
-    }
+    files: dict[Path, Writer] = {path: partial(write_picture, *one) for path, one in zip(paths, wanted, strict=True)}
     try:
         write_together(files | {table: write_table})
     except BaseException:
@@ -69,50 +73,45 @@ def write_stimuli(folder: Path, stimuli: Sequence[Stimulus], photograph: Photogr
     return rows
 
 
-def notes_of(rows: Sequence[Row]) -> list[str]:
-    """Each caution once, with how many files it concerns."""
-    notes = [note for row in rows for note in row["cautions"].split(" | ") if note]
-    return [f"{notes.count(note)} of {len(rows)}: {note}" for note in dict.fromkeys(notes)]
+def _write_png(shown: Shown, stream: IO[bytes]) -> None:
+    """It says how it is encoded, but has no record, or a search of the folder would pass over it as an export."""
+    from imagecodecs import png_encode  # Pillow cannot write 16-bit colour.
+    from PIL.PngImagePlugin import putchunk
+
+    screen, png = shown.screen, bytes(png_encode(np.ascontiguousarray(shown.levels), level=1))
+    stream.write(png[:PNG_HEADER_BYTES])
+    if screen.readings:
+        pairs = "; ".join(f"{level:g} {light:g}" for level, light in screen.readings)
+        words = f"For a display with these measured levels and luminances: {pairs}"
+    else:
+        words = f"Light, as a share of white, is (level / {2**screen.bits - 1}) ^ {screen.gamma:g}"
+        putchunk(stream, b"gAMA", round(100_000 / screen.gamma).to_bytes(4, "big"))
+    putchunk(stream, b"tEXt", b"Encoding\0" + words.encode())
+    stream.write(png[PNG_HEADER_BYTES:])
 
 
-def _names(stimuli: Sequence[Stimulus], photograph: Photograph | None) -> list[str]:
+def _starts(photographs: Photographs) -> list[str]:
+    """Each photograph's name. If any two are alike, all are numbered."""
+    stems = (Path(one.image.name).stem for one in photographs)
+    starts = ["".join(letter if letter.isalnum() else "-" for letter in stem)[:40].strip("-") for stem in stems]
+    if len({start.casefold() for start in starts}) < len(starts):
+        starts = [f"{number:0{len(str(len(starts)))}}-{start}" for number, start in enumerate(starts, 1)]
+    return [start and f"{start}_" for start in starts] or [""]
+
+
+def _names(stimuli: Sequence[Stimulus]) -> list[str]:
     """By kind, parameters and seed. Other choices are named where the batch has several."""
     first = stimuli[0]
     idle = ("stretch", "angle") if all(one.stretch == 1 and not one.angle for one in stimuli) else ()
     named = [name for name in first.parameters if name not in idle]
-    named += [name for name in COMMON if name != "seed" and len({getattr(one, name) for one in stimuli}) > 1]
-    stem = Path(photograph.image.name).stem if photograph else ""
-    start = "".join(letter if letter.isalnum() else "-" for letter in stem)[:40].strip("-")
+    others = (name for name in ("colour", "side", *COMMON) if name != "seed")
+    named += [name for name in dict.fromkeys(others) if len({getattr(one, name) for one in stimuli}) > 1]
 
     def name_of(one: Stimulus) -> str:
         values = (f"{name}={str(getattr(one, name)).removesuffix('.0')}" for name in named)
-        return (
-            "_".join(filter(None, [start, one.kind, *values, f"seed={one.seed:04}" if one.is_random else ""])) + ".png"
-        )
+        return "_".join(filter(None, [one.kind, *values, f"seed={one.seed:04}" if one.is_random else ""]))
 
     return list(map(name_of, stimuli))
-
-
-def _row(name: str, stimulus: Stimulus, photograph: Photograph | None, shown: Shown) -> Row:
-    found = measured(stimulus, shown)
-    row: Row = {"file": name, "kind": stimulus.kind}
-    if photograph:
-        row |= {"photograph": photograph.image.name, "channel": photograph.channel, "srgb": photograph.srgb}
-    row |= {"width": shown.levels.shape[1], "height": shown.levels.shape[0]}
-    row |= {key: getattr(stimulus, key) for key in (*stimulus.parameters, *COMMON) if key != "side"}
-    if "hurst" in stimulus.parameters:
-        row["exponent"] = round(exponent_for(stimulus.hurst), 12)
-    row |= {"measured_mean": shown.mean, "measured_rms": shown.rms}
-    bend = found.verdict and found.verdict.intermittency
-    for key, estimate in (("measured_hurst", found.hurst), ("measured_c2", found.c2), ("measured_intermittency", bend)):
-        values = (estimate.value, estimate.low, estimate.high) if estimate else (math.nan,) * 3
-        for end, value in zip(("", "_low", "_high"), values, strict=True):
-            row[key + end] = float(value) if math.isfinite(value) else None
-    return row | {
-        "clipped_share": shown.clipped,
-        "cautions": " | ".join(cautions(stimulus, shown, found)),
-        "note": found.reason,
-    }
 
 
 def _csv(rows: Sequence[Row]) -> bytes:

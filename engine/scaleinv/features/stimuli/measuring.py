@@ -14,6 +14,7 @@ from scaleinv.estimators.verdict import Verdict, verdict
 from scaleinv.features.stimuli.stimulus import Stimulus
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.maths.images.display import Shown
+from scaleinv.maths.images.screen import Screen
 from scaleinv.maths.images.synthetic import LIMITS
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.image import Image
@@ -23,6 +24,7 @@ from scaleinv.model.settings import Settings
 # Past these shares, of the pixels and of the finest detail's power, the exponents begin to move.
 NOTABLE_CLIPPING, NOTABLE_ROUNDING = 0.002, 0.05
 NOTABLE_ERROR = 0.02  # of H
+OPEN = 0.99  # of an aperture
 LEAF_SCALES = 8  # in radii of the smallest leaf: under this scale the picture has only edges
 
 
@@ -42,8 +44,10 @@ class _Lent(ArrayImage):
 
 
 def measured(stimulus: Stimulus, shown: Shown) -> Measured:
-    """The light that it gives, as `--as-recorded` measures a file."""
-    pixels = _Lent(shown.levels if shown.gamma == 1 else shown.light)
+    """The light that it gives, as `--as-recorded` measures a file, where any aperture is fully open."""
+    is_linear = shown.levels.ndim == 2 and shown.screen == Screen(stimulus.bits)
+    light = shown.levels if is_linear else shown.light
+    pixels = _Lent(light if shown.window is None else np.where(shown.window > OPEN, light, np.nan))
     image = Image("the image", shape=pixels.header.shape, made_from=pixels)
     finest = LEAF_SCALES * stimulus.radius if stimulus.kind == "dead-leaves" else 0
     scales = (finest, float(max(*shown.levels.shape, 2 * finest))) if finest else None
@@ -70,11 +74,12 @@ def cautions(stimulus: Stimulus, shown: Shown, found: Measured) -> list[str]:
         return []
     hurst, c2 = stimulus.exponents
     as_asked = c2 == 0 and found.hurst and abs(found.hurst.value - hurst) < NOTABLE_ERROR
-    rounded = shown.rounding_share > NOTABLE_ROUNDING and not as_asked
+    rounded = shown.rounding_share > NOTABLE_ROUNDING and not as_asked and not stimulus.band_high
     causes = {
         "Clipping changes the exponents: lower the contrast.": shown.clipped > NOTABLE_CLIPPING,
         f"Rounding to {stimulus.bits} bits roughens the finest detail, which lowers H and weakens c₂: "
         f"{'use 16 bits' if stimulus.bits == 8 else 'raise the contrast'}.": rounded,
+        "A band is no power law, so its exponents only describe it roughly.": any(stimulus.band),
         "A cascade's exponents are exact only in the wavelet that built it.": "basis" in stimulus.parameters,
     }
     return [words for words, so in causes.items() if so]

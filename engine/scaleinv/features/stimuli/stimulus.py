@@ -9,7 +9,9 @@ from typing import Any, ClassVar
 from scaleinv.errors import ScaleinvError
 from scaleinv.maths.images import synthetic
 from scaleinv.maths.images.display import require_possible
+from scaleinv.maths.images.screen import Screen, require_readings
 from scaleinv.maths.images.synthetic import BASES, LIMITS, SIDES, Recipe
+from scaleinv.maths.images.viewing import Band, subtended
 from scaleinv.model.document import Controls
 from scaleinv.model.label_numbers import typed_number
 from scaleinv.model.options import checked, option, options_of, refuse_unknown, require, require_within
@@ -18,10 +20,21 @@ FROM_A_PHOTOGRAPH = {
     "sloped": "Photograph, new slope",
     "phase-mixed": "Photograph, mixed phase",
     "surrogate": "Photograph, surrogate",
+    "equated": "Photographs, equated",
 }
 KINDS = synthetic.KINDS | FROM_A_PHOTOGRAPH
-PARAMETERS = synthetic.PARAMETERS | {"sloped": ("hurst",), "phase-mixed": ("share",)}
-COMMON = ("side", "seed", "mean", "rms", "display_gamma", "bits")
+PARAMETERS = synthetic.PARAMETERS | {"sloped": ("hurst",), "phase-mixed": ("share",), "equated": ("equate",)}
+EQUATED = {
+    "contrast": "Mean and contrast only",
+    "histogram": "Histograms",
+    "spectrum": "Spectra",
+    "both": "Histograms and spectra",
+}
+DISPLAY = (
+    *("side", "width", "height", "aperture", "distance", "pitch", "band_low", "band_high"),
+    *("display_gamma", "gamma_table", "bits"),
+)
+COMMON = ("seed", "mean", "rms", *DISPLAY)
 READING = ("channel", "srgb")  # the settings that concern a photograph
 MOST_SEEDS = 1000
 MOST_FILES = 10_000
@@ -60,9 +73,16 @@ class Stimulus(Controls):
     share: float = option(
         0.5, "Random", "Each phase is turned at random by up to this share of half a turn; 1 leaves no picture.",
         limits=(0, 1), placeholder="SHARE")
+    equate: str = option(
+        "both", "Equate", "What the photographs are to share, besides their mean and contrast.", choices=EQUATED)
+    colour: str = option(
+        "keep", "Colour", "Of a photograph that has any. Mean, contrast and spectrum are those of the luminance.",
+        choices={"keep": "As the photograph", "grey": "Grey"})
     side: int | None = option(
-        None, "Side", "In pixels: by default 512, or the whole of a photograph, from which it cuts the middle.",
+        None, "Side", "Width and height at once, in pixels: by default 512, or the whole of a photograph.",
         limits=(SIDES[0], SIDES[-1]), placeholder="N")
+    width: int | None = option(None, "Width", "In pixels.", limits=(SIDES[0], SIDES[-1]), placeholder="N")
+    height: int | None = option(None, "Height", "In pixels.", limits=(SIDES[0], SIDES[-1]), placeholder="N")
     seed: int = option(
         0, "Seed", "Starts the random numbers. A batch counts up from it.", limits=(0, 2**31), placeholder="K")
     mean: float = option(
@@ -70,9 +90,25 @@ class Stimulus(Controls):
     rms: float = option(
         0.2, "Contrast", "RMS contrast: the deviation of the light over its mean, after clipping and rounding.",
         limits=(0.0001, 30), placeholder="R")
+    aperture: float = option(
+        0.0, "Aperture", "A round window that fades to the mean over this share of its radius; 0 is no window.",
+        limits=(0, 1), placeholder="SHARE")
+    distance: float = option(
+        57.0, "Distance", "From the eye to the display, in cm.", limits=(1, 2000), placeholder="CM")
+    pitch: float = option(
+        0.25, "Pixel", "The width of one pixel of the display, in mm.", limits=(0.001, 20), placeholder="MM")
+    band_low: float | None = option(
+        None, "Band from", "Take out what is coarser than this, in cycles per degree.", limits=(0, 1000),
+        placeholder="CPD")
+    band_high: float | None = option(
+        None, "Band to", "Take out what is finer than this, in cycles per degree.", limits=(0, 1000),
+        placeholder="CPD")
     display_gamma: float = option(
         1.0, "Gamma", "The display's: it gives light as the grey level to this power. 1 is a linearised display.",
         limits=(0.5, 4), placeholder="G")
+    gamma_table: tuple[tuple[float, float], ...] = option(
+        (), "Measured", "A text file of grey levels and the luminance measured at each, in place of a gamma.",
+        placeholder="FILE")
     bits: int = option(
         16, "Depth", "Of the PNG files. 8 bits are too few for the smoothest surfaces.",
         choices={8: "8 bits", 16: "16 bits"})
@@ -80,6 +116,8 @@ class Stimulus(Controls):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.gamma_table:
+            require_readings(self.gamma_table)
         if self.kind.startswith("log-") or self.kind.endswith("gasket"):
             require(self.side in (None, *SIDES), f"the side of a {self.kind} must be a power of two, not {self.side}")
 
@@ -89,19 +127,45 @@ class Stimulus(Controls):
         return PARAMETERS.get(self.kind, ())
 
     @property
+    def choices(self) -> tuple[str, ...]:
+        """The names of all that its kind takes."""
+        return (*self.parameters, *(("colour",) if self.kind in FROM_A_PHOTOGRAPH else ()), *COMMON)
+
+    @property
+    def size(self) -> tuple[int | None, int | None]:
+        """The height and the width, where they are chosen."""
+        return self.height or self.side, self.width or self.side
+
+    @property
+    def screen(self) -> Screen:
+        return Screen(self.bits, self.display_gamma, self.gamma_table)
+
+    @property
+    def pixels_per_degree(self) -> float:
+        return 1 / subtended(self.pitch, self.distance)
+
+    @property
+    def band(self) -> Band:
+        """In cycles per pixel."""
+        low, high = (end / self.pixels_per_degree if end else None for end in (self.band_low, self.band_high))
+        return low, high
+
+    @property
     def is_random(self) -> bool:
-        return self.kind not in ("gasket", "sloped")
+        return self.kind not in ("gasket", "sloped", "equated")
 
     @property
     def recipe(self) -> Recipe:
         """Of the least power of two that holds it."""
-        side = min(side for side in SIDES if side >= (self.side or Recipe.side))
+        side = min(side for side in SIDES if all(side >= (length or Recipe.side) for length in self.size))
         return Recipe(self.kind, side, self.seed, **{name: getattr(self, name) for name in self.parameters})
 
     @property
     def exponents(self) -> tuple[float, float]:
         """The H and c2 that it should have, or NaN."""
         jumps, nan = 2 - self.dimension, math.nan
+        if any(self.band):
+            return nan, nan
         return {
             "brownian": (self.hurst, 0.0),
             "multifractal": (self.hurst, self.c2),
@@ -114,7 +178,9 @@ class Stimulus(Controls):
     @property
     def intermittency(self) -> float:
         """The τ₂ − 2τ₁ that it should have, or NaN."""
-        return -(2 - self.dimension) * (1 - self.beta) ** 2 if self.kind == "log-poisson" else self.exponents[1]
+        if self.kind == "log-poisson" and not any(self.band):
+            return -(2 - self.dimension) * (1 - self.beta) ** 2
+        return self.exponents[1]
 
 
 @dataclass(frozen=True)
@@ -135,11 +201,12 @@ def batch(kind: str, count: int, given: Mapping[str, Any]) -> list[Stimulus]:
         given = dict(given)
         given["hurst"] = [hurst_for(one) for one in _listed(given.pop("exponent"))]
     for name in given:
-        if name not in (*first.parameters, *COMMON):
+        if name not in first.choices:
             own = f"its own are {', '.join(first.parameters)}" if first.parameters else "it has no parameters"
             hint = "; a display's gamma is display-gamma" if name == "gamma" else ""
             raise ScaleinvError(f"{kind} takes no {name}: {own}{hint}")
-    grid = {name: _listed(value) for name, value in given.items()}
+    require(not (given.get("gamma_table") and "display_gamma" in given), "give a gamma or a gamma table, not both")
+    grid = {name: [value] if name == "gamma_table" else _listed(value) for name, value in given.items()}
     require(all(grid.values()), "a list of values is empty")
     require(len(grid.get("seed", ())) < 2, "give one seed: a batch counts up from it")
     require(hasattr(count, "__index__") and count >= 1, f"count must be a whole number from 1, not {count!r}")

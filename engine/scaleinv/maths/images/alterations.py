@@ -65,6 +65,13 @@ class Phases:
         turns = np.where(np.abs(noise.imag) > 1e-9 * np.abs(noise.real), np.angle(noise), 0)
         return cls(spectrum, turns, image - fft.irfft2(spectrum, image.shape))
 
+    def for_plane(self, plane: Array) -> "Phases":
+        """The same turns for another plane of the picture."""
+        from scipy import fft
+
+        spectrum = periodic_spectrum(plane)
+        return Phases(spectrum, self.turns, plane - fft.irfft2(spectrum, plane.shape))
+
     def mixed(self, share: float) -> Array:
         """The smooth surface fades as the rest of the picture does on average, so a share of 0 is the image."""
         from scipy import fft
@@ -85,3 +92,12 @@ def surrogate(image: Array, rng: np.random.Generator, tick: Callable[[], None] =
         spectrum *= amplitudes / np.maximum(np.abs(spectrum), 1e-300)
         result.ravel()[np.argsort(fft.irfft2(spectrum, image.shape), axis=None)] = values
     return result
+
+
+def turned_alike(plane: Array, image: Array, altered: Array) -> Array:
+    """Another plane of a picture, with each phase turned as the image's was, so that colour stays with its shapes."""
+    from scipy import fft
+
+    turns = np.angle(fft.rfft2(altered)) - np.angle(periodic_spectrum(image))
+    turns[0, 0] = 0
+    return fft.irfft2(periodic_spectrum(plane) * np.exp(1j * turns), plane.shape)

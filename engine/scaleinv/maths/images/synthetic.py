@@ -39,7 +39,7 @@ LIMITS = {
     "angle": (0.0, 180.0),
     "radius": (1.0, 16.0),
 }
-SIDES = (64, 128, 256, 512, 1024, 2048)
+SIDES = (64, 128, 256, 512, 1024, 2048, 4096)
 BASES = ("haar", "db3")
 GASKET_DIMENSION = float(np.log2(3))
 
