@@ -115,7 +115,7 @@ def test_series_names_the_labels_that_it_leaves_out(tmp_path):
     (design := tmp_path / "design.csv").write_text("file;dose\n0.dcm;vehicle\n1.dcm;20 mg\n2.dcm;1 g")
     figure = Analysis(folder, design=design).figure("series", against="dose")
     [plot] = figure.panes
-    assert "vehicle" in figure.answer and plot.x.label == "dose (mg)"
+    assert "vehicle" in figure.note and "caution" in figure.answer and plot.x.label == "dose (mg)"
     assert [curve.x.tolist() for curve in plot.curves] == [[20, 1000]]
 
 
