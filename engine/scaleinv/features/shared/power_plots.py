@@ -4,6 +4,7 @@ import numpy as np
 
 from scaleinv.compute.ruler import pixel_sides
 from scaleinv.compute.study import Study
+from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.spectrum.ring_fit import Spectrum
 from scaleinv.figures.description import Axis, Curve, Picture, Plot, Span, display_limits
 from scaleinv.maths.arrays import Array
@@ -21,6 +22,8 @@ def power_plot(unit: str, curves: list[Curve], spans: list[Span]) -> Plot:
 
 
 def plane_picture(plane: Array, study: Study) -> Picture:
+    if not plane.any():
+        raise ScaleinvError("the windows have no contrast")
     logs = np.log10(np.maximum(plane, plane.max() * 1e-20))[::-1]
     low, high = -0.5 - 0.5 / study.size, 0.5 - 0.5 / study.size  # each frequency lies at the centre of its cell
     width, height, unit = pixel_sides(study)
