@@ -159,7 +159,7 @@ def test_a_reconstruction_has_no_finer_colour_than_its_wavelets():
     original, rebuilt, residual = Analysis(pixels, wavelet="haar", size=256).figure("reconstruction", level=3).panes
     assert rebuilt.colouring == original.colouring and residual.tint is None
     chroma = pixels - (pixels @ [0.2126, 0.7152, 0.0722])[..., None]
-    assert_allclose(rebuilt.tint.copies[0], chroma.reshape(32, 16, 32, 16, 3).mean(axis=(1, 3)), atol=1.5)
+    assert_allclose(np.dstack(rebuilt.tint.copies[0]), chroma.reshape(32, 16, 32, 16, 3).mean(axis=(1, 3)), atol=1.5)
 
 
 def test_a_central_window_has_its_own_colours():

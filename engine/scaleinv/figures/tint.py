@@ -12,19 +12,18 @@ from scaleinv.maths.arrays import Array, halve, strips
 class Tint:
     """What is added to each grey to give its red, green and blue, in 8-bit levels. It has no luminance of its own."""
 
-    copies: tuple[Array, ...]  # as [row, column, primary], each half the size of the last
+    copies: tuple[Array, ...]  # as [primary, row, column], each half the size of the last
     side: int = 1  # how many of the picture's values lie along a cell of the first
 
     @classmethod
     def of(cls, colours: Array, side: int = 1) -> "Tint":
         """From 8-bit [row, column, primary]."""
-        copies = [np.empty(colours.shape, np.int16)]
+        copies = [np.empty((3, *colours.shape[:2]), np.int16)]
         for rows in strips(colours):
-            part = colours[rows].astype(np.float32)
-            copies[0][rows] = np.rint(part - rec709(*np.moveaxis(part, 2, 0))[..., None])
-        while min(copies[-1].shape[:2]) >= 2:
-            means = halve(np.moveaxis(copies[-1], 2, 0))
-            copies.append(np.moveaxis(np.rint(means), 0, 2).astype(np.int16, order="C"))
+            planes = np.moveaxis(colours[rows], 2, 0).astype(np.float32, order="C")
+            copies[0][:, rows] = np.rint(planes - rec709(*planes))
+        while min(copies[-1].shape[1:]) >= 2:
+            copies.append(np.rint(halve(copies[-1])).astype(np.int16))
         return cls(tuple(copies), side)
 
     def averaged(self, side: int) -> "Tint":
@@ -37,16 +36,21 @@ class Tint:
         copies = []
         for octave, cells in enumerate(self.copies):
             step = self.side << octave
-            copies.append(cells * inside[::step, ::step][: cells.shape[0], : cells.shape[1], None])
+            copies.append(cells * inside[::step, ::step][: cells.shape[1], : cells.shape[2]])
         return Tint(tuple(copies), self.side)
 
     def added_to(self, greys: Array, step: int = 1, top: int = 0, left: int = 0) -> Array:
         """8-bit colours, from 8-bit greys that each stand for step × step values and start at (top, left)."""
         tint = self.averaged(step)
         cells = tint.copies[0]
-        for axis, start in enumerate((top, left)):
-            places = (start + np.arange(greys.shape[axis])) * step // tint.side
-            cells = cells.take(places, axis, mode="clip")
-        for primary in range(3):  # far quicker than broadcasting along the short axis
-            cells[..., primary] += greys
-        return cells.clip(0, 255, out=cells).astype(np.uint8)
+        rows, columns = (
+            np.minimum((start + np.arange(count)) * step // tint.side, length - 1)
+            for start, count, length in zip((top, left), greys.shape, cells.shape[1:], strict=True)
+        )
+        cells = cells[:, rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        if cells.shape[1:] != greys.shape:
+            cells = cells.take(columns - columns[0], axis=2).take(rows - rows[0], axis=1)
+        colours = np.empty((*greys.shape, 3), np.uint8)
+        for primary, plane in enumerate(cells):
+            colours[..., primary] = (greys + plane).clip(np.int16(0), np.int16(255))
+        return colours
