@@ -10,7 +10,7 @@ from scaleinv.maths.arrays import Array
 
 def screen_image(levels: Array) -> QImage:
     """Call this on a worker thread."""
-    eight_bits = np.ascontiguousarray(levels if levels.dtype == np.uint8 else np.rint(levels / 257), np.uint8)
+    eight_bits = np.ascontiguousarray(levels if levels.dtype == np.uint8 else levels >> 8, np.uint8)
     layout = QImage.Format.Format_RGB888 if levels.ndim == 3 else QImage.Format.Format_Grayscale8
     return QImage(eight_bits.data, levels.shape[1], levels.shape[0], eight_bits.strides[0], layout).copy()
 

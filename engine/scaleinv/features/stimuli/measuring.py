@@ -14,7 +14,6 @@ from scaleinv.estimators.verdict import Verdict, verdict
 from scaleinv.features.stimuli.stimulus import Stimulus
 from scaleinv.io.in_memory import ArrayImage
 from scaleinv.maths.images.display import Shown
-from scaleinv.maths.images.screen import Screen
 from scaleinv.maths.images.synthetic import LIMITS
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.image import Image
@@ -45,7 +44,7 @@ class _Lent(ArrayImage):
 
 def measured(stimulus: Stimulus, shown: Shown) -> Measured:
     """The light that it gives, as `--as-recorded` measures a file, where any aperture is fully open."""
-    is_linear = shown.levels.ndim == 2 and shown.screen == Screen(stimulus.bits)
+    is_linear = shown.levels.ndim == 2 and shown.screen.is_linear
     light = shown.levels if is_linear else shown.light
     pixels = _Lent(light if shown.window is None else np.where(shown.window > OPEN, light, np.nan))
     image = Image("the image", shape=pixels.header.shape, made_from=pixels)

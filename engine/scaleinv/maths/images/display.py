@@ -55,7 +55,8 @@ def standardised(pattern: Array, window: Array | None = None) -> Array:
     deviation = np.sqrt(np.average(centred**2, weights=None if window is None else window**2))
     if not deviation > 0:
         raise ScaleinvError("the image is constant, so it has no contrast")
-    return centred / deviation
+    centred /= deviation
+    return centred
 
 
 def displayed(
@@ -116,7 +117,8 @@ def _corners(image: Array) -> Array:
 
 
 def _light(levels: Array, screen: Screen) -> Array:
-    return screen.lights[levels] if levels.ndim == 2 else screen.lights[levels] @ WEIGHTS
+    light = levels / np.iinfo(levels.dtype).max if screen.is_linear else screen.lights.take(levels)
+    return light if light.ndim == 2 else light @ WEIGHTS
 
 
 def _encoded(wanted: Array, screen: Screen, surround: float, window: Array | None, tint: Array | None) -> Shown:

@@ -26,6 +26,10 @@ class Screen:
         return _lights(self)
 
     @property
+    def is_linear(self) -> bool:
+        return self.gamma == 1 and not self.readings
+
+    @property
     def black(self) -> float:
         return float(self.lights[0])
 
