@@ -58,7 +58,8 @@ class Photograph:
         rows, columns = (round(length * factor) for length in shape)
         top, left = (whole.shape[0] - rows) // 2, (whole.shape[1] - columns) // 2
         part = whole[top : top + rows, left : left + columns].astype(np.float64)
-        require(bool(np.isfinite(part).all()), f"{self.image.name} has pixels with no data, so it has no spectrum")
+        gaps = f"{self.image.name} has pixels with no data, such as transparent ones: fill them, or leave it out"
+        require(bool(np.isfinite(part).all()), gaps)
         if part.shape == shape:
             return part
         # Pillow works in single precision, so any large offset is kept out of it.
