@@ -28,7 +28,7 @@ class Welcome(Strip):
     def __init__(self, session: Session, ways: Mapping[str, tuple[str, Callable[[], object]]]) -> None:
         super().__init__()
         self._session, self.wanted = session, True
-        self.row.addWidget(plain_label("These are ten sample photographs. Go on with:", wrap=False))
+        self.row.addWidget(plain_label("These are samples. Go on with:", wrap=False))
         for words, (tip, run) in ways.items():
             self.row.addWidget(button(words, tip, run, words))
         self.row.addStretch()

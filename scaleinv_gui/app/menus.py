@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from scaleinv_gui.dialogs.composer import Composer
 
 FIRST_SCENES = 36
-TOOL_WORDS = ("Open…", "Folder…", "Save", "Export…", "Compose…", "Undo", "Redo", "Pin", "Tour")
+TOOL_WORDS = ("Open…", "Folder…", "Save", "Compose…", "Undo", "Redo", "Pin", "Tour")
 Keys = QKeySequence.StandardKey
 
 
@@ -54,7 +54,7 @@ class Menus(QObject):
         _action(file, "Sa&ve project as…", projects.save_as, "Ctrl+Shift+S")
         self._locate = _action(file, "&Locate missing images…", projects.locate_missing)
         file.addSeparator()
-        export = _action(file, "&Export figure…", window.export_current, "Ctrl+E")
+        _action(file, "&Export figure…", window.export_current, "Ctrl+E")
         compose = _action(file, "Co&mpose a figure…", self._compose, "Ctrl+Shift+E")
         compose.setToolTip("Put panes from any panels into one figure, or make the paper's figures")
         self._composer: Composer | None = None
@@ -97,7 +97,7 @@ class Menus(QObject):
         self._manual: Manual | None = None
 
         tools = QToolBar(movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
-        actions = (open_images, open_folder, save, export, compose, self._undo, self._redo, pin, tour)
+        actions = (open_images, open_folder, save, compose, self._undo, self._redo, pin, tour)
         for action, words in zip(actions, TOOL_WORDS, strict=True):
             action.setIconText(words)
             if action in (self._undo, pin):

@@ -147,8 +147,9 @@ class MainWindow(QMainWindow):
     def export_current(self) -> None:
         """Export the panel that has the keyboard, or else the first one showing."""
         showing = [panel for panel in self.workspace.views.values() if panel.figure and panel.exposed]
+        focused = [panel for panel in showing if panel.has_keyboard]
         if showing:
-            self._export(next((panel for panel in showing if panel.isAncestorOf(self.focusWidget())), showing[0]))
+            self._export((focused or showing)[0])
 
     def _export(self, panel: PanelView) -> None:
         from scaleinv_gui.dialogs.exporting import ExportDialog

@@ -2,10 +2,15 @@
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QTransform
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from scaleinv.figures.description import Picture, tick_texts
 from scaleinv_gui.widgets import plain_label
+
+
+def enlargement(widget: QWidget) -> float:
+    """How much larger than usual its type is. Lines, markers and margins grow with it."""
+    return widget.font().pointSizeF() / QApplication.font().pointSizeF()
 
 
 class PaneWidget(QWidget):
@@ -58,13 +63,10 @@ class ColourBar(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._picture: Picture | None = None
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 0.85)
-        self.setFont(font)
-        self.setFixedWidth(self.WIDTH)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
 
     def sizeHint(self) -> QSize:
-        return QSize(self.WIDTH, 100)
+        return QSize(round(self.WIDTH * enlargement(self)), 100)
 
     def describe(self, picture: Picture | None) -> None:
         """With none it is blank, and keeps its room so that like pictures stay the same size."""
@@ -75,4 +77,8 @@ class ColourBar(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._picture:
             with QPainter(self) as painter:
-                paint_colour_bar(painter, QRectF(self.rect()), self._picture)
+                font, factor = QApplication.font(), enlargement(self)
+                font.setPointSizeF(font.pointSizeF() * 0.85)
+                painter.setFont(font)
+                painter.scale(factor, factor)
+                paint_colour_bar(painter, QRectF(0, 0, self.width() / factor, self.height() / factor), self._picture)

@@ -10,6 +10,7 @@ import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtWidgets import QApplication
 
 from scaleinv.figures.description import Curve, Label
 from scaleinv.maths.arrays import Array
@@ -47,6 +48,7 @@ class Marks(pg.GraphicsObject):
         self._area = QRectF()
         self.labels: Sequence[Label] = ()
         self.ink = QColor()
+        self.enlargement = 1.0  # of lines, markers and words
 
     def display(self, curves: list[Placed], area: QRectF) -> None:
         self.prepareGeometryChange()
@@ -57,8 +59,10 @@ class Marks(pg.GraphicsObject):
         return self._area
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        to_screen = painter.worldTransform()
-        painter.setWorldTransform(QTransform())
+        enlarging = QTransform.fromScale(self.enlargement, self.enlargement)
+        to_screen = painter.worldTransform() * enlarging.inverted()[0]
+        painter.setWorldTransform(enlarging)
+        painter.setFont(QApplication.font())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
         def on_screen(x: Array, y: Array) -> tuple[Array, Array]:

@@ -111,7 +111,8 @@ class PictureWidget(PaneWidget):
             return
         bounds, width, height = self._bounds(), self._stage.width(), self._stage.height()
         named = (self.picture.over or self.picture).quantity
-        bar = ColourBar.WIDTH if min(width - ColourBar.WIDTH, height) >= SMALLEST_WITH_BAR and named else 0
+        wanted = self._bar.sizeHint().width()
+        bar = wanted if min(width - wanted, height) >= SMALLEST_WITH_BAR and named else 0
         aspect = self.picture.aspect
         fitted = min(width - bar, height / aspect)
         across, down = max(int(fitted), 2), max(int(fitted * aspect), 2)

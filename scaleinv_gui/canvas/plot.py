@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QLabel
 
 from scaleinv.figures.description import Axis, Curve, Picture, Plot, log_ticks, tick_text
 from scaleinv.maths.arrays import Array
-from scaleinv_gui.canvas.base import ColourBar, PaneWidget
+from scaleinv_gui.canvas.base import ColourBar, PaneWidget, enlargement
 from scaleinv_gui.canvas.marks import Marks, Placed
 from scaleinv_gui.canvas.raster import indexed
 
@@ -36,9 +36,10 @@ def unplaced(position: float, axis: Axis) -> float:
 
 class _Ruler(pg.AxisItem):
     axis = Axis("")
+    enlargement = 1.0
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        most = max(3, int(size / (44 if self.orientation == "bottom" else 26)))
+        most = max(3, int(size / self.enlargement / (44 if self.orientation == "bottom" else 26)))
         if self.axis.ticks:
             ticks = list(self.axis.ticks)[:: 1 + len(self.axis.ticks) // (2 * most)]
         elif self.axis.log:
@@ -94,7 +95,9 @@ class PlotWidget(PaneWidget):
         self._show_legend()
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and (self.plot.x.label or self.plot.labels):
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.FontChange) and (
+            self.plot.x.label or self.plot.labels
+        ):
             self._show_axes()
 
     def display_picture(self, picture: Picture) -> None:
@@ -150,13 +153,17 @@ class PlotWidget(PaneWidget):
         ys = [y for curve in plot.curves for y in (curve.y, curve.low, curve.high) if y is not None]
         self.box.setAspectLocked(plot.square)
         self.box.setRange(xRange=_limits(xs, plot.x), yRange=_limits(ys, plot.y), padding=0)
-        self.marks.labels, self.marks.ink = plot.labels, ink
+        factor = enlargement(self)
+        self.view.ci.setContentsMargins(0, 6 * factor, 8 * factor, 0)
+        self.marks.labels, self.marks.ink, self.marks.enlargement = plot.labels, ink, factor
         for ruler, axis in zip(self._rulers, (plot.x, plot.y), strict=True):
             ruler.setVisible(plot.framed)
-            if ruler.axis != axis or ruler.pen().color() != ink:
-                ruler.axis = axis
+            if ruler.axis != axis or ruler.pen().color() != ink or ruler.enlargement != factor:
+                ruler.axis, ruler.enlargement = axis, factor
+                ruler.label.setFont(self.font())
+                ruler.setStyle(tickFont=self.font(), tickLength=round(3 * factor), tickTextOffset=round(3 * factor))
                 ruler.enableAutoSIPrefix(False)
-                ruler.setPen(ink)
+                ruler.setPen(ink, width=factor)
                 ruler.setTextPen(ink)
                 ruler.setLabel(html.escape(axis.label), color=ink.name())
 

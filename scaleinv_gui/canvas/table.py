@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QLabel, QTableView
 
 from scaleinv.figures.description import Table
-from scaleinv_gui.canvas.base import PaneWidget
+from scaleinv_gui.canvas.base import PaneWidget, enlargement
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -140,7 +140,8 @@ class TableWidget(PaneWidget):
         if not table.rows:
             return
         texts = [[name, *(table.text(row[c], c) for row in table.rows[:30])] for c, name in enumerate(table.columns)]
-        widths = [min(max(map(metrics.horizontalAdvance, column)) + 16, WIDEST_COLUMN) for column in texts]
+        widest = round(WIDEST_COLUMN * enlargement(self))
+        widths = [min(max(map(metrics.horizontalAdvance, column)) + 16, widest) for column in texts]
         spare = max(self.width() - 24 - sum(widths), 0) // len(widths)
         for column, width in enumerate(widths):
             self.view.setColumnWidth(column, width + spare)

@@ -145,8 +145,7 @@ class Making(Workspace):
         self.heading.setText(ABOUT[stimulus.kind])
 
         def work(job: Job) -> Made:
-            with session.runner(job).running():
-                shown = make(stimulus, photograph, among, live=True)
+            shown = make(stimulus, photograph, among, live=True)
             return stimulus, shown, prepare(stimulus_picture(shown)), screen_image(shown.levels)
 
         def made(outcome: Made) -> None:
@@ -174,10 +173,9 @@ class Making(Workspace):
 
         def work(job: Job) -> Figure:
             job.pause(FOLLOW_SECONDS)
-            with self._session.runner(job).running():
-                if is_a_set:
-                    return differences(equated_rows(stimulus, among))
-                return stimulus_numbers(stimulus, shown, measured(stimulus, shown))
+            if is_a_set:
+                return differences(equated_rows(stimulus, among))
+            return stimulus_numbers(stimulus, shown, measured(stimulus, shown))
 
         self._session.jobs.submit("stimulus numbers", Job(work, self._show_numbers, self._refuse, quiet=not is_a_set))
 
@@ -199,8 +197,7 @@ class Making(Workspace):
         kind = "sloped" if self.form.stimulus.kind == "sloped" else "multifractal"
 
         def work(job: Job) -> tuple[dict[str, float], str]:
-            with session.runner(job).running():
-                return matching(study, Stimulus(kind=kind).parameters)
+            return matching(study, Stimulus(kind=kind).parameters)
 
         def found(outcome: tuple[dict[str, float], str]) -> None:
             values, caution = outcome

@@ -1,67 +1,45 @@
-"""A panel on screen: its figure, its controls, and an honest statement of whether what it shows is current."""
+"""A panel in its dock: its sentence, controls and figure, and the buttons of its title bar."""
 
 import re
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QHelpEvent, QHideEvent, QPalette, QResizeEvent, QShowEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QMenu, QToolButton, QToolTip, QVBoxLayout, QWidget
 
 from scaleinv.features.contract import Action, Offer, Panel
-from scaleinv.figures.description import Figure, Response, Reveal
+from scaleinv.figures.description import Figure
 from scaleinv.model.document import Edit
 from scaleinv.model.options import options_of
 from scaleinv.model.settings import Settings
-from scaleinv_gui.canvas.figure import FigureWidget, words_of
+from scaleinv_gui.canvas.figure import words_of
 from scaleinv_gui.canvas.raster import Drawing
-from scaleinv_gui.dialogs.messages import sentence
-from scaleinv_gui.docks.attempts import Attempts
 from scaleinv_gui.docks.controls import Binding, labelled
+from scaleinv_gui.docks.live_figure import LiveFigure
 from scaleinv_gui.docks.side_form import SideForm
+from scaleinv_gui.docks.title_bar import TitleBar
 from scaleinv_gui.state.jobs import Job
-from scaleinv_gui.state.session import FOLLOW_SECONDS, Session
-from scaleinv_gui.widgets import button, emphasised, plain_label, row
+from scaleinv_gui.state.session import Session
+from scaleinv_gui.widgets import button, plain_label, row
 
-# A result that arrives sooner than this replaces the old one without any flicker of "Updating…".
-BADGE_DELAY_MS = 120
+# In a panel this many digits wide, two lines beside the buttons hold a sentence.
+WIDE_DIGITS = 125
 
 
-class PanelView(QWidget):
+class PanelView(LiveFigure):
     export_requested = Signal(object)
     enlarged = Signal(object)
+    closed = Signal()
 
     def __init__(self, session: Session, panel: Panel[Any]) -> None:
-        super().__init__()
-        self._session, self.panel = session, panel
-        self.figure: Figure | None = None  # set only while it matches the settings
-        self._asked: tuple[Any, ...] = ()
-        self.exposed = True  # false behind another tab, where Qt still calls it visible
+        super().__init__(session, panel, panel.key)
         self.setObjectName(panel.key)
-        self.setBackgroundRole(QPalette.ColorRole.Base)
-        self.setAutoFillBackground(True)
-
-        self.canvas = FigureWidget()
-        self.canvas.setMinimumSize(200, 110)
-        self.canvas.requested.connect(self._on_requested)
-        self.canvas.pointed.connect(session.said)
-        self.message = plain_label()
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.message.hide()
-        self.answer = plain_label(panel.caption)
-        self.answer.setFont(emphasised(self.font(), 1.0))
-        self.answer.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._under_tab = False
         self.caption, self.note = plain_label(panel.caption), plain_label()
+        self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.details = button("Details", "What this panel shows, and the numbers behind its answer", self._show_details)
         self.details.setCheckable(True)
-        self.start = button(panel.starts_with, panel.caption, self._start, "start")
-        self.start.hide()
-        self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.badge = QToolButton(self)
-        self.badge.clicked.connect(session.resume)
-        self.badge.hide()
-        self._badge_timer = QTimer(self, singleShot=True, interval=BADGE_DELAY_MS)
-        self._badge_timer.timeout.connect(self._show_updating)
         self.export = button("Export…", "Save this figure or its numbers", lambda: self.export_requested.emit(self))
         self.export.setEnabled(False)
         self.add = button("+", "Add to a composed figure", self._offer_panes, "add_to_figure")
@@ -75,22 +53,19 @@ class PanelView(QWidget):
         self._offer_row = row(self.offer, self.offer_reason)
         self._offer_row.hide()
         self._lay_out()
-        session.changed.connect(self.refresh)
-        session.resumed.connect(self.refresh)
 
     def _lay_out(self) -> None:
-        top = QHBoxLayout()
-        top.setSpacing(0)
-        top.addWidget(self.answer, 1)
+        close = button("✕", "Close this panel. The View menu brings it back", self.closed.emit)
+        close.setAccessibleName("Close")
         widgets, presets = self._tools(), self._preset_buttons()
-        # Beside the controls, if there are any, it takes no room from the answer.
-        for tool in (self.details, *([] if widgets else presets), self.export, self.add, self.enlarge):
-            tool.setAutoRaise(True)
-            top.addWidget(tool, 0, Qt.AlignmentFlag.AlignTop)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 4, 6, 4)
+        # The badge takes the place of the buttons that need a current figure, and so covers nothing.
+        self._exporting = [*([] if widgets else presets), self.export, self.add]
+        self.title_bar = TitleBar(self.panel.title, [self.badge, *self._exporting, self.details, self.enlarge, close])
+        self.badge.setAutoRaise(False)
+        self._column = layout = QVBoxLayout(self)
+        layout.setContentsMargins(8, 3, 6, 4)
         layout.setSpacing(3)
-        layout.addLayout(top)
+        layout.addWidget(self.answer)
         if widgets:
             tools = QHBoxLayout()
             tools.setSpacing(10)
@@ -112,6 +87,24 @@ class PanelView(QWidget):
         layout.addWidget(self.caption)
         layout.addWidget(self.note)
         self._show_details()
+
+    @property
+    def has_keyboard(self) -> bool:
+        focus = self.window().focusWidget()
+        return bool(focus) and (self.isAncestorOf(focus) or self.title_bar.isAncestorOf(focus))
+
+    def put_under_tab(self, under_tab: bool) -> None:
+        """A tab gives the panel's name, so the title bar need not."""
+        self._under_tab = under_tab
+        self.title_bar.show_name(not under_tab)
+        self._place_answer()
+
+    def _place_answer(self) -> None:
+        in_bar = self._under_tab and self.width() >= WIDE_DIGITS * self.fontMetrics().horizontalAdvance("0")
+        if in_bar and self.answer.parent() is self:
+            self.title_bar.hold(self.answer)
+        elif not in_bar and self.answer.parent() is not self:
+            self._column.insertWidget(0, self.answer)
 
     def _preset_buttons(self) -> list[QToolButton]:
         """One, if the paper has a figure of what this panel shows."""
@@ -141,14 +134,6 @@ class PanelView(QWidget):
         if self.figure is not None:
             menu = adding_menu(self._session, self.panel.key, self.figure, self)
             menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
-
-    def _start(self) -> None:
-        self._session.started[self.panel.starts_with] = self._inputs()
-        self._session.resume()
-
-    def _inputs(self) -> tuple[Any, ...]:
-        study = self._session.study
-        return study.samples.identity, study.settings if self.panel.fits else study.settings_without_fit, study.saved
 
     def _tools(self) -> list[QWidget]:
         session, panel = self._session, self.panel
@@ -199,89 +184,9 @@ class PanelView(QWidget):
 
         def work(job: Job) -> Edit:
             job.status = (self.panel.menu, 0, 0)
-            with session.runner(job).running():
-                return action.edit(document, answer)
+            return action.edit(document, answer)
 
         session.jobs.submit(f"{self.panel.key} action", Job(work, session.edit, session.failed.emit))
-
-    def refresh(self) -> None:
-        session, panel = self._session, self.panel
-        study, controls = session.study, session.document.controls_of(panel.controls)
-        selected, pins = study.selected if panel.selects else None, study.pins if panel.compares else ()
-        inputs = self._inputs()
-        waits = bool(panel.starts_with) and session.started.get(panel.starts_with) != inputs
-        asked = (inputs, study.entries, controls, selected, pins, waits, session.wavelet_stamps)
-        # The panel that holds the rule shows one image, and need not wait for the others.
-        outdated = bool(session.shown_image_sought if panel.form else session.seeking)
-        if asked == self._asked and not outdated:
-            return
-        self.figure = None
-        self.export.setEnabled(False)
-        self.add.setEnabled(False)
-        if not (self.isVisible() and self.exposed):
-            self._asked = ()
-            return
-        if outdated:
-            session.jobs.drop(panel.key)
-            self._asked = ()
-            self._show_offer(None)
-            return self._on_cancel() if session.seeking_stopped else self._show_updating()
-        self._asked = asked
-        if not session.study.samples:
-            session.jobs.drop(self.panel.key)
-            self._on_error(
-                "tick some images"
-                if session.document.entries
-                else "drop images or a folder on this window, or use the File menu"
-            )
-            return
-        self.start.setVisible(waits)
-        if waits:
-            session.jobs.drop(panel.key)
-            return self._on_error("this takes a while, so it starts only when you ask")
-        pause = FOLLOW_SECONDS if session.origin not in ("", panel.key) and self.canvas.drawing else 0
-        attempts = Attempts(panel, study, controls, self.canvas.drawing, session.psi)
-
-        def work(job: Job) -> Drawing:
-            job.pause(pause)
-            with session.runner(job).running():
-                return attempts.made(job)
-
-        def finished(drawing: Drawing) -> None:
-            self._display(drawing)
-            self._hide_badge()
-            self.figure = drawing.figure
-            self.export.setEnabled(True)
-            self.add.setEnabled(True)
-
-        self.message.setText("Reading the images…")
-        if not self.canvas.drawing:
-            self.canvas.hide()
-            self.message.show()
-        if self.badge.isVisible() or not self.message.isHidden():
-            self._show_updating()
-        elif not self._badge_timer.isActive():
-            self._badge_timer.start()
-        session.jobs.submit(self.panel.key, Job(work, finished, self._on_error, self._on_preview, self._on_cancel))
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():
-            self._give_up()
-
-    def expose(self, exposed: bool) -> None:
-        self.exposed = exposed or self.window().isMinimized()
-        if self.exposed:
-            self.refresh()
-        else:
-            self._give_up()
-
-    def _give_up(self) -> None:
-        if self.figure is None:
-            self._session.jobs.drop(self.panel.key)
-            self._asked = ()
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
@@ -291,68 +196,28 @@ class PanelView(QWidget):
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_badge()
+        self._place_answer()
 
-    def _on_requested(self, response: Response) -> None:
-        if isinstance(response, Reveal):
-            self._session.revealed.emit(response.panel)
-        else:
-            self._session.edit(response, self.panel.key)
-
-    def _on_preview(self, drawing: Drawing) -> None:
-        self._display(drawing)
-        if drawing.share:
-            self._badge_timer.stop()
-            self._show_badge(f"Provisional: {drawing.share}")
-        elif self.badge.isVisible():
-            self._show_updating()
+    def _hold(self, figure: Figure | None) -> None:
+        super()._hold(figure)
+        self.export.setEnabled(figure is not None)
+        self.add.setEnabled(figure is not None)
+        if self._awaits_objects:
+            self._show_offer(None)
 
     def _display(self, drawing: Drawing) -> None:
-        if self.canvas.isHidden():
-            self.message.hide()
-            self.canvas.show()
         note, answer = drawing.figure.note, drawing.figure.answer
         self.note.setText(" ".join(one for one in re.split(r"(?<=\.) ", note) if one not in answer))
-        self.answer.setText(answer or note)
         self._show_offer(drawing.offer)
-        self.canvas.display(drawing)
-        self.badge.raise_()
+        super()._display(drawing)
 
     def _on_error(self, reason: str) -> None:
-        self._hide_badge()
-        self.canvas.hide()
-        self.canvas.clear()
+        super()._on_error(reason)
         self._show_offer(None)
         self.note.clear()
-        self.answer.setText(self.panel.caption)
-        self.message.setText(sentence(reason))
-        self.message.show()
-
-    def _on_cancel(self) -> None:
-        self._asked = ()
-        self._badge_timer.stop()
-        self._show_badge("Cancelled: out of date. Click to resume")
-
-    def _show_updating(self) -> None:
-        self._show_badge("Updating…")
 
     def _show_badge(self, text: str) -> None:
-        self.note.setEnabled(False)
-        self.answer.setEnabled(False)
-        self.message.setEnabled(False)
-        self.badge.setText(text)
-        self.badge.show()
-        self.badge.raise_()
-        self._place_badge()
-
-    def _place_badge(self) -> None:
-        self.badge.adjustSize()
-        area = (self.canvas if self.message.isHidden() else self.message).geometry()
-        self.badge.move(area.right() - self.badge.width(), area.top())
-
-    def _hide_badge(self) -> None:
-        self._badge_timer.stop()
-        self.badge.hide()
-        self.note.setEnabled(True)
-        self.answer.setEnabled(True)
-        self.message.setEnabled(True)
+        super()._show_badge(text)
+        self.note.setEnabled(not text)
+        for one in self._exporting:
+            one.setVisible(not text)

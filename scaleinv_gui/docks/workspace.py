@@ -27,7 +27,7 @@ class Workspace(QMainWindow):
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setDockNestingEnabled(True)
-        self._session = session
+        self._session, self._name = session, name
         own = (panel for panel in features.panels().values() if panel.place[0] == name)
         self.declared = sorted(own, key=lambda panel: panel.place)
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
@@ -46,12 +46,21 @@ class Workspace(QMainWindow):
             self.views[declared.key] = view = PanelView(self._session, declared)
             view.export_requested.connect(self.export_requested)
             view.enlarged.connect(self._enlarge)
-            self.docks[declared.key] = dock(declared.key, declared.title)
-            self.docks[declared.key].setWidget(view)
-            self.docks[declared.key].visibilityChanged.connect(view.expose)
-            self.docks[declared.key].visibilityChanged.connect(self.rearranged)
+            self.docks[declared.key] = widget = dock(declared.key, declared.title)
+            widget.setWidget(view)
+            widget.setTitleBarWidget(view.title_bar)
+            view.closed.connect(widget.close)
+            widget.visibilityChanged.connect(view.expose)
+            for moved in (widget.visibilityChanged, widget.topLevelChanged, widget.dockLocationChanged):
+                moved.connect(self._name_panels)
+            widget.visibilityChanged.connect(self.rearranged)
         self.restore(self._pending)
         self._session.changed.connect(self._follow_study)
+
+    def _name_panels(self) -> None:
+        for key, widget in self.docks.items():
+            tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(widget))
+            self.views[key].put_under_tab(not widget.isFloating() and (tabbed or widget.windowTitle() == self._name))
 
     def _follow_study(self) -> None:
         """A panel that does not apply to the set has no tab. One that comes to apply may be brought to the front."""
@@ -71,6 +80,7 @@ class Workspace(QMainWindow):
             if declared.applies is not Panel.applies:
                 self._applying[declared.key] = not declared.applies(self._session.study)
         self._follow_study()
+        self._name_panels()
 
     def state(self) -> QByteArray | None:
         return self._before_enlarging or self.saveState() if self.docks else self._pending
@@ -128,6 +138,7 @@ class Workspace(QMainWindow):
             view.enlarge.setChecked(True)
             for key, widget in self.docks.items():
                 widget.setVisible(key == view.panel.key or widget.isFloating())
+        self._name_panels()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Qt would share new room by each panel's wishes, so a layout that nobody has changed is made again."""

@@ -11,6 +11,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
+from scaleinv.compute.runner import Runner
 from scaleinv.errors import Cancelled, ScaleinvError
 
 
@@ -125,7 +126,8 @@ class JobRunner(QObject):
     def _work(self, channel: str, job: Job) -> None:
         _give_way()
         try:
-            outcome = job.work(job)
+            with Runner(self.executor, job.progress).running():
+                outcome = job.work(job)
         except Exception as error:
             outcome = error
             if isinstance(error, Cancelled | CancelledError | ScaleinvError | MemoryError):

@@ -180,8 +180,7 @@ class Session(QObject):
 
         def work(job: Job) -> Edit:
             job.status = ("Finding objects", 0, 0)
-            with self.runner(job).running():
-                return finding(due, job.progress)
+            return finding(due, job.progress)
 
         def found(edit: Edit) -> None:
             document = edit(self.document)
@@ -287,11 +286,10 @@ class Session(QObject):
 
         def work(job: Job) -> tuple[Mother | None, dict[Sample, str]]:
             job.pause(pause)
-            with self.runner(job).running():
-                psi = None
-                with suppress(ScaleinvError):
-                    psi = learn(study).psi
-                return psi, skipped(study.batch)
+            psi = None
+            with suppress(ScaleinvError):
+                psi = learn(study).psi
+            return psi, skipped(study.batch)
 
         def finished(found: tuple[Mother | None, dict[Sample, str]]) -> None:
             self.psi, self.relearning = found[0], False

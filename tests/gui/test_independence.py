@@ -46,7 +46,7 @@ def test_the_search_is_seen_cancelled_and_resumed(surfaces, monkeypatch):
     app.click(cancel)
     release.set()
     app.settle()
-    assert len(steps) == 20 and panel.figure is None and "out of date" in panel.badge.text()
+    assert len(steps) == 20 and panel.figure is None and "out of date" in panel.answer.text()
     app.click(panel.badge)
     assert len(app.figure("contest").panes[1].curves[0].y) == search.STEPS + 1
     ranked = {row[0] for row in app.figure("contest").panes[-1].rows}

@@ -51,7 +51,7 @@ def test_cancel_marks_panels_out_of_date_until_resumed(opened, gate):
     gate.set()
     opened.settle()
     assert panel.figure is None and not panel.export.isEnabled()
-    assert panel.badge.isVisible() and "out of date" in panel.badge.text()
+    assert panel.badge.isVisible() and "out of date" in panel.answer.text()
     opened.click(panel.badge)
     opened.settle()
     assert panel.figure is not None and not panel.badge.isVisible()
