@@ -460,6 +460,7 @@ class Analysis:
         pin: int | None = None,
         legends: Mapping[str, str] | None = None,
         colours: Mapping[str, str] | None = None,
+        hidden: str | Iterable[str] = (),
         **options: Any,
     ) -> ComposedPane:
         """Take one pane of a panel, to give to `compose`.
@@ -472,11 +473,14 @@ class Analysis:
             Show this pin's set and settings, counting from 1.
         legends, colours : dict, optional
             New words, and colours as ``"#rrggbb"``, by the curve's name in the legend.
+        hidden : str or list of str
+            The curves to leave out, by those names.
         **options
             The panel's controls, ``image`` and ``orientations``; and ``title``, ``x_label``, ``y_label``,
             ``bar_label``, ``x_limits``, ``y_limits``, ``bar_limits`` and ``colour_map``.
         """
-        return scripted_pane(self._document, panel, part, pin, legends or {}, colours or {}, options)
+        names = [hidden] if isinstance(hidden, str) else list(hidden)
+        return scripted_pane(self._document, panel, part, pin, legends or {}, colours or {}, names, options)
 
     def compose(self, name: str, panes: Iterable[ComposedPane], **options: Any) -> Composition:
         """Keep `panes` as a figure of this name, which `save` stores. `options` are the fields of `Composition`."""

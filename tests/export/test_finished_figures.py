@@ -86,6 +86,15 @@ def test_edits_reach_the_page_and_come_back_from_the_project(analysis, folder, t
     assert (tmp_path / "first.svg").read_bytes() == (tmp_path / "second.svg").read_bytes()
 
 
+def test_a_script_hides_a_curve(analysis):
+    analysis.compose("Mine", [analysis.pane("tau"), analysis.pane("tau", hidden="measured")])
+    legends = analysis.draw_composition("Mine").legends
+    whole, fewer = ({text.get_text() for text in legend.get_texts()} for legend in legends)
+    assert whole - fewer == {"measured"}
+    with pytest.raises(ScaleinvError, match="curve"):
+        analysis.pane("tau", hidden=["measurd"])
+
+
 def log_plots(low, high):
     ends = np.array([low, high])
     plot = Plot("", Axis("f", log=True, limits=(low, high)), Axis("S", log=True), [Curve(ends, ends**-2.0)])

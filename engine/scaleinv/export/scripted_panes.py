@@ -1,6 +1,6 @@
 """A composed pane from a script's keywords, with every mistake refused at once."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
@@ -21,6 +21,7 @@ def scripted_pane(
     pin: int | None,
     legends: Mapping[str, str],
     colours: Mapping[str, str],
+    hidden: Collection[str],
     given: Mapping[str, Any],
 ) -> ComposedPane:
     source = _source(document, key, pin, {name: value for name, value in given.items() if name not in LOOKS})
@@ -31,11 +32,11 @@ def scripted_pane(
     elif part not in panes and first_words(part) in panes:  # its whole title
         part = first_words(part)
     refuse_unknown("pane", [part], panes)
-    shown, names = panes[part], dict.fromkeys([*legends, *colours])
+    shown, names = panes[part], dict.fromkeys([*legends, *colours, *hidden])
     named = named_curves(shown, source) if isinstance(shown, Plot) else {}
     lasting = {curve.label or name: name for name, curve in named.items()}
     refuse_unknown("curve", names, lasting)
-    curves = [asdict(CurveStyle(lasting[name], legends.get(name), colours.get(name))) for name in names]
+    curves = [asdict(CurveStyle(lasting[name], legends.get(name), colours.get(name), name in hidden)) for name in names]
     looks = {name: value for name, value in given.items() if name in LOOKS}
     pane = validated(ComposedPane, {"source": asdict(source), "part": part, "curves": curves, **looks})
     restyled(shown, pane)
