@@ -23,9 +23,7 @@ from scaleinv.compute.study import Study
 from scaleinv.console import spell_out_what_streams_lack
 from scaleinv.errors import ImageError, Progress, ScaleinvError
 from scaleinv.estimators.code.reconstruction import METHODS, reconstruct
-from scaleinv.estimators.directions import ANISOTROPIC
 from scaleinv.estimators.learning import learn, read_wavelet
-from scaleinv.estimators.scaling.band import scales_text
 from scaleinv.export.image_files import check_image_path, write_image
 from scaleinv.export.panel_files import EXPORT_SUFFIXES, check_export_path
 from scaleinv.export.presets import PRESETS
@@ -43,7 +41,6 @@ from scaleinv.figures.page import Page
 from scaleinv.figures.parts import counted
 from scaleinv.io.atomic import Writer, check_writable, json_writer, write_together
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.exponents.mass import DENSITY
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.model.image import Image, open_file, printable
 from scaleinv.model.opening import entry_of
@@ -323,37 +320,24 @@ def _analyze(options: argparse.Namespace) -> None:
         lacking.setdefault(reason, []).append(key)
     for reason, keys in lacking.items():
         _tell(f"no {', '.join(keys)}: {reason}")
-    if (mass := content.get("mass_dimensions")) and mass["counted"] != DENSITY:
-        first = {end: mass[end][0] for end in ("value", "low", "high")}
-        print(f"D0 = {first['value']:.3f}{_interval(first)}, of the {mass['counted']} set. {mass['warning']}".strip())
-    if hurst := content.get("hurst"):
-        recorded = f"{hurst['recorded']['value']:.3f} as recorded"
-        band = scales_text((1, hurst["unit"]), *hurst["scales"])
-        print(f"H = {hurst['value']:.3f}{_interval(hurst)} over {band}; {recorded}. {hurst['allowed_for']}")
-        if hurst["warning"]:
-            print(hurst["warning"])
-        if hurst["anisotropic"]:
-            print(ANISOTROPIC)
-    if intermittency := content.get("intermittency"):
-        print(intermittency["verdict"])
-    _tell_doubts(content)
+    # The later features suit only some sets, and are the main result where they do.
+    summary = [line for feature in reversed(features.features()) for line in feature.summary(content)]
+    for line in summary:
+        print(line)
+    _tell_doubts(content, summary)
 
 
-def _tell_doubts(content: dict[str, Any]) -> None:
-    """Each warning and each image that is left out, once."""
-    told = {content.get("hurst", {}).get("warning"), ""}
-    for key in ("hurst", "tau", "log_cumulants"):
-        found = content.get(key, {})
-        if (warning := found.get("warning", "")) not in told:
-            _tell(f"{key}: {warning}")
-        paths = [path for path in dict.fromkeys(found.get("left_out", ())) if path not in told]
+def _tell_doubts(content: dict[str, Any], summary: Sequence[str]) -> None:
+    """Of the fits of exponents: each warning and each image that is left out, once."""
+    told = {*summary, ""}
+    fits = {key: found for key, found in content.items() if isinstance(found, dict) and "power_law" in found}
+    for key, found in fits.items():
+        if found["warning"] not in told:
+            _tell(f"{key}: {found['warning']}")
+        paths = [path for path in dict.fromkeys(found["left_out"]) if path not in told]
         for path in paths:
             _tell(f"{key} leaves out {path}: see its reason in per_image")
-        told |= {warning, *paths}
-
-
-def _interval(estimate: dict[str, Any]) -> str:
-    return "" if estimate["low"] is None else f" (95%: {estimate['low']:.3f} to {estimate['high']:.3f})"
+        told |= {found["warning"], *paths}
 
 
 def _report(options: argparse.Namespace) -> None:

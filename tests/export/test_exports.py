@@ -178,6 +178,14 @@ def test_the_report_stands_alone_and_keeps_odd_names_as_text(analysis, tmp_path)
         assert all(link.startswith(("data:", "#")) for link in links)
 
 
+@pytest.mark.parametrize(("section", "learnt"), [("hurst", False), ("wavelet", True)])
+def test_the_methods_speak_of_a_learnt_wavelet_only_if_the_report_uses_one(analysis, tmp_path, section, learnt):
+    analysis.report(tmp_path / "report.html", section)
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert ("was learnt from the mean window" in page) == learnt
+    assert all(words in page for words in ("We analysed 8 images", "Wendt", "Westfall"))
+
+
 def test_an_interval_on_a_log_axis_reaches_a_decade_each_way(canvases):
     x, y = np.array([1.0, 10.0]), np.array([100.0, 100.0])
     curve = Curve(x, y, style="joined", low=y / 10, high=y * 10)

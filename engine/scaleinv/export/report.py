@@ -59,7 +59,7 @@ def write_report(
         except ScaleinvError as error:
             lacking[str(error)].append(panel.title)
         report("Report", done, len(keys))
-    (paragraph, references), unusable = methods(study), skipped(study.batch)
+    (paragraph, references), unusable = methods(study, made), skipped(study.batch)
     template = files("scaleinv_resources").joinpath("report.html").read_text("utf-8")
     html = jinja2.Template(template, autoescape=True, trim_blocks=True).render(
         images=counted(sum(sample not in unusable for sample in study.samples)),

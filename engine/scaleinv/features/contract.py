@@ -130,8 +130,19 @@ class Values:
 
 
 @dataclass(frozen=True)
+class Methods:
+    """A feature's part of the methods paragraph. Empty sentences are dropped."""
+
+    sentences: Sequence[str] = ()
+    references: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Feature:
     panels: Sequence[Panel[Any]] = ()
     results: Mapping[str, Callable[[Study], Any]] = field(default_factory=dict)  # by key of results.json
     values: Values | None = None
     controls: Sequence[type[Controls]] = ()  # that a project keeps, besides those of its panels
+    methods: Callable[[Study], Methods] = lambda study: Methods()  # it may raise, if it measured nothing
+    # The lines that `analyze` prints, from the contents of results.json, where its keys may be lacking.
+    summary: Callable[[Mapping[str, Any]], Iterable[str]] = lambda results: ()

@@ -10,7 +10,7 @@ from scaleinv.estimators.scaling.allowance import allowed_text, instrument_term,
 from scaleinv.estimators.scaling.exponents import exponents, hurst_scaling
 from scaleinv.estimators.verdict import intermittency_fit, verdict
 from scaleinv.features.contract import Column, Feature, Values
-from scaleinv.features.exponents import hurst_panel, tau_panel
+from scaleinv.features.exponents import hurst_panel, tau_panel, wording
 from scaleinv.features.shared.scaling_keys import NO_INTERVAL, fit_keys, tau_keys
 from scaleinv.maths.exponents.scaling_function import COEFFICIENTS, LEADERS
 from scaleinv.model.sample import Sample
@@ -91,4 +91,6 @@ FEATURE = Feature(
     [hurst_panel.PANEL, tau_panel.PANEL],
     {"hurst": _hurst, "tau": lambda study: tau_keys(exponents(study)), "intermittency": _intermittency},
     Values(COLUMNS, _values),
+    methods=wording.methods,
+    summary=wording.summary,
 )

@@ -6,7 +6,7 @@ from typing import Any
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.exponents import exponents
-from scaleinv.features.contract import Feature
+from scaleinv.features.contract import Feature, Methods
 from scaleinv.features.groups import (
     curves_panel,
     extents,
@@ -16,10 +16,20 @@ from scaleinv.features.groups import (
     shapes_panel,
     tests_panel,
 )
-from scaleinv.features.groups.analysis import Test, comparison
+from scaleinv.features.groups.analysis import Test, comparison, has_groups
 from scaleinv.features.groups.table import image_table
 from scaleinv.features.groups.wording import design, why_untested
 from scaleinv.features.shared.scaling_keys import tau_keys
+
+WESTFALL_YOUNG = "P. H. Westfall and S. S. Young (1993). Resampling-Based Multiple Testing. Wiley, New York."
+DERRICK = (
+    "B. Derrick, D. Toher and P. White (2017). How to compare the means of two samples that include paired "
+    "observations and independent observations. The Quantitative Methods for Psychology 13, 120–126."
+)
+DIFFERENCES = (
+    "Means and their differences have Student's intervals, paired where units are shared (Derrick et al. 2017); the "
+    "correction is that of Westfall and Young (1993)."
+)
 
 
 def _per_image(study: Study) -> list[dict[str, Any]]:
@@ -55,6 +65,12 @@ def _test(test: Test) -> dict[str, Any]:
     }
 
 
+def _methods(study: Study) -> Methods:
+    if not has_groups(study):
+        return Methods()
+    return Methods([design(comparison(study)), DIFFERENCES], [WESTFALL_YOUNG, DERRICK])
+
+
 FEATURE = Feature(
     [
         curves_panel.PANEL,
@@ -66,4 +82,5 @@ FEATURE = Feature(
     ],
     {"per_image": _per_image, "groups": _groups},
     extents.VALUES,
+    methods=_methods,
 )

@@ -10,12 +10,18 @@ from scaleinv.estimators.multifractal import multifractal
 from scaleinv.estimators.scaling.choice import leader_estimator
 from scaleinv.estimators.scaling.fitting import fit
 from scaleinv.estimators.verdict import LEAST_BEND
-from scaleinv.features.contract import Column, Feature, Values
+from scaleinv.features.contract import Column, Feature, Methods, Values
 from scaleinv.features.multifractal import estimates_panel, panel
 from scaleinv.features.shared.scaling_keys import NO_INTERVAL, fit_keys
+from scaleinv.features.shared.scaling_plots import fit_text
 from scaleinv.maths.exponents.scaling_function import CUMULANTS, LEADERS
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.sample import Sample
+
+WENDT = (
+    "H. Wendt, S. G. Roux, S. Jaffard and P. Abry, Wavelet leaders and bootstrap for multifractal analysis of "
+    "images, Signal Processing 89, 1100 (2009)."
+)
 
 
 def _named(names: Iterable[str], estimate: Estimate) -> dict[str, Any]:
@@ -63,6 +69,17 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
     return found
 
 
+def _methods(study: Study) -> Methods:
+    found, norm = multifractal(study), study.settings.leaders
+    kind = "plain leaders" if norm == "plain" else f"{norm}-leaders"
+    sentences = [
+        f"Log-cumulants, and the τ listed with them, come from {kind} (Wendt et al. 2009; "
+        f"{fit_text(found.scaling)}), {found.scaling.fit.estimator.method}.",
+        f"The integration was of order up to {found.integration:g}." if found.integration > 0 else "",
+    ]
+    return Methods(sentences, [WENDT])
+
+
 COLUMNS = [
     Column("c1", "c₁", tested=True, interval=True),
     Column("c2", "c₂", tested=True, degree=0, interval=True),
@@ -74,4 +91,5 @@ FEATURE = Feature(
     [panel.PANEL, estimates_panel.PANEL],
     {"log_cumulants": _log_cumulants, "singularity_spectrum": _singularity_spectrum, "models": _models},
     Values(COLUMNS, _values),
+    methods=_methods,
 )

@@ -25,4 +25,9 @@ def tau_keys(result: Scaling) -> dict[str, Any]:
     return {"p": result.orders, **result.tau.as_dict(), "critical_order": result.critical_order, **fit_keys(result)}
 
 
+def estimate_text(value: float, low: float | None, high: float | None) -> str:
+    """For the summary that `analyze` prints."""
+    return f"{value:.3f}" if low is None else f"{value:.3f} (95%: {low:.3f} to {high:.3f})"
+
+
 NO_INTERVAL = "its coarsest fitted scale lies in one block, so there is no interval"

@@ -4,9 +4,10 @@ from math import nan
 from typing import Any
 
 from scaleinv.compute.study import Study
-from scaleinv.features.contract import Column, Feature, Values
+from scaleinv.features.contract import Column, Feature, Methods, Values
 from scaleinv.features.surface import panel
 from scaleinv.features.surface.analysis import Scans, has_heights, scans, surface
+from scaleinv.features.surface.wording import JACOBS, height_methods
 from scaleinv.model.sample import Sample
 
 
@@ -54,10 +55,14 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
     return values
 
 
+def _methods(study: Study) -> Methods:
+    return Methods([height_methods(study)], [JACOBS])
+
+
 # They have no degree: no allowance makes up for scans of different sizes, so such groups get no probability.
 COLUMNS = [
     Column("sq_m", "Sq (m)", tested=True, degree=nan),
     Column("sa_m", "Sa (m)", tested=True, degree=nan),
     Column("rms_slope", "RMS slope", tested=True, degree=nan, decimals=4),
 ]
-FEATURE = Feature([panel.PANEL], {"surface": _surface}, Values(COLUMNS, _values, has_heights))
+FEATURE = Feature([panel.PANEL], {"surface": _surface}, Values(COLUMNS, _values, has_heights), methods=_methods)
