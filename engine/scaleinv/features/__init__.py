@@ -9,6 +9,7 @@ from scaleinv.model.document import Controls
 from scaleinv.model.options import refuse_unknown
 
 FOLDERS = (
+    "zoom",
     "wavelet",
     "exponents",
     "multifractal",

@@ -1,0 +1,1 @@
+"""Magnifying a scene, beside the distribution of its contrast at each scale."""
