@@ -53,6 +53,7 @@ class Directions:
 
     @property
     def axis(self) -> float:
+        """The mean of the images' axes θ, each weighted by ln of its anisotropy: ½ arg Σ w·exp(2iθ)."""
         turns = [np.log(one.ratio) * np.exp(2j * np.radians(one.axis)) for one in self.tests]
         return float(np.degrees(np.angle(np.sum(turns))) / 2 % 180)
 

@@ -39,10 +39,12 @@ def difference(first: Array, second: Array) -> Estimate:
     counts, paired = np.isfinite(values).sum(axis=0)[:, 0], np.isfinite(first + second)
     if counts.min() < 2:
         return Estimate(float(means[1] - means[0]), np.nan, 1)
-    variances, pairs = np.diag(covariance) + 1e-100, np.count_nonzero(paired)
+    variances = np.diag(covariance) + 1e-100  # s²/n
+    pairs = np.count_nonzero(paired)
     welch = variances.sum() ** 2 / np.sum(variances**2 / (counts - 1))
     freedom = pairs - 1 + (welch - pairs + 1) * (1 - 2 * pairs / counts.sum())
-    shared = _correlation(first[paired], second[paired]) * pairs * np.sqrt(variances.prod() / counts.prod())
+    correlation = _correlation(first[paired], second[paired])
+    shared = correlation * pairs * np.sqrt(variances.prod() / counts.prod())
     error = np.sqrt(max(variances.sum() - 2 * shared, 0))
     return Estimate(float(means[1] - means[0]), float(error), freedom + 1)
 
@@ -55,13 +57,16 @@ def _correlation(first: Array, second: Array) -> float:
 
 
 def effect_size(first: Array, second: Array) -> float:
-    """Hedges' g: the difference in units of the deviation within a group."""
+    """g = (1 − 3/(4ν − 1)) (m₂ − m₁)/s, with the pooled deviation s and ν = n₁ + n₂ − 2 (Hedges 1981)."""
     first, second = (values[np.isfinite(values)] for values in (first, second))
     if min(len(first), len(second)) < 2:
         return np.nan
     freedom = len(first) + len(second) - 2
     spread = np.sqrt((first.var() * len(first) + second.var() * len(second)) / freedom)
-    return float((second.mean() - first.mean()) / spread * (1 - 3 / (4 * freedom - 1))) if spread > ROUNDING else np.nan
+    if not spread > ROUNDING:
+        return np.nan
+    unbiased = 1 - 3 / (4 * freedom - 1)
+    return float((second.mean() - first.mean()) / spread * unbiased)
 
 
 def probabilities(values: Array, allowed: Array, seed: int) -> Probabilities:
@@ -77,14 +82,18 @@ def probabilities(values: Array, allowed: Array, seed: int) -> Probabilities:
     sizes = np.abs(np.nan_to_num(values)).max(axis=(0, 1))
     sizes[sizes < ROUNDING] = 1
     values, allowed = values / sizes, allowed / sizes
-    observed, rng = _largest_t(values, allowed), np.random.default_rng(seed)
+    observed = _largest_t(values, allowed)
+
     cost = max(values.size * values.shape[1], 1)
-    count, step = int(np.clip(WORK // cost, FEWEST_SHUFFLES, MOST_SHUFFLES)), max(WORK_AT_ONCE // cost, 1)
+    count = int(np.clip(WORK // cost, FEWEST_SHUFFLES, MOST_SHUFFLES))
+    step = max(WORK_AT_ONCE // cost, 1)
+    rng = np.random.default_rng(seed)
     batches = (_shuffled(values, present, min(step, count - done), rng) for done in range(0, count, step))
     null = np.nan_to_num(np.concatenate([_largest_t(batch, 0 * allowed) for batch in batches]))
     least = max(_least(present), 1 / (count + 1))
 
     def chance(statistics: Array) -> Array:
+        """p = (1 + the shuffles whose t is at least the observed one) / (1 + all the shuffles)."""
         # The margin counts the groups as they are as a tie, whatever the rounding.
         share = (1 + np.sum(statistics >= observed * (1 - 1e-9), axis=0)) / (count + 1)
         if present.shape[1] == 2 and least > 0.01:  # so few ways of dealing that the exact share can be read off
@@ -104,12 +113,16 @@ def _moments(values: Array) -> tuple[Array, Array]:
 
 
 def _largest_t(values: Array, allowed: Array) -> Array:
-    """Over the pairs of groups, as […, measure]; NaN if no pair has three values between them."""
+    """t = (|m₁ − m₂| − allowed) / the difference's standard error, at its largest over the pairs of groups.
+
+    It is […, measure], and NaN if no pair has three values between them.
+    """
     means, covariance = _moments(values)
     counts, (first, second) = np.isfinite(values).sum(axis=-3), np.triu_indices(values.shape[-2], 1)
     own = covariance[..., first, first, :] + covariance[..., second, second, :]
     variance = np.maximum(own - 2 * covariance[..., first, second, :], 1e-20)
-    t = np.maximum(np.abs(means[..., first, :] - means[..., second, :]) - allowed, 0) / np.sqrt(variance)
+    apart = np.abs(means[..., first, :] - means[..., second, :])
+    t = np.maximum(apart - allowed, 0) / np.sqrt(variance)
     enough = counts[..., first, :] + counts[..., second, :] > 2
     return np.fmax.reduce(np.where(enough, t, np.nan), axis=-2, initial=np.nan)
 
@@ -126,6 +139,7 @@ def _shuffled(values: Array, present: Array, count: int, rng: np.random.Generato
 
 
 def _least(present: Array) -> float:
+    """The least p that the design allows: the ways of dealing the units that tie with any one, over all the ways."""
     shared = present.sum(axis=1) > 1
     alone = present[~shared].sum(axis=0)
     log_ways = lgamma(alone.sum() + 1) - sum(lgamma(count + 1) for count in alone)

@@ -165,6 +165,7 @@ def percentiles(replicates: Array, units: float) -> Estimate:
 
 
 def jackknife_error(left_out: Array) -> Array:
+    """√((n − 1)/n · Σ(θᵢ − θ̄)²), for the n estimates θᵢ that each leave one part out (Tukey 1958)."""
     return np.sqrt((len(left_out) - 1) * left_out.var(axis=0))
 
 

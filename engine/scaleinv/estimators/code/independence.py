@@ -73,18 +73,13 @@ def judged(study: Study) -> Judged:
 
 @remembered
 def _judged(batch: Batch, models: tuple[Model, ...], side: int, seed: int) -> Judged:
+    """The bits of each code, and the dependence that it leaves at each level, on images that it was not fitted to."""
     arguments = models, side, PAIRS // len(batch.samples), seed
     stream = by_unit(batch, "Coding unseen images", _trial, *arguments, bulky=True)
     if not (trials := [(unit, *trial) for _, unit, trial in stream if trial]):
         raise ScaleinvError(NO_WINDOW)
     units, costs, samples = zip(*trials, strict=True)
-    members = 1.0 * (np.unique(units)[:, None] == units)
-    counts = left_out(members.sum(axis=1))
-    means = {
-        name: left_out(members @ [one[name] for one in costs]) / np.where(counts > 0, counts, np.nan)
-        for name in costs[0]
-    }
-    found = Judged(len(trials), means, {}, {})
+    found = Judged(len(trials), _mean_costs(units, costs), {}, {})
     for height, level in enumerate(zip(*samples, strict=False)):
         if sum(one.shape[-1] for one in level) >= FEWEST_PAIRS:
             j = octave_of(batch.size) - 1 - height
@@ -95,6 +90,14 @@ def _judged(batch: Batch, models: tuple[Model, ...], side: int, seed: int) -> Ju
                 for name, bands in JOINT_BANDS.items()
             }
     return found
+
+
+def _mean_costs(units: Sequence[int], costs: Sequence[dict[str, float]]) -> dict[str, Array]:
+    """Each code's bits a pixel, as the mean over all the images and then without each unit."""
+    members = 1.0 * (np.unique(units)[:, None] == units)
+    counts = left_out(members.sum(axis=1))
+    counts[counts == 0] = np.nan
+    return {name: left_out(members @ [one[name] for one in costs]) / counts for name in costs[0]}
 
 
 def shown_round_trip(study: Study) -> tuple[Sample, RoundTrip | None]:

@@ -162,19 +162,26 @@ def _dependence(rows: Array, rng: np.random.Generator) -> Dependence:
 
 
 def _conditional(values: Array, parents: Array) -> Conditional:
+    """The histogram of log₂|value| for each log₂|parent|, scaled to a peak of 1."""
     kept = (values != 0) & (np.abs(parents) >= ROUNDING)
     if not kept.any():
         return Conditional(np.zeros((1, 1)), (0, 1), (0, 1))
-    logs = [np.log2(np.abs(part[kept])) for part in (values, parents)]
+    down, y_limits = _log_bins(values[kept])
+    across, x_limits = _log_bins(parents[kept])
+    side = HISTOGRAM_BINS + 2
+    counts = np.bincount(down * side + across, minlength=side**2).reshape(side, side)
+    inside = counts[1:-1, 1:-1]
+    return Conditional(inside / np.maximum(inside.max(axis=0), 1), x_limits, y_limits)
+
+
+def _log_bins(values: Array) -> tuple[Array, tuple[float, float]]:
+    """The bin of each log₂|value|, and the bins' limits. The first and the last bin take what lies outside those."""
+    logs = np.log2(np.abs(values))
     # The limits only frame the picture, so a part of the values will do for them.
-    y, x = (tuple(np.quantile(part[:: len(part) >> 15 | 1], [0.005, 0.999]) + np.array([-0.1, 0.1])) for part in logs)
-    down, across = (
-        np.clip((part - float(low)) * float(HISTOGRAM_BINS / (high - low)) + 1, 0, HISTOGRAM_BINS + 1).astype(np.intp)
-        for part, (low, high) in zip(logs, (y, x), strict=True)
-    )
-    side = HISTOGRAM_BINS + 2  # with a rim for what lies outside
-    counts = np.bincount(down * side + across, minlength=side**2).reshape(side, side)[1:-1, 1:-1]
-    return Conditional(counts / np.maximum(counts.max(axis=0), 1), x, y)
+    some = logs[:: len(logs) >> 15 | 1]
+    low, high = (np.quantile(some, [0.005, 0.999]) + np.array([-0.1, 0.1])).tolist()
+    places = (logs - low) * (HISTOGRAM_BINS / (high - low)) + 1
+    return np.clip(places, 0, HISTOGRAM_BINS + 1).astype(np.intp), (low, high)
 
 
 def round_trip(study: Study, field: Field, code: str) -> tuple[dict[int, Array], dict[int, Array], Array]:

@@ -30,6 +30,7 @@ class ChosenRange:
 
 
 def chosen_range(study: Study) -> ChosenRange | None:
+    """The user's range, in pixels. Level j stands for the scale N/2^j."""
     levels, scales, ruler = study.settings.levels, study.settings.scales, scale_unit(study)
     if scales:
         scales = (scales[0] / ruler[0], scales[1] / ruler[0])

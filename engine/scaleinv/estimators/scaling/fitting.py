@@ -52,6 +52,7 @@ class ImageFit:
 
     @property
     def hurst(self) -> float:
+        """H = τ₂/2."""
         return float(self.fits.slopes[self.place, self.fits.estimator.statistic.row(2)] / 2)
 
     @property
@@ -136,6 +137,7 @@ class Fit:
 
     @property
     def intermittency(self) -> Estimate:
+        """τ₂ − 2τ₁."""
         return self.estimate(self.estimator.statistic.intermittency(self.slopes))
 
     @cached_property
@@ -192,6 +194,10 @@ def _fit(
     seed: int,
     draw_curves: bool,
 ) -> Fit | None:
+    """The mean over the units of `batch`, of curves that were fitted within `whole`.
+
+    Several units are resampled by the bootstrap (Efron 1979). One unit has the errors of its middle image.
+    """
     if not (fits := image_fits(whole, estimator, band)):
         return None
     # By the rows of the whole, so that a new band looks up no sample.
@@ -212,7 +218,8 @@ def _fit(
     if count == 1:
         # The pages of one file may be nearly the same, so together they are taken to be as precise as one.
         image = counted[len(counted) // 2]
-        (errors, recorded_errors), line, units = fits.errors(image), fits.lines[image], fits.units(image)
+        errors, recorded_errors = fits.errors(image)
+        line, units = fits.lines[image], fits.units(image)
         parts = errors, errors @ line, recorded_errors, recorded_errors @ line
         means = [replicated(mean[0], part, units, seed) for mean, part in zip(means, parts, strict=True)]
     return Fit(fits, places, members, left_out, units, pixel * estimator.grid.scales, *means)
@@ -224,9 +231,8 @@ def _membership(whole: Batch, batch: Batch, task: Task) -> tuple[Array, Array]:
     samples = summaries(whole, "Exponents", task).samples
     numbers = unit_numbers_among(batch, summaries(batch, "Exponents", task))
     own = None if batch == whole else set(batch.samples)
-    return np.array([own is None or sample in own for sample in samples]), np.array(
-        [numbers.get(sample, -1) for sample in samples]
-    )
+    is_own = np.array([own is None or sample in own for sample in samples])
+    return is_own, np.array([numbers.get(sample, -1) for sample in samples])
 
 
 @remembered

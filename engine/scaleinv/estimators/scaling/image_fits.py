@@ -126,13 +126,14 @@ class ImageFits:
 
 
 def _topped_up(own: Array, least: Array, own_slopes: Array, least_slopes: Array) -> Array:
+    """The errors `own`, with as much of `least` as makes the slope's variance the greater of the two."""
     lacking = max(1 - np.sum(own_slopes**2) / np.sum(least_slopes**2), 0)
     return np.concatenate([own, np.sqrt(lacking) * least])
 
 
 @remembered
 def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | None:
-    """Of the images that have the whole band, if any do."""
+    """Of the images that have the whole band, if any do. Noise, a known blur and β·t come off in turn."""
     statistic, grid, places = estimator.statistic, estimator.grid, band.places
     source = estimator.summaries(batch)
     everyone = list(zip(source.samples, source.values, strict=True))
@@ -141,37 +142,59 @@ def image_fits(batch: Batch, estimator: Estimator, band: Band) -> ImageFits | No
     ]
     if not rows or band.last - band.first < FEWEST_SCALES - 1:
         return None
+
+    # Every curve is moved onto the band's own scales.
     measured = [everyone[row] for row in rows]
     factors = np.array([band.factor(sample) for sample, _ in measured])
     functions = [one.functions[statistic.name] for _, one in measured]
     curves = _each_regridded(np.array([one.curves for one in functions], float), grid, factors)
-    counts = np.exp(_each_regridded(np.log(np.maximum([one.counts for one in functions], 1)), grid, factors))
+    log_counts = np.log(np.maximum([one.counts for one in functions], 1))
+    counts = np.exp(_each_regridded(log_counts, grid, factors))
     recorded = statistic.amplitude(curves)
+
+    # Noise that is a share ν of ⟨L²⟩ has raised the curve of order p by −(p/2) ln(1 − ν).
     given, rounding = (_each_regridded(one, grid, factors) for one in _noise_energies(estimator, measured))
     powers = np.exp(2 * recorded)
     kept = np.flatnonzero((given[:, places] <= MOST_NOISE * powers[:, places]).all(axis=1))
     if not len(kept):
         return None
-
-    samples, counts, recorded = [measured[image][0] for image in kept.tolist()], counts[kept], recorded[kept]
-    noise_shares = np.nan_to_num(np.minimum((given + rounding) / powers, MOST_NOISE)[kept])
+    samples = [measured[image][0] for image in kept.tolist()]
+    counts, recorded = counts[kept], recorded[kept]
     curves = curves if len(kept) == len(curves) else curves[kept]
+    noise_shares = np.nan_to_num(np.minimum((given + rounding) / powers, MOST_NOISE)[kept])
     if noise_shares.any():
         _add_by_degree(curves, statistic.degrees, np.log1p(-noise_shares) / 2)
 
-    lines = np.zeros(recorded.shape)
     # Where there is no power law the slope depends on the weights, so all take those of the median image.
     usual = grid.covariance(grid.scales[places], np.median(counts[:, places], axis=0))
+    lines = np.zeros(recorded.shape)
     lines[:, places] = least_squares(usual, np.log(grid.scales[places]))[0]
+
     blurs = np.array([estimator.instrument.blur_of(one) if estimator.instrument else 0 for one in samples], float)
+    unknown = np.isnan(blurs)
     own_scales = grid.scales / factors[kept, None]
     blur_terms = blur_term(own_scales, np.nan_to_num(blurs)[:, None])
     if blur_terms.any():
         curves = behind_blur(curves, statistic.degrees, lines, blur_terms)
-    nothing = np.zeros(lines.shape), np.zeros(lines.shape), np.zeros(len(kept)), np.zeros(len(kept))
-    images = samples, source, np.array(rows)[kept]
-    fits = ImageFits(estimator, band, *images, counts, recorded, curves, lines, noise_shares, blur_terms, *nothing)
-    return _behind_instrument(batch, fits, own_scales, np.isnan(blurs), usual) if np.isnan(blurs).any() else fits
+
+    fits = ImageFits(
+        estimator=estimator,
+        band=band,
+        samples=samples,
+        measured=source,
+        rows=np.array(rows)[kept],
+        counts=counts,
+        recorded=recorded,
+        curves=curves,
+        lines=lines,
+        noise_shares=noise_shares,
+        blur_terms=blur_terms,
+        terms=np.zeros(lines.shape),
+        term_weights=np.zeros(lines.shape),
+        term_errors=np.zeros(len(kept)),
+        term_sizes=np.zeros(len(kept)),
+    )
+    return _behind_instrument(batch, fits, own_scales, unknown, usual) if unknown.any() else fits
 
 
 def _behind_instrument(batch: Batch, fits: ImageFits, own_scales: Array, unknown: Array, usual: Array) -> ImageFits:
@@ -182,11 +205,13 @@ def _behind_instrument(batch: Batch, fits: ImageFits, own_scales: Array, unknown
     """
     statistic, grid, places = fits.estimator.statistic, fits.estimator.grid, fits.band.places
     span = grid.scales[fits.band.last] / grid.scales[fits.band.first]
-    terms, weights = instrument_term(own_scales, span), np.zeros(fits.lines.shape)
+    terms = instrument_term(own_scales, span)
+    weights = np.zeros(fits.lines.shape)  # each image's own β is w·y
     weights[:, places] = least_squares(usual, np.log(grid.scales[places]), terms[:, places])[:, 1]
     sizes = np.vecdot(weights, np.nan_to_num(statistic.amplitude(fits.curves)))
 
     def variances(covariances: Array) -> Array:
+        """Of each image's own β: wᵀCw."""
         return np.einsum("ij,ijk,ik->i", weights[:, places], covariances, weights[:, places])
 
     recordings, pages = (
@@ -201,7 +226,9 @@ def _behind_instrument(batch: Batch, fits: ImageFits, own_scales: Array, unknown
     parts = members * precisions / np.bincount(pages, precisions)[pages]
     assert grid.chance
     chances = parts**2 * variances(grid.chance(grid.scales[places], fits.counts[:, places]))
-    others = np.sqrt(np.maximum(np.bincount(pages, chances / members)[pages] - chances, 0))
+    of_pages = np.bincount(pages, chances / members)
+    others = np.sqrt(np.maximum(of_pages[pages] - chances, 0))
+
     terms = terms * unknown[:, None]
     _add_by_degree(fits.curves, statistic.degrees, -shared[:, None] * terms)
     own_weights = parts[:, None] * weights

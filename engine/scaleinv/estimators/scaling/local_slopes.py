@@ -49,10 +49,13 @@ def is_power_law(fit: Fit) -> bool:
 
 
 def turn(fit: Fit) -> Turn:
+    """The two extremes of the local slope, and the scale at which it first passes halfway between them."""
     middles, slopes = local_slopes(fit.scales[fit.band], fit.recorded[:, fit.band], fit.estimator.grid.per_octave)
-    fine, coarse = sorted((int(slopes[0].argmax()), int(slopes[0].argmin())))
-    between = slopes[0, fine : coarse + 1] * np.sign(slopes[0, coarse] - slopes[0, fine])
-    halfway = (between[0] + between[-1]) / 2
-    scale = np.exp(np.interp(halfway, np.maximum.accumulate(between), np.log(middles[fine : coarse + 1])))
+    own = slopes[0]
+    fine, coarse = sorted((int(own.argmax()), int(own.argmin())))
+    between = slice(fine, coarse + 1)
+    rising = own[between] * np.sign(own[coarse] - own[fine])
+    halfway = (rising[0] + rising[-1]) / 2
+    log_scale = np.interp(halfway, np.maximum.accumulate(rising), np.log(middles[between]))
     ends = fit.estimate(slopes[:, fine]), fit.estimate(slopes[:, coarse])
-    return Turn(float(scale), *ends, float(middles[fine]), float(middles[coarse]))
+    return Turn(float(np.exp(log_scale)), *ends, float(middles[fine]), float(middles[coarse]))

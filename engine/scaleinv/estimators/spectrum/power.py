@@ -30,6 +30,7 @@ def window_spectrum(study: Study) -> Spectrum:
     x = np.log10(rings.frequencies[rings.fitted])
 
     def fit(power: Array) -> Array:
+        """The exponent of S ∝ f^−exponent, and the RMS misfit in dB, for each row."""
         y = np.log10(power[:, rings.fitted])
         return np.column_stack([-slope(x, y), 10 * np.std(y - np.outer(slope(x, y), x), axis=1)])
 

@@ -29,6 +29,11 @@ def from_replicates(replicates: Array) -> Estimate:
 
 
 def _bits(tables: Array) -> Array:
+    """The mutual information of each table of counts (Shannon 1948), from its cells, rows, columns and total n:
+
+    I = (Σ n_ij log₂ n_ij − Σ n_i log₂ n_i − Σ n_j log₂ n_j + n log₂ n) / n.
+    """
+
     def summed(counts: Array) -> Array:
         return (counts * np.log2(np.maximum(counts, 1))).reshape(len(counts), -1).sum(axis=1)
 

@@ -236,6 +236,7 @@ def _from_above(parents: Level) -> Array:
 
 
 def _children(sums: Array, integers: Array) -> Array:
+    """Each 2×2 block, from its sum, those of its top row and its left column, and its top left corner."""
     top, left, corner = np.moveaxis(integers, -1, 0)
     children = np.empty((2 * len(sums), 2 * sums.shape[1]), np.int64)
     children[::2, ::2], children[::2, 1::2] = corner, top - corner

@@ -105,6 +105,7 @@ def distance(first: Array, second: Array) -> float:
 
 
 def _shares(values: Array, centres: Array) -> Array:
+    """A histogram that sums to 1, on evenly spaced centres. Its two ends take all that lies beyond them."""
     values, counts = values.ravel(), np.zeros(len(centres) + 1)
     for start in range(0, len(values), CHUNK):
         places = (values[start : start + CHUNK] - float(centres[0])) / float(centres[1] - centres[0]) + 0.5

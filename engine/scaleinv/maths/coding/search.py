@@ -56,6 +56,7 @@ def _keeps_an_edge(pattern: Array) -> bool:
 
 
 def _information(pattern: Array, blocks: dict[int, Array]) -> float:
+    """The bits that η shares with its parent under this wavelet, as the mean over levels."""
     alphas = {
         side: rows @ unit(shrink(pattern, side)).ravel().astype(np.float32) / side**2 for side, rows in blocks.items()
     }

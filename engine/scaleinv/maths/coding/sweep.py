@@ -48,9 +48,12 @@ def _below(k: int, low: int, high: int, centre: float, spread: float, tail: floa
     if k <= low or k > high:
         return 1.0 if k > high else 0.0, 0.0, 0.0, 0.0
     z = (k - 0.5 - centre) / spread
-    root, heavy_root = 1 / np.sqrt(8 + z * z), 1 / np.sqrt(2 + z * z)
+    # Each law's distribution function is (1 + A)/2, where A is `light` or `heavy`.
+    root = 1 / np.sqrt(8 + z * z)
     c = 8 * root * root
-    light, heavy = z * root * (1 + c * (1 / 2 + c * (3 / 8 + c * 5 / 16))), z * heavy_root
+    light = z * root * (1 + c * (1 / 2 + c * (3 / 8 + c * 5 / 16)))
+    heavy_root = 1 / np.sqrt(2 + z * z)
+    heavy = z * heavy_root
     mixed = (1 + light + tail * (heavy - light)) / 2
     density = (1 - tail) * 35 / 32 * root * c**4 + tail * heavy_root**3
     share = (1 - EVEN_SHARE) * mixed + EVEN_SHARE * (k - low) / (high + 1 - low)
@@ -68,7 +71,9 @@ def _integer_at(share: float, low: int, high: int, centre: float, spread: float,
             first = guess
         else:
             last = guess - 1
-        guess = min((first + last + 1) // 2, max(first + 1, 2 * first - int(centre - 6 * spread)))
+        middle = (first + last + 1) // 2
+        twice_as_far = 2 * first - int(centre - 6 * spread)
+        guess = min(middle, max(first + 1, twice_as_far))
     return first
 
 

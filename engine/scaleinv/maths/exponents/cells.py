@@ -35,6 +35,7 @@ class CellSums:
 
 
 def cell_sums(field: Field, norm: float, progress: Callable[[int, int], None]) -> CellSums:
+    """Worked in tiles that overlap, so that no filter is cut short at a seam."""
     shape = field.values.shape
     side = next((side for side in SIDES if field.values.size <= MOST_CELLS * side**2), SIDES[-1])
     sums = np.zeros((5, LAYERS, *(-(-length // side) for length in shape)), np.float32)
@@ -44,12 +45,14 @@ def cell_sums(field: Field, norm: float, progress: Callable[[int, int], None]) -
         box = np.s_[y : top + TILE + OVERLAP, x : left + TILE + OVERLAP]
         part = _tile_sums(Field(field.values[box], None if field.mask is None else field.mask[box]), side, norm)
         target = sums[:, :, top // side : (top + TILE) // side, left // side : (left + TILE) // side]
-        target[...] = part[:, :, (top - y) // side :, (left - x) // side :][:, :, : target.shape[2], : target.shape[3]]
+        past_overlap = part[:, :, (top - y) // side :, (left - x) // side :]
+        target[...] = past_overlap[:, :, : target.shape[2], : target.shape[3]]
         progress(done, len(corners))
     return CellSums(sums, side, shape)
 
 
 def _tile_sums(tile: Field, side: int, norm: float) -> Array:
+    """For each layer and cell: the area and the sum of L², then the area and the sums of ln(leader) and its square."""
     grid = tuple(-(-length // side) for length in tile.values.shape)
     sums = np.zeros((5, LAYERS, *grid), np.float32)
     mask = None if tile.mask is None else any_within(np.pad(tile.mask, RIM), 2 * RIM + 1)

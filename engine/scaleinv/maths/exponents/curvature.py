@@ -40,6 +40,7 @@ OWN_LAYER = 4
 
 
 def measure(field: Field, level_lines: bool, norm: float) -> Measurement:
+    """Cut the rim, level, smooth, take L and average: the steps of The scale space in docs/exponents.md."""
     if is_two_valued(field.values, field.mask):
         return Measurement({}, field.origin, TWO_VALUED)
     step, square = rounding_step(field), squared(field)
@@ -108,6 +109,7 @@ def _add_moments(moments: Array, largest: Array, layer: Layer, sizes: Array, cel
 
 
 def _coefficients(moments: Array, largest: Array, has_leaders: Array) -> ScalingFunction:
+    """ln⟨L^p⟩ + p²/2n at each scale, which has n independent values, from the sums of L^p as [block, scale, order]."""
     totals = moments.sum(axis=0)
     counts = pyramid.independent_values(totals[:, 0] * STEPS**2)
     curves, errors = jackknifed_curves(moments, moment_curves)

@@ -72,6 +72,7 @@ def leaders(field: Field, wavelet: str, norm: float, integration: float) -> Iter
 
 
 def leader_sums(field: Field, wavelet: str, norm: float, integration: float, cells: int = 1) -> LeaderSums:
+    """The sums of a named wavelet's leaders, over each level's own area and over that which the next coarser covers."""
     from scaleinv.maths.exponents import loops
 
     flat_share, flat = 0.0, flat_areas(field)

@@ -110,11 +110,15 @@ def _steps(values: Array, mask: Array | None) -> tuple[Array, Array]:
 
 
 def _shared_and_irregular(ends: Array) -> bool:
+    """Whether the steps between lines agree at both their ends, and are no regular stripes.
+
+    Agreement is Spearman's ρ = 1 − 6Σd²/(n³ − n), for the differences d of n ranks.
+    """
     bends = np.diff(ends, axis=1)
     if np.mean(bends == 0) > 0.2:  # a drawing, whose ties would agree
         return False
     count, (first, last) = bends.shape[1], bends.argsort(axis=1).argsort(axis=1)
-    agreement = 1 - 6 * float((first - last) @ (first - last)) / (count**3 - count)  # Spearman's
+    agreement = 1 - 6 * float((first - last) @ (first - last)) / (count**3 - count)
     if agreement <= max(LEAST_AGREEMENT, 5 / np.sqrt(count)):
         return False
     power = np.abs(np.fft.rfft(bends.sum(axis=0))) ** 2

@@ -67,14 +67,16 @@ def _with_shape(
 def counted_boxes(field: Field, how: Weighing) -> BoxSums | str:
     if isinstance(found := mass_of(field, how), str):
         return found
-    (mass, mask, kind), aspect = found, field.origin.aspect
-    if max(aspect, 1 / aspect) > NEARLY_SQUARE:
+    mass, mask, kind = found
+    aspect = field.origin.aspect
+    if (elongation := max(aspect, 1 / aspect)) > NEARLY_SQUARE:
+        # Oblong pixels are merged along their short side, so that a box is square on the ground.
         axis = int(aspect < 1)
-        starts = np.arange(0, mass.shape[axis], max(aspect, 1 / aspect)).astype(int)
+        starts = np.arange(0, mass.shape[axis], elongation).astype(int)
         widths = np.expand_dims(np.diff(starts, append=mass.shape[axis]), 1 - axis)
         mass = np.add.reduceat(mass, starts, axis, np.float64) / widths
-        mass, mask = (
-            mass if kind == DENSITY else mass > 0,
-            None if mask is None else np.logical_and.reduceat(mask, starts, axis),
-        )
+        if kind != DENSITY:
+            mass = mass > 0
+        if mask is not None:
+            mask = np.logical_and.reduceat(mask, starts, axis)
     return box_sums(mass, mask, kind, lone=bool(field.origin.silhouette_at))

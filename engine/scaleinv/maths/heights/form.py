@@ -28,6 +28,7 @@ def _polynomial(heights: Array, known: Array, degree: int) -> Array:
 
 
 def _rows(heights: Array, known: Array) -> Array:
+    """Each row's mean, plus the least-squares tilt Σxh/Σx² that all share, with x from the middle of its row."""
     counts = np.maximum(known.sum(axis=1, keepdims=True), 1)
     x = np.arange(heights.shape[1]) * known
     x = (x - x.sum(axis=1, keepdims=True) / counts) * known

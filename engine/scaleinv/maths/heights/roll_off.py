@@ -50,6 +50,7 @@ class RollOff:
 
 
 def _log_model(log_q: Array, log_plateau: float, hurst: float, log_length: float) -> Array:
+    """ln C, for C = C₀(1 + q²ξ²)^−(1+H)."""
     return log_plateau - (1 + hurst) * np.logaddexp(0, 2 * (log_q + log_length))
 
 
@@ -72,6 +73,7 @@ def fit_roll_off(magnifications: Sequence[HeightSpectrum]) -> RollOff | None:
     deviations = np.sqrt(polygamma(1, modes) + TOLERANCE**2)
 
     def residuals(guess: Array) -> Array:
+        """Of ln C from the model, with each magnification's own level and noise; and of those levels from 0."""
         noises, levels = guess[3:].reshape(2, -1)
         model = np.exp(_log_model(log_q, *guess[:3]) + levels[owners]) + (noises * floors)[owners]
         return np.append((np.log(model) - log_power) / deviations, levels / LEVEL_SCATTER)

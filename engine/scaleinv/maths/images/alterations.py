@@ -22,6 +22,7 @@ class Levelled:
 
     @classmethod
     def of(cls, image: Array) -> "Levelled":
+        """Divides the image's cosine transform by its own mean amplitude at each frequency."""
         from scipy import fft
 
         down, across = (np.arange(length) / length for length in image.shape)

@@ -122,6 +122,10 @@ def _light(levels: Array, screen: Screen) -> Array:
 
 
 def _encoded(wanted: Array, screen: Screen, surround: float, window: Array | None, tint: Array | None) -> Shown:
+    """The light is clipped, faded by the aperture w and rounded to levels, and then measured.
+
+    With e the light less the surround's, the mean is the surround's plus m = Σe/Σw, and the variance is Σ(e − mw)²/Σw².
+    """
     held = wanted.clip(screen.black, 1)
     clipped = float(np.average(held != wanted, weights=window))
     if window is not None:
@@ -134,7 +138,8 @@ def _encoded(wanted: Array, screen: Screen, surround: float, window: Array | Non
     else:
         excess = light - light[0, 0]  # over the surround, as it was rounded
         shift = excess.sum() / window.sum()
-        mean, deviation = light[0, 0] + shift, np.sqrt(np.sum((excess - shift * window) ** 2) / np.sum(window**2))
+        mean = light[0, 0] + shift
+        deviation = np.sqrt(np.sum((excess - shift * window) ** 2) / np.sum(window**2))
     return Shown(levels, screen, float(mean), float(deviation / (mean or 1)), clipped, window)
 
 
@@ -147,14 +152,16 @@ def _solved(ordered: Array, mean: float, rms: float, screen: Screen) -> tuple[fl
 
     def errors(offset: float, gain: float) -> tuple[float, float]:
         first, second = moments(offset, gain)
-        found = first / mean - 1, np.sqrt(max(second - first**2, 0)) / (first or 1) / rms - 1
+        contrast = np.sqrt(max(second - first**2, 0)) / (first or 1)
+        found = first / mean - 1, contrast / rms - 1
         tried.append((sorted(map(abs, found), reverse=True), offset, gain))
         return found
 
     def contrast_error(log_gain: float) -> float:
         gain = mean * rms * np.exp(log_gain)
         black, white = -gain * ordered[-1], 1 - gain * ordered[0]
-        return errors(brentq(lambda offset: errors(offset, gain)[0], black, white, xtol=1e-6 * mean), gain)[1]
+        right_offset = brentq(lambda offset: errors(offset, gain)[0], black, white, xtol=1e-6 * mean)
+        return errors(right_offset, gain)[1]
 
     with suppress(ValueError):  # no gain gives that contrast
         brentq(contrast_error, -3, np.log(LARGEST_GAIN), xtol=1e-5)
@@ -178,9 +185,12 @@ def _clipped_moments(ordered: Array, black: float) -> Callable[[float, float], t
 
     def moments(offset: float, gain: float) -> tuple[float, float]:
         low, high = np.searchsorted(ordered, ((black - offset) / gain, (1 - offset) / gain))
-        inside, first, second = high - low, gain * (sums[high] - sums[low]), gain**2 * (squares[high] - squares[low])
-        white = count - high
-        total, of_squares = inside * offset + first, inside * offset**2 + 2 * offset * first + second
+        inside, white = high - low, count - high
+        # The pixels that are not clipped give the light offset + gain·value.
+        first = gain * (sums[high] - sums[low])
+        second = gain**2 * (squares[high] - squares[low])
+        total = inside * offset + first
+        of_squares = inside * offset**2 + 2 * offset * first + second
         return (white + low * black + total) / count, (white + low * black**2 + of_squares) / count
 
     return moments

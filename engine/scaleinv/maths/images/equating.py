@@ -71,6 +71,7 @@ class Average:
 
     @classmethod
     def of(cls, patterns: Iterable[Array], window: Array | None) -> "Average":
+        """The mean of the sorted values, and the squared mean of the amplitudes by ring, each scaled to variance 1."""
         values = amplitude = np.zeros(1)
         for pattern in patterns:
             values = values + np.sort(standardised(pattern, window)[_inside(window)], axis=None)

@@ -72,6 +72,7 @@ def require_readings(readings: Readings) -> None:
 
 @lru_cache(maxsize=8)
 def _lights(screen: Screen) -> Array:
+    """The light of each level, as a share of white's: by the readings, or else (level / white)^γ."""
     shares = np.arange(2**screen.bits) / (2**screen.bits - 1)
     return _through(screen.readings, shares) if screen.readings else shares**screen.gamma
 

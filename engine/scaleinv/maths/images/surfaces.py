@@ -65,7 +65,10 @@ def frequencies(side: int) -> Array:
 def stretch_metric(stretch: float, angle: float) -> tuple[float, float, float]:
     """(a, b, c) for which a·x² + 2b·xy + c·y² = 1 is an ellipse of area π, long at `angle`, with y down the rows."""
     cos, sin = np.cos(np.radians(angle)), -np.sin(np.radians(angle))
-    return cos**2 / stretch + sin**2 * stretch, cos * sin * (1 / stretch - stretch), sin**2 / stretch + cos**2 * stretch
+    a = cos**2 / stretch + sin**2 * stretch
+    b = cos * sin * (1 / stretch - stretch)
+    c = sin**2 / stretch + cos**2 * stretch
+    return a, b, c
 
 
 def _stretched_frequencies(side: int, stretch: float, angle: float) -> Array:

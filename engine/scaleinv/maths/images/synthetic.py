@@ -113,6 +113,11 @@ class Recipe:
         return np.where(orders > 0, (GASKET_DIMENSION - 2) * (orders - 1), np.nan)
 
     def _multipliers(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        """|η| of one octave, for which ⟨|η|^p⟩ = 2^−τ_p.
+
+        Log-normal: ln|η| has mean −c₁ ln 2 and variance −c₂ ln 2.
+        Log-Poisson: 2^−γ β^k, where k has mean (2 − D∞) ln 2.
+        """
         ln2 = np.log(2)
         if self.kind == "log-normal":
             return rng.lognormal(-self.c1 * ln2, np.sqrt(abs(self.c2) * ln2), shape)

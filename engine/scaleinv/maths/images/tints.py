@@ -16,6 +16,7 @@ def tint_of(rgb: Array) -> Array:
 
 
 def each_primary(tint: Array, change: Callable[[Array], Array]) -> Array:
+    """Changes each primary's difference from the luminance, and takes off any luminance that this brings in."""
     changed = np.dstack([change(tint[..., primary]) for primary in range(3)])
     return changed - (changed @ WEIGHTS)[..., None]
 

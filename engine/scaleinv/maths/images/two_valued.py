@@ -12,6 +12,7 @@ RIM, PLAIN_RIM = 0.02, 0.95
 
 
 def is_two_valued(values: Array, mask: Array | None = None) -> bool:
+    """Whether nearly all of it lies at its two extremes, as a mask or a drawing does. About 40,000 pixels decide."""
     step = int(np.sqrt(values.size / 40_000)) | 1
     few = values[::step, ::step].ravel() if mask is None else values[::step, ::step][~mask[::step, ::step]]
     if not len(few := few[~np.isnan(few)].astype(np.float64)):

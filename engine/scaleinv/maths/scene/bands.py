@@ -47,6 +47,7 @@ def _varies(line: Array) -> bool:
 
 
 def _starts_at_once(lines: Array, value: float) -> bool:
+    """Whether the scene in these two lines jumps from a filler's value, and does not fade from it."""
     first, second = lines[:, np.isfinite(lines).all(0)] - value
     if np.count_nonzero(np.diff(first)) < FEWEST_CHANGES or np.count_nonzero(first) < 0.6 * len(first):
         return False
@@ -82,6 +83,7 @@ def _levels_and_spreads(lines: Array) -> tuple[Array, Array]:
 
 
 def _strip(lines: Array) -> tuple[int, bool]:
+    """The depth of a data strip that starts at the first line, or 0, and whether it has lettering."""
     deepest, columns = int(DEEPEST_STRIP * len(lines)), spaced(lines.shape[1], 128)
     if deepest < 16 or len(columns) < 48:
         return 0, False

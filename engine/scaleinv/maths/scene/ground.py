@@ -67,6 +67,7 @@ def objects_on_plain_ground(values: Array) -> str:
 
 
 def _stand_apart(excess: Array) -> bool:
+    """Whether what is over the ground is several separate objects, with little between their level and the ground's."""
     from scipy import ndimage
 
     excess = ndimage.uniform_filter(excess, 3)  # grain does not make a ground less plain

@@ -52,6 +52,7 @@ def no_data_values(image: Array, lows: Array, highs: Array) -> list[float]:
 
 
 def _stand_apart(suspects: list[float], low: float, high: float, image: Array, glimpse: Array) -> bool:
+    """Whether the suspect values are too far from the rest, which run from `low` to `high`, to be data."""
     gap = min(max(low - value, value - high) for value in suspects)
     if not gap > LEAST_GAP * (high - low):
         return False

@@ -21,6 +21,7 @@ BUSY = 0.05
 
 
 def scale_bars(image: Array, lows: Array, highs: Array) -> list[Box]:
+    """The boxes of any bars in the darkest or lightest value, and of their labels. `lows` and `highs` are by row."""
     if min(image.shape) < SMALLEST_SIDE:
         return []
     low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)

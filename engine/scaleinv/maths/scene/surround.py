@@ -59,19 +59,28 @@ def surround(image: Array) -> Array | bool:
     return False if outside is None else outside
 
 
+def _main_field(unlike: Array, gaps: Array) -> Array | None:
+    """The one solid piece that holds nearly all that is unlike the ground, with its holes filled."""
+    from scipy import ndimage
+
+    solid = ndimage.binary_opening(np.pad(unlike | gaps, 1, "edge"), np.ones((3, 3)))[1:-1, 1:-1]
+    labels, count = ndimage.label(solid)
+    sizes = np.bincount(labels[unlike], minlength=count + 1)[1:]
+    if not count or sizes.max() < max(MAIN_SHARE * sizes.sum(), SMALLEST_SIDE**2 / 4):
+        return None
+    return ndimage.binary_fill_holes(labels == 1 + sizes.argmax())
+
+
 def _outside(image: Array, ground: float, tolerance: float, corners: int) -> Array | None:
+    """The pixels around one textured field with a sharp rim, or None if the ground may be part of the scene."""
     from scipy import ndimage
 
     rows, columns = (spaced(length, GRID) for length in image.shape)
     coarse = sample(image, GRID)
     unlike = np.abs(coarse - ground) > tolerance
     gaps = np.isnan(coarse)
-    solid = ndimage.binary_opening(np.pad(unlike | gaps, 1, "edge"), np.ones((3, 3)))[1:-1, 1:-1]
-    labels, count = ndimage.label(solid)
-    sizes = np.bincount(labels[unlike], minlength=count + 1)[1:]
-    if not count or sizes.max() < max(MAIN_SHARE * sizes.sum(), SMALLEST_SIDE**2 / 4):
+    if (field := _main_field(unlike, gaps)) is None:
         return None
-    field = ndimage.binary_fill_holes(labels == 1 + sizes.argmax())
     y, x = np.nonzero(ndimage.binary_erosion(field, iterations=2))
     if (~field).mean() < 0.01 or not is_textured(image, rows[y], columns[x]):
         return None

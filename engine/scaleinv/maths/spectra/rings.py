@@ -140,14 +140,21 @@ def merged(parts: list[Rings], areas: list[int]) -> Rings:
 
 
 def before_filling(rings: Rings, share: float) -> Rings:
-    """Filling that share of scattered pixels weakens the finest rings, and adds its errors as white noise."""
+    """Filling a share s of scattered pixels weakens the finest rings, and adds its errors as white noise.
+
+    The recorded power is (1 − s·m)²·S + s(1 − s)∫m²S d²f, where m = 1 − J₀(2πf).
+    """
     from scipy.special import j0
 
     f = rings.frequencies
     # A pixel less the mean of its four neighbours keeps this much of a ring.
-    missed, areas = 1 - j0(2 * np.pi * f), 2 * np.pi * f**2 * np.log(2) / PER_OCTAVE
-    noise = share * (1 - share) * (areas @ (missed**2 * rings.power) + (1 - np.pi / 4) * 2 * rings.power[0])
-    return replace(rings, power=np.maximum(rings.power - noise, rings.power / 2) / (1 - share * missed) ** 2)
+    missed = 1 - j0(2 * np.pi * f)
+    areas = 2 * np.pi * f**2 * np.log(2) / PER_OCTAVE
+    in_rings = areas @ (missed**2 * rings.power)
+    in_corners = (1 - np.pi / 4) * 2 * rings.power[0]  # of the plane of frequencies, past the finest ring
+    noise = share * (1 - share) * (in_rings + in_corners)
+    weakened = np.maximum(rings.power - noise, rings.power / 2)
+    return replace(rings, power=weakened / (1 - share * missed) ** 2)
 
 
 class _Taper:
@@ -213,6 +220,7 @@ def _eased(ramp: Array) -> Array:
 
 
 def ring_of(frequencies: Array) -> Array:
+    """Rings are even in ln f, and count inwards from ½ cycle per pixel."""
     return np.floor(-PER_OCTAVE * np.log2(2 * frequencies) + 1e-6).astype(np.intp)
 
 

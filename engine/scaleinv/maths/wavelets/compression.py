@@ -14,6 +14,10 @@ Levels = dict[int, Array]
 
 
 def rate_and_quality(window: Array, wavelet: Family | str) -> dict[str, Array]:
+    """The SNR in dB when only the largest coefficients are kept; and the bits a pixel and SNR when all are quantised.
+
+    The window has variance 1, so SNR = −10 log₁₀ of the mean squared error.
+    """
     window = (window - window.mean()) / window.std()
     levels = _transform(window, wavelet)
 
@@ -21,17 +25,20 @@ def rate_and_quality(window: Array, wavelet: Family | str) -> dict[str, Array]:
     cuts, steps = (one.astype(window.dtype)[:, None, None] for one in (np.quantile(sizes, 1 - SHARES), QUANTA))
     # Each level as [band, version, row, column].
     whole = {side: np.rint(level[:, None] / steps) for side, level in levels.items()}
-    errors = {
-        side: np.concatenate([v[:, None] * (np.abs(v[:, None]) < cuts), v[:, None] - whole[side] * steps], axis=1)
-        for side, v in levels.items()
-    }
+    errors = {}
+    for side, level in levels.items():
+        values = level[:, None]
+        dropped = values * (np.abs(values) < cuts)
+        rounded_off = values - whole[side] * steps
+        errors[side] = np.concatenate([dropped, rounded_off], axis=1)
     if isinstance(wavelet, Family) and wavelet.mother.edge_overlap < 1 - 1e-12:
         # The versions are restored at once, as the windows of one tall image.
         tall = restore({side: (e / side).reshape(len(e), -1, e.shape[-1]) for side, e in errors.items()}, wavelet)
         energies = np.square(tall).reshape(-1, window.size).sum(axis=1)
     else:  # orthogonal, so the image's error is that of the coefficients
         energies = np.sum([np.square(error).sum(axis=(0, 2, 3)) for error in errors.values()], axis=0)
-    kept, quantised = np.split(-10 * np.log10(np.maximum(energies / window.size, 1e-10), dtype=float), [len(SHARES)])
+    decibels = -10 * np.log10(np.maximum(energies / window.size, 1e-10), dtype=float)
+    kept, quantised = np.split(decibels, [len(SHARES)])
     bits = np.sum([_bits(band) for level in whole.values() for band in level], axis=0) / window.size
     return {"kept_snr": kept, "bits": bits, "quantised_snr": quantised}
 

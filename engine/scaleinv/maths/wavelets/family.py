@@ -90,6 +90,7 @@ class Family:
 
 
 def _patterns(family: Family, dtype: DTypeLike) -> dict[int, Array]:
+    """The detectors at each side of block, as [orientation, row, column], each with mean square 1."""
     size, count = family.mother.size, family.orientations
     sides = [size >> level for level in range(octave_of(size))]
     patterns = {side: np.empty((count + family.corner, side, side), dtype) for side in sides}

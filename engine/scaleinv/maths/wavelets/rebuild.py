@@ -86,6 +86,7 @@ def _z_order(side: int) -> Array:
 
 
 def _less_finer_levels(rows: Array, basis: dict[int, Array]) -> Array:
+    """One step of Gram–Schmidt: each row less its mean, and less its projection on every finer pattern."""
     rest = rows - rows.mean(axis=1, keepdims=True)
     for side, finer in basis.items():
         runs = rest.reshape(-1, side * side)
@@ -152,7 +153,8 @@ def ssim(field: Field, rebuilt: Array) -> float:
         x, y = field.values[rows], rebuilt[rows]
         sx, sy, sxy, squares = (box_sums(one, SSIM_SIDE, SSIM_SIDE) for one in (x, y, x * y, x * x + y * y))
         product, levels = 2 * sx * sy, sx * sx + sy * sy
-        similar = (product + c1) * (2 * n * sxy - product + c2) / ((levels + c1) * (n * squares - levels + c2))
+        covariance, variances = 2 * n * sxy - product, n * squares - levels
+        similar = (product + c1) * (covariance + c2) / ((levels + c1) * (variances + c2))
         if field.mask is not None:
             similar = similar[~any_within(field.mask[rows], SSIM_SIDE)]
         total, count = total + float(similar.sum()), count + similar.size
