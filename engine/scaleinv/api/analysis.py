@@ -1,4 +1,4 @@
-"""The public Python interface. The command line is built on it."""
+"""A set of images with its settings, as a script sees it."""
 
 import os
 import warnings
@@ -7,11 +7,12 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
 from scaleinv import features
+from scaleinv.api.inputs import Images, PathLike, entries_of, with_files, with_settings
 from scaleinv.compute.calling import handed_out, one_blas_thread
 from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
@@ -21,133 +22,39 @@ from scaleinv.estimators.code.reconstruction import reconstruct
 from scaleinv.estimators.directions import Directions, directions
 from scaleinv.estimators.learning import block_wavelet_name, learn
 from scaleinv.estimators.multifractal import Multifractal, multifractal
-from scaleinv.estimators.scaling.band import carried_scales
 from scaleinv.estimators.scaling.choice import Estimator
 from scaleinv.estimators.scaling.exponents import Scaling, exponents, hurst_scaling
 from scaleinv.estimators.scaling.image_fits import ImageFits
-from scaleinv.estimators.verdict import Verdict as Verdict
-from scaleinv.estimators.verdict import verdict
+from scaleinv.estimators.verdict import Verdict, verdict
 from scaleinv.export.composing import composed, export_composition, page_of
 from scaleinv.export.panel_files import check_export_path, export_figure
 from scaleinv.export.presets import composition_named
 from scaleinv.export.record import record
 from scaleinv.export.results import plain, results
 from scaleinv.export.scripted_panes import scripted_pane
-from scaleinv.export.stimuli import write_stimuli
 from scaleinv.features.groups.table import image_table
 from scaleinv.features.maps.analysis import exponent_map, full_size
-from scaleinv.features.stimuli.gamma_table import gamma_table
-from scaleinv.features.stimuli.measuring import matching
-from scaleinv.features.stimuli.photographs import photographs_of
-from scaleinv.features.stimuli.stimulus import READING, Stimulus, batch
-from scaleinv.figures.description import Axis as Axis
-from scaleinv.figures.description import Curve as Curve
 from scaleinv.figures.description import Figure
-from scaleinv.figures.description import Picture as Picture
-from scaleinv.figures.description import Plot as Plot
-from scaleinv.figures.description import Table as Table
 from scaleinv.figures.page import Page
-from scaleinv.io import read_image as read_image
-from scaleinv.io.in_memory import array_images
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.maths.resampling import Estimate
 from scaleinv.model.changes import find_changes
 from scaleinv.model.composition import ComposedPane, Composition
-from scaleinv.model.design import with_design
 from scaleinv.model.document import Controls, Document, Pin
-from scaleinv.model.image import Image, Stamp
+from scaleinv.model.image import Stamp
 from scaleinv.model.objects import with_objects
-from scaleinv.model.opening import entry_of, open_paths, synthetic_entries
 from scaleinv.model.options import checked, options_of, refuse_unknown, require
 from scaleinv.model.project import Project, SavedElsewhere, Seen, is_project, load_project, save_project
-from scaleinv.model.region_files import loading_mask, loading_regions
-from scaleinv.model.sample import Entry, Labels, Sample
-from scaleinv.model.settings import Settings, with_implied
+from scaleinv.model.sample import Sample
+from scaleinv.model.settings import Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Images: TypeAlias = PathLike | Array | Image | Iterable["Images"] | Mapping[str, "Images"]
 T = TypeVar("T")
 Own = TypeVar("Own", bound="Analysis")
 Arguments = ParamSpec("Arguments")
 MOST_ATTEMPTS = 3
-
-
-def synthetic(kind: str, count: int = 1, **parameters: Any) -> list[Image]:
-    """Make images with known exponents, to give to `Analysis`.
-
-    Parameters
-    ----------
-    kind : str
-        brownian (hurst), multifractal (hurst, c2), dead-leaves (radius), log-normal (c1, c2, basis), log-poisson
-        (gamma, beta, dimension, basis), gasket, random-gasket or noise, each with its own `parameters`.
-        All take `side` and `seed`, and the first three `stretch` and `angle`.
-    count : int
-        How many, from consecutive seeds.
-
-    Returns
-    -------
-    list of Image
-        `luminance()` gives one as an array.
-    """
-    refuse_unknown("parameter", parameters, sorted(vars(Recipe()).keys() - {"kind"}))
-    return [entry.image for entry in synthetic_entries(checked(Recipe(), kind=kind, **parameters), count)]
-
-
-def generate(
-    kind: str,
-    folder: PathLike,
-    count: int = 1,
-    *,
-    photograph: Images | None = None,
-    match: "Analysis | None" = None,
-    progress: Progress = Runner.progress,
-    **parameters: Any,
-) -> list[dict[str, Any]]:
-    """Write stimuli as PNG files, with a CSV table of what was asked and what each file measures.
-
-    Parameters
-    ----------
-    kind : str
-        One of those of `synthetic`; or sloped, phase-mixed, surrogate or equated, which alter photographs.
-    count : int
-        How many of each condition, from consecutive seeds.
-    photograph : path, array or list, optional
-        A file, a folder or an array, or a list of them. Every one is altered.
-    match : Analysis, optional
-        Take ``hurst`` and ``c2`` from this set.
-    **parameters
-        The kind's own; ``exponent`` (2H + 2) in place of ``hurst``; ``seed``, ``mean`` and ``rms``; the display's
-        ``side`` or ``width`` and ``height``, ``aperture``, ``band_low``, ``band_high``, ``distance``, ``pitch``,
-        ``bits``, and ``display_gamma`` or ``gamma_table`` (a file, or rows of level and luminance); and a
-        photograph's ``colour``, ``channel`` and ``srgb``. Lists give every combination.
-
-    Returns
-    -------
-    list of dict
-        The rows of the table.
-    """
-    reading = checked(Settings(), **{name: parameters.pop(name) for name in READING if name in parameters})
-    entries = () if photograph is None else _numbered(_entries(photograph))
-    sources = photographs_of((entry.image for entry in entries), reading.channel, reading.srgb)
-    if (table := parameters.pop("gamma_table", None)) is not None:
-        parameters["gamma_table"] = gamma_table(table)
-    batch(kind, count, parameters)  # so that a mistake is refused before a set is measured
-    if match is not None:
-        names = [name for name in ("hurst", "c2") if name in Stimulus(kind=kind).parameters]
-        require("hurst" in names, "only multifractal, brownian and sloped can match a set")
-        require(
-            not {*names, "exponent"} & set(parameters), f"{' and '.join(names)} cannot be given when a set is matched"
-        )
-        values, caution = measuring(lambda set_: matching(set_.study, names))(match)
-        parameters |= values
-        if caution:
-            match._warn(caution)
-    with Runner(progress=progress).running():
-        return write_stimuli(Path(folder), batch(kind, count, parameters), sources)
 
 
 class Png(bytes):
@@ -254,30 +161,11 @@ class Analysis:
         if self._other_inputs:
             document = load_project(self._other_inputs[0], features.control_types(), seen=self._seen).document
         else:
-            document = Document(_numbered(_entries(images)))
-        if not document.entries:
-            raise ScaleinvError("no images were given")
-        if mask is not None:
-            if not isinstance(mask, str | os.PathLike):
-                raise ScaleinvError("mask must be an image file; to mask an array, set its unwanted pixels to NaN")
-            document = loading_mask(mask, {entry.image for entry in document.entries})(document)
-        if regions is not None:
-            if mask is not None or not isinstance(regions, str | os.PathLike):
-                raise ScaleinvError("regions must be a file or a folder, and cannot be combined with a mask")
-            document = loading_regions(regions, [entry.image for entry in document.entries])(document)
-            self._other_inputs.append(os.fspath(regions))
-        if design is not None:
-            document = _designed(document, Path(design).absolute())
-            self._other_inputs.append(os.fspath(design))
-        self._document = replace(document, settings=checked(document.settings, **with_implied(settings)))
-        if self._document.settings.objects:
-            require(mask is None and regions is None, "objects cannot be combined with a mask or with regions")
-        elif rule := [name for name, value in settings.items() if name.startswith("objects_") and value]:
-            raise ScaleinvError(f"{rule[0]} needs objects, which is bright or dark")
-        self._document = with_objects(self._document, progress)
-        if document.settings.scales and "scales" not in settings:  # a project's band outlasts a change of unit
-            scales = carried_scales(Study.from_document(document), Study.from_document(self._document))
-            self._document = self._document.with_settings(scales=scales)
+            document = Document(entries_of(images))
+        require(bool(document.entries), "no images were given")
+        document = with_files(document, mask, regions, design)
+        self._other_inputs += [os.fspath(path) for path in (regions, design) if path is not None]
+        self._document = with_settings(document, settings, mask is not None or regions is not None, progress)
         self.study, self.runner = Study.from_document(self._document), Runner(executor, progress)
 
     @property
@@ -553,47 +441,3 @@ class Analysis:
 def _with_options(composition: Composition, options: Mapping[str, Any]) -> Composition:
     refuse_unknown("option", options, vars(composition))
     return checked(composition, **options)
-
-
-def _entries(images: Any) -> list[Entry]:
-    if isinstance(images, Image):
-        return [entry_of(images)]
-    if isinstance(images, Mapping):
-        return [entry for name, part in images.items() for entry in _in_group(str(name), part)]
-    if hasattr(images, "__array__"):
-        arrays = array_images(images)
-        return [entry_of(Image("", shape=one.header.shape, kind=one.header.kind, made_from=one)) for one in arrays]
-    if not isinstance(images, str | os.PathLike | Iterable):
-        raise ScaleinvError(f"images must be paths or arrays, not {type(images).__name__}")
-    items = [images] if isinstance(images, str | os.PathLike) else list(images)
-    if not all(isinstance(item, str | os.PathLike) for item in items):
-        return [entry for item in items for entry in _entries(item)]
-    if any(map(is_project, items)):
-        raise ScaleinvError("a project must be given on its own")
-    if entries := open_paths(items):
-        return entries
-    raise ScaleinvError(f"no images found in {', '.join(map(str, items)) or 'an empty list'}")
-
-
-def _in_group(name: str, images: Any) -> list[Entry]:
-    """The keys of an inner dict, or a folder's sub-folders, name the subjects."""
-    entries = _entries(images)
-    is_folder = isinstance(images, str | os.PathLike) and len({entry.labels.group for entry in entries}) > 1
-    named = is_folder or isinstance(images, Mapping)
-    return [Entry(entry.sample, Labels(name, entry.labels.group if named else "")) for entry in entries]
-
-
-def _designed(document: Document, path: Path) -> Document:
-    """The file of labels may lie among the images."""
-    kept = [k for k, one in enumerate(document.entries) if Path(one.image.path).resolve() != path.resolve()]
-    unticked = frozenset(place for place, old in enumerate(kept) if old in document.unticked)
-    selected = next((place for place, old in enumerate(kept) if old == document.selected), None)
-    entries = with_design([document.entries[k] for k in kept], path, unticked)
-    return replace(document, entries=entries, unticked=unticked, selected=selected)
-
-
-def _numbered(entries: list[Entry]) -> tuple[Entry, ...]:
-    return tuple(
-        entry if entry.image.path else replace(entry, sample=Sample(replace(entry.image, path=f"array {place}")))
-        for place, entry in enumerate(entries)
-    )
