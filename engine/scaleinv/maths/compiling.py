@@ -13,6 +13,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _ForgivingCache(FunctionCache):
+    """With the public `cache=True`, one truncated file makes every call raise, in every later run too.
+
+    numba has no public way to catch that or to name the file, so this replaces its private `_cache`.
+    """
+
     def load_overload(self, *arguments: Any) -> Any:
         try:
             return super().load_overload(*arguments)

@@ -69,7 +69,11 @@ def _load(path: Path, name: str) -> np.ndarray:
 
 
 def _list_classic(path: Path) -> Iterator[tuple[str, tuple[int, ...], str]]:
-    """What `whosmat` lists, which fails on a string or a table, and calls a sparse logical matrix logical."""
+    """From the variables' headers, by SciPy's private reader, since neither public way serves.
+
+    `whosmat` fails on a string or a table, and calls a sparse logical matrix logical. `varmats_from_mat` reads the
+    whole file, which would be done again for every page of a stack.
+    """
     with path.open("rb") as file:
         if matlab.matfile_version(file)[0] == 0:
             yield from matlab.whosmat(file)
