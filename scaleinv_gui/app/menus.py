@@ -16,6 +16,7 @@ from scaleinv.model.image import printable
 from scaleinv.model.locating import missing
 from scaleinv.version import VERSION
 from scaleinv_gui.app.bars import Welcome
+from scaleinv_gui.app.presenting import PRESENT_KEY
 from scaleinv_gui.app.theme import THEMES, apply_theme
 from scaleinv_gui.app.window import MainWindow
 from scaleinv_gui.dialogs.downloading import DownloadDialog
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from scaleinv_gui.dialogs.composer import Composer
 
 FIRST_SCENES = 36
-TOOL_WORDS = ("Open…", "Folder…", "Save", "Compose…", "Undo", "Redo", "Pin", "Tour")
+TOOL_WORDS = ("Open…", "Folder…", "Save", "Compose…", "Undo", "Redo", "Pin", "Present", "Tour")
 Keys = QKeySequence.StandardKey
 
 
@@ -79,6 +80,8 @@ class Menus(QObject):
         for number, name in enumerate(window.workspaces, 1):
             _action(self._view, name, partial(window.go_to, name), f"Ctrl+{number}")
         self._view.addSeparator()
+        present = _action(self._view, "&Present", window.present, PRESENT_KEY)
+        present.setToolTip(f"Fill the screen with the panel that you last clicked ({PRESENT_KEY}). Esc leaves")
         themes, chosen = self._view.addMenu("&Theme"), QActionGroup(self)
         for name in THEMES:
             action = chosen.addAction(_action(themes, name, partial(self._choose_theme, name)))
@@ -97,7 +100,7 @@ class Menus(QObject):
         self._manual: Manual | None = None
 
         tools = QToolBar(movable=False, toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextOnly)
-        actions = (open_images, open_folder, save, compose, self._undo, self._redo, pin, tour)
+        actions = (open_images, open_folder, save, compose, self._undo, self._redo, pin, present, tour)
         for action, words in zip(actions, TOOL_WORDS, strict=True):
             action.setIconText(words)
             if action in (self._undo, pin):

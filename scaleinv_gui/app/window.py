@@ -12,10 +12,12 @@ from scaleinv.features.contract import CHAPTERS, WORKSPACES
 from scaleinv.features.stimuli.stimulus import READING
 from scaleinv_gui.app.bars import FileNews, Pins
 from scaleinv_gui.app.leaving import Leaving
+from scaleinv_gui.app.presenting import Presentation
 from scaleinv_gui.app.projects import Projects
 from scaleinv_gui.app.recovery import Recovery
 from scaleinv_gui.app.status import Status
 from scaleinv_gui.app.tour import Tour
+from scaleinv_gui.canvas.figure import FigureWidget
 from scaleinv_gui.dialogs.messages import show_crash, show_failure
 from scaleinv_gui.docks.browser import Browser
 from scaleinv_gui.docks.making import MAKE, Making
@@ -53,6 +55,7 @@ class MainWindow(QMainWindow):
         self.workspaces[MAKE] = self.making = Making(self.session)
         self.tabs.addTab(self.making, MAKE)
         self.tour = Tour(self.session, self._control)
+        self.presentation: Presentation | None = None
         self.setCentralWidget(centre := QWidget())
         self.column = QVBoxLayout(centre)
         self.column.setContentsMargins(0, 0, 0, 0)
@@ -101,8 +104,7 @@ class MainWindow(QMainWindow):
     @property
     def settled(self) -> bool:
         """Nothing is being computed or drawn."""
-        panels = (panel for workspace in self.workspaces.values() for panel in workspace.views.values())
-        return self.session.jobs.idle and all(panel.canvas.complete for panel in panels)
+        return self.session.jobs.idle and all(canvas.complete for canvas in self.findChildren(FigureWidget))
 
     def open_at_start(self, paths: Sequence[str]) -> None:
         if paths:
@@ -144,12 +146,25 @@ class MainWindow(QMainWindow):
         if layout.get("workspace") in self.workspaces:
             self.go_to(layout["workspace"])
 
+    def _showing(self) -> list[PanelView]:
+        """The panel that has the keyboard comes first."""
+        showing = (view for view in self.workspace.views.values() if view.exposed and view.isVisible())
+        return sorted(showing, key=lambda view: not view.has_keyboard)
+
     def export_current(self) -> None:
-        """Export the panel that has the keyboard, or else the first one showing."""
-        showing = [panel for panel in self.workspace.views.values() if panel.figure and panel.exposed]
-        focused = [panel for panel in showing if panel.has_keyboard]
-        if showing:
-            self._export((focused or showing)[0])
+        if ready := [view for view in self._showing() if view.figure]:
+            self._export(ready[0])
+
+    def present(self) -> None:
+        if not (showing := self._showing()):
+            return self.session.said.emit("There is no panel here to present")
+        if self.presentation is None:
+            self.presentation = Presentation(self.session, self)
+            self.presentation.ended.connect(self.tabs.show)
+        others = [panel for panel in self.workspace.declared if panel.applies(self.session.study)]
+        self.tabs.hide()  # so that its panels do not follow the sliders unseen
+        self.presentation.setScreen(self.screen())
+        self.presentation.present(showing[0].panel, others)
 
     def _export(self, panel: PanelView) -> None:
         from scaleinv_gui.dialogs.exporting import ExportDialog

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 
 from scaleinv.figures.description import COLOURS, Outline, Strokes
+from scaleinv_gui.canvas.base import enlargement
 
 MOST_NAMES = 300
 # Qt draws wide or smooth lines many times more slowly.
@@ -48,7 +49,8 @@ class OutlinesItem(pg.GraphicsObject):
         for strokes, path in zip(self._strokes, self._paths[1], strict=True):
             few = path.elementCount() < MOST_SMOOTH_POINTS
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, few)
-            painter.setPen(pg.mkPen(COLOURS[strokes.series], width=3 if strokes.marked else 1.5 if few else 1))
+            width = 3 if strokes.marked else 1.5 if few else 1
+            painter.setPen(pg.mkPen(COLOURS[strokes.series], width=width * enlargement(self.getViewWidget())))
             painter.drawPath(path)
         for strokes in self._strokes:
             _write_names(painter, strokes, strokes.boxes * scale + offset, screen)

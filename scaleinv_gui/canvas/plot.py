@@ -154,7 +154,7 @@ class PlotWidget(PaneWidget):
         self.box.setAspectLocked(plot.square)
         self.box.setRange(xRange=_limits(xs, plot.x), yRange=_limits(ys, plot.y), padding=0)
         factor = enlargement(self)
-        self.view.ci.setContentsMargins(0, 6 * factor, 8 * factor, 0)
+        self.view.ci.setContentsMargins(0, 6 * factor, 8 * factor, 2)
         self.marks.labels, self.marks.ink, self.marks.enlargement = plot.labels, ink, factor
         for ruler, axis in zip(self._rulers, (plot.x, plot.y), strict=True):
             ruler.setVisible(plot.framed)

@@ -92,6 +92,10 @@ class _Model(QAbstractTableModel):
         return side | Qt.AlignmentFlag.AlignVCenter
 
 
+def _unbroken(text: str) -> str:
+    return escape(text).replace(" ", "&nbsp;")
+
+
 class TableWidget(PaneWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -117,14 +121,14 @@ class TableWidget(PaneWidget):
         self.view.clicked.connect(self._on_clicked)
         self.view.activated.connect(self._on_clicked)
         self.body.addWidget(self.view)
-        self.key = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.key = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self.column.addWidget(self.key)
 
     def display(self, table: Table) -> None:
         self.set_title(table.title)
         self.model.show(table)
         swatches = (
-            f'<span style="background: {colour}; color: black">&nbsp;{escape(meaning)}&nbsp;</span>'
+            f'<span style="background: {colour}; color: black">&nbsp;{_unbroken(meaning)}&nbsp;</span>'
             for colour, meaning in table.key.items()
         )
         self.key.setText(" &nbsp; ".join(swatches))
@@ -146,7 +150,7 @@ class TableWidget(PaneWidget):
         for column, width in enumerate(widths):
             self.view.setColumnWidth(column, width + spare)
         heading = self.view.horizontalHeader().sizeHint().height() + (metrics.lineSpacing() + 2 if table.title else 0)
-        footing = self.key.sizeHint().height() + 1 if table.key else 0
+        footing = self.key.heightForWidth(self.width()) + 1 if table.key else 0
         room = (self.height() - heading - footing - 2) // len(table.rows)
         self.view.verticalHeader().setDefaultSectionSize(min(max(room, metrics.height() + 3), 2 * metrics.height() + 6))
 

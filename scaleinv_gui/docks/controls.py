@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, get_args
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -21,10 +21,13 @@ from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.scaling.band import chosen_range
+from scaleinv.features.contract import Panel
 from scaleinv.figures.description import tick_text
-from scaleinv.model.document import Controls, moving, setting
+from scaleinv.model.document import Controls, moving, selecting, setting
 from scaleinv.model.label_numbers import typed_number
 from scaleinv.model.options import Option, Options, options_of, value_type
+from scaleinv.model.sample import Sample
+from scaleinv.model.settings import Settings
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import plain_label, row
 
@@ -56,11 +59,45 @@ class Binding:
         steps = self.option.steps or ()
         return steps(self.session.study) if callable(steps) else steps
 
+    @property
+    def is_slider(self) -> bool:
+        return bool(self.option.steps) and not get_args(value_type(self.kind, self.name))
+
     def change(self, value: Any) -> None:
         changes = {self.name: value}
         self.session.edit(
             moving(self.kind, **changes) if issubclass(self.kind, Controls) else setting(**changes), self.origin
         )
+
+
+def panel_bindings(session: Session, panel: Panel[Any]) -> list[Binding]:
+    """Those of its row of tools. Its own sliders come first: they are what a hand reaches for."""
+    shared = [Binding(session, Settings, name, panel.key) for name in panel.settings]
+    own = [Binding(session, panel.controls, name, panel.key) for name in options_of(panel.controls)]
+    sliders, others = [one for one in own if one.option.steps], [one for one in own if not one.option.steps]
+    return [bound for bound in (*sliders, *shared, *others) if bound.option.label]
+
+
+def image_choice(session: Session) -> QComboBox:
+    """Selects an image where the list of images is out of sight."""
+    box = QComboBox(minimumContentsLength=16)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setObjectName("image")
+    box.setAccessibleName("Image")
+    samples: list[Sample] = []
+
+    def follow() -> None:
+        study = session.study
+        if samples != list(study.samples):
+            samples[:] = study.samples
+            box.clear()
+            box.addItems([sample.name for sample in samples])
+        box.setCurrentIndex(samples.index(study.selected) if study.selected in samples else 0)
+
+    box.activated.connect(lambda place: session.edit(selecting(samples[place])))
+    session.changed.connect(follow)
+    follow()
+    return box
 
 
 def control(bound: Binding) -> QWidget:
@@ -127,9 +164,24 @@ def _choice(bound: Binding) -> tuple[QWidget, Update]:
     return box, update
 
 
+class _Reading(QLabel):
+    """A label of fixed size does not lay the window out again when its text changes."""
+
+    longest: Sequence[str] = ("",)
+
+    def fit(self) -> None:
+        metrics = self.fontMetrics()
+        self.setFixedSize(max(map(metrics.horizontalAdvance, self.longest)) + 2, metrics.height())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self.fit()
+
+
 def _slider(bound: Binding) -> tuple[QWidget, Update]:
     """Over a list of values, with the current one written beside it."""
-    slider, reading = QSlider(Qt.Orientation.Horizontal), QLabel()
+    slider, reading = QSlider(Qt.Orientation.Horizontal), _Reading()
     slider.setPageStep(1)
     slider.setMinimumWidth(90)
     slider.setAccessibleName(bound.option.label)
@@ -141,11 +193,8 @@ def _slider(bound: Binding) -> tuple[QWidget, Update]:
             slider.setRange(0, len(values) - 1)
             slider.setValue(nearest(values, value))
         reading.setText(bound.option.text.format(min(max(value, values[0]), values[-1])))
-        widths = (
-            reading.fontMetrics().horizontalAdvance(bound.option.text.format(v)) for v in values[-3:] + values[:3]
-        )
-        # A label of fixed size does not lay the window out again when its text changes.
-        reading.setFixedSize(max(widths) + 2, reading.fontMetrics().height())
+        reading.longest = [bound.option.text.format(one) for one in values[-3:] + values[:3]]
+        reading.fit()
 
     slider.valueChanged.connect(lambda index: bound.change(values[index]))
     return row(slider, reading), update

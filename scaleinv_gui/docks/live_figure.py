@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QPalette, QShowEvent
+from PySide6.QtGui import QFont, QHideEvent, QPalette, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from scaleinv.features.contract import Panel
@@ -14,7 +14,7 @@ from scaleinv_gui.dialogs.messages import sentence
 from scaleinv_gui.docks.attempts import Attempts
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import FOLLOW_SECONDS, Session
-from scaleinv_gui.widgets import button, emphasised, plain_label
+from scaleinv_gui.widgets import button, plain_label
 
 # A result that arrives sooner than this replaces the old one without any flicker of "Updating…".
 BADGE_DELAY_MS = 120
@@ -41,7 +41,9 @@ class LiveFigure(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.hide()
         self.answer = plain_label(panel.caption)
-        self.answer.setFont(emphasised(self.font(), 1.0))
+        bold = QFont()  # with no size of its own, it follows the panel's
+        bold.setWeight(QFont.Weight.DemiBold)
+        self.answer.setFont(bold)
         self.answer.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.start = button(panel.starts_with, panel.caption, self._start, "start")
         self.start.hide()

@@ -11,11 +11,10 @@ from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QInputDialog, QMenu, QTo
 from scaleinv.features.contract import Action, Offer, Panel
 from scaleinv.figures.description import Figure
 from scaleinv.model.document import Edit
-from scaleinv.model.options import options_of
 from scaleinv.model.settings import Settings
 from scaleinv_gui.canvas.figure import words_of
 from scaleinv_gui.canvas.raster import Drawing
-from scaleinv_gui.docks.controls import Binding, labelled
+from scaleinv_gui.docks.controls import labelled, panel_bindings
 from scaleinv_gui.docks.live_figure import LiveFigure
 from scaleinv_gui.docks.side_form import SideForm
 from scaleinv_gui.docks.title_bar import TitleBar
@@ -136,14 +135,10 @@ class PanelView(LiveFigure):
             menu.popup(self.add.mapToGlobal(self.add.rect().bottomLeft()))
 
     def _tools(self) -> list[QWidget]:
-        session, panel = self._session, self.panel
-        bindings = [Binding(session, Settings, name, panel.key) for name in panel.settings]
-        own = [Binding(session, panel.controls, name, panel.key) for name in options_of(panel.controls)]
-        # Its own sliders come first: they are what a hand reaches for.
-        bindings = [*(one for one in own if one.option.steps), *bindings, *(o for o in own if not o.option.steps)]
+        panel, bindings = self.panel, panel_bindings(self._session, self.panel)
         if panel.menu:  # its own controls stay beside the menu that they govern
             bindings.sort(key=lambda bound: bound.kind is Settings)
-        widgets = [labelled(bound) for bound in bindings if bound.option.label]
+        widgets = [labelled(bound) for bound in bindings]
         if panel.menu:
             return [self._menu_button(), *widgets]
         return [*widgets, *(button(one.label, one.help, partial(self._ask, one), one.name) for one in panel.actions)]
