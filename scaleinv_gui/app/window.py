@@ -88,6 +88,8 @@ class MainWindow(QMainWindow):
         self.tabs.setCurrentWidget(self.chapters if name in CHAPTERS else self.workspaces[name])
 
     def _show_settings(self) -> None:
+        if self.tabs.isHidden():
+            return
         showing = [view.panel for view in self.workspace.views.values() if view.exposed]
         self.parameters.show_for(showing, READING if self.workspace is self.making else ())
 
