@@ -14,5 +14,6 @@ subprocess.run([command, "analyze", example_paths()[0], "--out", "results", "--o
 application, window = app.start([])
 while not (window.session.document.entries and window.settled):
     application.processEvents()
-assert all(panel.figure for panel in window.workspaces["Explore"].views.values())
+assert all(panel.figure for panel in window.workspaces["Explore"].views.values() if panel.exposed)
+assert "Ψ of natural scenes" in [pane.title for pane in window.panel("wavelet").figure.panes]
 print("The installed window shows its results.")

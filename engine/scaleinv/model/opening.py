@@ -11,16 +11,22 @@ from pathlib import Path
 from scaleinv import io
 from scaleinv.errors import ImageError
 from scaleinv.maths.images.synthetic import KINDS, Recipe
+from scaleinv.model.document import Document
 from scaleinv.model.image import Image, open_file, printable
 from scaleinv.model.recordings import in_series_order
 from scaleinv.model.sample import Entry, Labels, Sample
 from scaleinv.model.settings import SIZES
 
-EXAMPLE_NAMES = (
-    *(f"{name}.png" for name in ("camera", "astronaut", "brick", "chelsea", "coffee", "coins", "grass", "gravel")),
+EXAMPLE_SCENES = (
+    "astronaut.png",
+    "camera.png",
+    "chelsea.png",
+    "coffee.png",
+    "coins.png",
     "motorcycle_left.png",
     "rocket.jpg",
 )
+EXAMPLE_TEXTURE = "brick.png"
 LARGEST_TRIED = 1 << 24  # in pixels; a larger image is taken on its header's word, to keep opening quick
 
 
@@ -103,4 +109,11 @@ def example_paths() -> list[Path]:
     """The photographs inside scikit-image's wheel, found without importing it."""
     spec = find_spec("skimage")
     assert spec is not None and spec.origin is not None
-    return [Path(spec.origin).parent / "data" / name for name in EXAMPLE_NAMES]
+    return [Path(spec.origin).parent / "data" / name for name in (*EXAMPLE_SCENES, EXAMPLE_TEXTURE)]
+
+
+def example_document() -> Document:
+    """Scenes to measure. After the first come a single fractal and a wall, to compare with, so those are unticked."""
+    *scenes, wall = open_paths(example_paths())
+    [fractal] = synthetic_entries(Recipe("brownian"), 1)
+    return Document((scenes[0], fractal, wall, *scenes[1:]), unticked=frozenset({1, 2}))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+import numpy as np
+
 from scaleinv.compute.passes import field_of, shown_field
 from scaleinv.compute.runner import preview, remembered, tick
 from scaleinv.compute.study import Study
@@ -12,7 +14,7 @@ from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.controls import level_option
 from scaleinv.features.shared.code_wording import snr_text
 from scaleinv.features.shared.looks import image_picture
-from scaleinv.figures.description import Figure, Picture, display_limits, grid_layout, number, tick_text
+from scaleinv.figures.description import Figure, Picture, grid_layout, number, tick_text
 from scaleinv.figures.parts import wavelet_label
 from scaleinv.maths.images.contrast import Field
 from scaleinv.maths.wavelets.rebuild import ssim
@@ -60,8 +62,8 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     step = study, sample, level, shown.method, shown.corner
     is_kept = field.values.size <= MOST_PIXELS_KEPT
     result = _kept_step(*step) if is_kept else reconstruct(study, field, level, shown.method, shown.corner)
-    low, high = display_limits(field.values)
-    reach = (high - low) / 2
+    # A residual sums to 0 over every small block, so a picture that is shrunk to fit would average its signs away.
+    missed = np.abs(result.residual, out=None if is_kept else result.residual)
     # The colour must show no detail that the wavelets lack, and with one orientation it would.
     tint = original.tint.averaged(study.size >> level + 1) if original.tint else None
     if study.settings.orientations == 1:
@@ -72,7 +74,7 @@ def draw(study: Study, shown: Rebuilding) -> Figure:
     panes = [
         original,
         replace(original, title=title, values=field.with_nan(result.rebuilt), tint=tint),
-        Picture("Residual", field.with_nan(result.residual), (-reach, reach), "residual", link="image"),
+        Picture("Residual", field.with_nan(missed), (0, field.deviation), "|residual|", link="image"),
     ]
     numbers = 100 * (study.settings.orientations + shown.corner) * (4 ** (level + 1) - 1) / 3 / study.size**2
     share, kept = tick_text(float(f"{numbers:.2g}")), max(1 - 10 ** (-result.snr / 10), 0)

@@ -1,6 +1,5 @@
 """Fig. 2: the optimal wavelet, cuts through it, and the rotated detectors."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -18,11 +17,12 @@ from scaleinv.estimators.learning import (
     learn,
     learning_from,
 )
-from scaleinv.features.contract import Action, InReport, Panel
+from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.wavelet.natural import CREDIT, natural_wavelet
 from scaleinv.figures.description import Axis, Curve, Figure, Guide, Picture, Plot, display_limits, number
 from scaleinv.maths.arrays import Array, shrink, unit
 from scaleinv.maths.wavelets.family import Family, rotate
-from scaleinv.model.document import Controls, Edit, moving, setting
+from scaleinv.model.document import Controls, moving
 from scaleinv.model.options import option
 
 DETECTOR_SIDE = 128
@@ -81,14 +81,13 @@ def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | Non
         panes.append(Picture("Scrambled", scrambled, limits, "Ψ"))
         overlap = number(control.psi.edge_overlap) if control else "…"
         note += f", but aligning gives scrambled copies {overlap}"
-    layout = {2: ["ab"], 3: ["aaaccbbbb"], 4: ["aaccbbb", "aaddbbb"]}[len(panes)]
-    return Figure(
-        panes,
-        f"{note}. {learnt.verdict} {LIGHTING}",
-        layout,
-        {"psi": psi, "mean_contrast": mean},
-        _answer(study, learnt),
-    )
+    note += f". {learnt.verdict}"
+    if learnt.mean.chance is not None and not (learnt.stands_out or study.settings.align):
+        natural = natural_wavelet()
+        panes.append(Picture("Ψ of natural scenes", natural.values, display_limits(natural.values, signed=True), ""))
+        note += f" Ψ of natural scenes is from {CREDIT}, and is not used: ∫ΨH = {number(natural.edge_overlap)}."
+    layout = {2: ["ab"], 3: ["aaacccbbbb"], 4: ["aaccbbb", "aaddbbb"]}[len(panes)]
+    return Figure(panes, f"{note} {LIGHTING}", layout, {"psi": psi, "mean_contrast": mean}, _answer(study, learnt))
 
 
 def _answer(study: Study, learnt: Learning) -> str:
@@ -100,7 +99,7 @@ def _answer(study: Study, learnt: Learning) -> str:
         return f"Ψ from {images} matches an ideal edge by {overlap}{doubt}."
     if study.settings.align:
         return f"Aligning gives a {overlap} match with an edge, but does much the same for scrambled copies."
-    return f"Learning a wavelet takes more than {images}, so other panels use the {block_label(study)}."
+    return f"This set's Ψ could be chance, unlike that of natural scenes; other panels use the {block_label(study)}."
 
 
 def _detectors(family: Family) -> Array:
@@ -117,10 +116,6 @@ def _detectors(family: Family) -> Array:
     return np.minimum(sheet, np.abs(family.mother.values).max())
 
 
-def _using(wavelet: str | None, align: bool = False) -> Callable[..., Edit]:
-    return lambda *_: setting(wavelet=wavelet, align=align)
-
-
 PANEL = Panel(
     "wavelet",
     "Optimal wavelet",
@@ -129,13 +124,5 @@ PANEL = Panel(
     ("Explore", 1, 0),
     Cuts,
     in_report=InReport(3, "Fig. 2"),
-    actions=[
-        Action(
-            "use_automatic", "Automatic", "The learnt Ψ if the set determines it, else the ideal edge.", _using(None)
-        ),
-        Action("use_learnt", "Use learnt", "Use Ψ in every panel, even if it could be chance.", _using("learnt")),
-        Action("use_aligned", "Use aligned", "Learn Ψ from windows that are flipped alike.", _using(None, align=True)),
-    ],
     whole_set=False,
-    width=8,
 )
