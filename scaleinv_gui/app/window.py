@@ -41,6 +41,7 @@ class MainWindow(QMainWindow):
         self.session.failed.connect(self._show_failure)
         self.session.jobs.crashed.connect(self.show_crash)
         self.session.revealed.connect(self.panel)
+        self.session.opened_one_image.connect(self._leave_explore)
         self.status = Status(self.session)
         self.setStatusBar(self.status)
 
@@ -86,6 +87,11 @@ class MainWindow(QMainWindow):
         if name in CHAPTERS:
             self.chapters.setCurrentWidget(self.workspaces[name])
         self.tabs.setCurrentWidget(self.chapters if name in CHAPTERS else self.workspaces[name])
+
+    def _leave_explore(self) -> None:
+        """It is about a set, and one image is opened to be measured."""
+        if self.workspace is self.workspaces["Explore"]:
+            self.go_to("Measure")
 
     def _show_settings(self) -> None:
         if self.tabs.isHidden():

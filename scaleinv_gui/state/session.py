@@ -23,7 +23,7 @@ from scaleinv.model.document import Document, Edit
 from scaleinv.model.history import History
 from scaleinv.model.image import Image, Stamp
 from scaleinv.model.objects import Search, finding, same_rule, searches_due, without_objects
-from scaleinv.model.opening import example_paths, open_paths
+from scaleinv.model.opening import example_document, open_paths
 from scaleinv.model.region_rows import with_names_followed
 from scaleinv.model.sample import Entry, Sample
 from scaleinv_gui.state.glossary import Glossary
@@ -46,6 +46,7 @@ class Session(QObject):
     said = Signal(str)
     failed = Signal(str)
     started_afresh = Signal()
+    opened_one_image = Signal()
     went_back = Signal()  # to a document whose files may have changed since
     files_changed = Signal(str)
     listed = Signal(object)  # the files of a set that is still being opened
@@ -211,6 +212,8 @@ class Session(QObject):
                 self.show(self.document.with_added(entries))
             else:
                 self.start_afresh(Document(tuple(entries), controls=self.document.work_controls))
+                if len(self.study.samples) == 1:
+                    self.opened_one_image.emit()
             then()
 
         if add:
@@ -226,10 +229,10 @@ class Session(QObject):
             self._after_opening.append(act)
 
     def open_examples(self) -> None:
-        def opened(entries: list[Entry]) -> None:
-            self.start_afresh(Document(tuple(entries), controls=self.document.work_controls), examples=True)
+        def opened(document: Document) -> None:
+            self.start_afresh(replace(document, controls=self.document.work_controls), examples=True)
 
-        self._open([str(path) for path in example_paths()], opened)
+        self.run_opening(lambda job: example_document(), opened)
 
     def use_synthetic(self, made: Sequence[Entry], replaced: Sequence[Entry], wavelet: str | None) -> None:
         """Tick only `made`, which take the place of `replaced`."""

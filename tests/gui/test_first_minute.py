@@ -11,17 +11,38 @@ from scaleinv.model.document import moving, setting
 from scaleinv_gui.app.tour import TOUR_STEPS
 
 
-def test_the_samples_are_rebuilt_with_the_ideal_edge_and_the_learnt_wavelet_is_offered(app, photos):
+def test_the_samples_show_a_plain_bend_and_the_three_cases_of_zoom(app):
     app.window.open_at_start([])
-    assert "other panels use the ideal edge" in app.figure("wavelet").answer
+    app.settle()
+    assert [key for key, view in app.window.workspace.views.items() if view.figure] == ["zoom", "wavelet", "tau"]
+    measured, straight = app.figure("tau").panes[0].curves
+    past_two = measured.x > 2
+    assert (np.interp(measured.x, straight.x, straight.y) > measured.high)[past_two].all()
+    for row, words in enumerate(["tails grow", "fall together", "not scale invariant"]):
+        app.window.browser.list.selectRow(row)
+        assert words in app.figure("zoom").answer
+
+
+def test_the_wavelet_of_natural_scenes_stands_beside_one_that_could_be_chance(app, photos):
+    app.window.open_at_start([])
+    figure = app.figure("wavelet")
+    assert "other panels use the ideal edge" in figure.answer and "van Hateren" in figure.note
+    assert figure.panes[-1].title == "Ψ of natural scenes"
     assert "ideal edge" in app.figure("reconstruction").answer
     assert app.control("Natural scenes").isVisible()
-    app.click("use_learnt")
+    app.choose("wavelet", "Learnt")
     assert "learnt wavelet" in app.figure("reconstruction").answer
     app.open(photos)
-    assert "matches an ideal edge" in app.figure("wavelet").answer
+    assert "matches an ideal edge" in app.figure("wavelet").answer and len(app.figure("wavelet").panes) == 2
     assert "learnt wavelet" in app.figure("reconstruction").answer
     assert not app.control("Natural scenes").isVisible()
+
+
+def test_one_image_opens_on_measure_and_a_set_on_explore(opened, photos):
+    window = opened.window
+    assert window.workspace is window.workspaces["Explore"]
+    opened.open(photos / "scene0.npy")
+    assert window.workspace is window.workspaces["Measure"]
 
 
 def test_only_the_settings_that_matter_are_shown(opened):

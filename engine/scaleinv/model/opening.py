@@ -114,6 +114,8 @@ def example_paths() -> list[Path]:
 
 def example_document() -> Document:
     """Scenes to measure. After the first come a single fractal and a wall, to compare with, so those are unticked."""
-    *scenes, wall = open_paths(example_paths())
+    *photographs, wall = open_paths(example_paths())
     [fractal] = synthetic_entries(Recipe("brownian"), 1)
-    return Document((scenes[0], fractal, wall, *scenes[1:]), unticked=frozenset({1, 2}))
+    first, *others = (Entry(one.sample, Labels("scenes")) for one in photographs)
+    textures = (Entry(one.sample, Labels("textures")) for one in (fractal, wall))
+    return Document((first, *textures, *others), unticked=frozenset({1, 2}))
