@@ -1,5 +1,7 @@
+import runpy
 from concurrent.futures import ThreadPoolExecutor
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,8 +12,10 @@ from scaleinv.compute.runner import Runner, watching
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.learning import MeanContrast, learn, learning_from
+from scaleinv.features.wavelet.natural import natural_wavelet
 from scaleinv.maths.images.contrast import take_contrast
 from scaleinv.maths.wavelets import learning
+from scaleinv.maths.wavelets.family import Mother
 from scaleinv.memory import MEMORY
 from scaleinv.model.settings import Settings
 
@@ -138,3 +142,9 @@ def test_a_mask_in_every_window_is_refused(tmp_path):
     image[18:23, 18:23] = np.nan
     with pytest.raises(ScaleinvError, match="masked"):
         learn(Study(plain.entries(tmp_path, [image])))
+
+
+def test_the_shipped_wavelet_is_what_its_script_learns(shared_data):
+    script = runpy.run_path(str(Path(__file__).parents[2] / "resources" / "learn_natural_wavelet.py"))
+    learnt = Mother(script["natural_wavelet"](shared_data / "vanhateren"))
+    assert natural_wavelet().values == pytest.approx(learnt.values, abs=1e-4)

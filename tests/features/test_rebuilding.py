@@ -69,3 +69,11 @@ def test_masked_pixels_stay_masked(tmp_path):
     image = np.random.default_rng(6).random((40, 50))
     image[10:13, 20] = np.nan
     assert_allclose(rebuilt(tmp_path, image, Settings(wavelet="haar"), corner=True).luminance, image)
+
+
+def test_the_residual_is_still_seen_when_its_picture_is_shrunk():
+    noise = np.random.default_rng(0).normal(size=(256, 256))
+    residual = Analysis(noise, wavelet="haar").figure("reconstruction", level=5, corner=True).panes[2]
+    # Rebuilding keeps the mean of each 4×4 block, and so leaves 15/16 of the variance.
+    shrunk = residual.values.reshape(64, 4, 64, 4).mean(axis=(1, 3))
+    assert residual.shares(shrunk).mean() == pytest.approx(np.sqrt(15 / 16 * 2 / np.pi), abs=0.02)
