@@ -145,3 +145,15 @@ def test_van_hateren(tmp_path, refusal, suffix):
     assert (samples.shape, samples.dtype, samples[0, 0], samples[0, 1]) == ((1024, 1536), np.uint16, 258, 0)
     path.write_bytes(bytes(3_145_727))
     assert "3,145,728" in refusal(path)
+
+
+def test_a_jpeg_whose_resolution_is_only_in_its_exif_is_read(tmp_path):
+    exif = Image.Exif()
+    exif.update({0x011A: 300.0, 0x011B: 300.0, 0x0128: 2})  # across, down, and in inches
+    path = tmp_path / "camera.jpg"
+    Image.fromarray(np.zeros((16, 24), np.uint8)).save(path, exif=exif)
+    # A camera writes no JFIF segment, which takes the 18 bytes after the start marker.
+    content = path.read_bytes()
+    path.write_bytes(content[:2] + content[20:])
+    [header] = probe(path)
+    assert header.shape == (16, 24) and header.aspect == 1

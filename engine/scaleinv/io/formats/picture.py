@@ -97,10 +97,11 @@ def _orientation(image: Image.Image) -> int:
 
 def _aspect(image: Image.Image) -> float:
     """A print resolution is no pixel size, but unequal ones give the pixels' shape."""
-    across, down = image.info.get("jfif_density") or image.info.get("aspect") or image.info.get("dpi") or (1, 1)
+    density = image.info.get("jfif_density") or image.info.get("aspect") or image.info.get("dpi") or (1, 1)
+    across, down = map(float, density)  # EXIF's are rationals that cannot be divided by each other
     if not (across > 0 and down > 0):
         return 1.0
-    return float(across / down if _orientation(image) in TRANSPOSED else down / across)
+    return across / down if _orientation(image) in TRANSPOSED else down / across
 
 
 def _chroma_side(path: Path, image: Image.Image) -> int:
