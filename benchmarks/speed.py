@@ -235,6 +235,7 @@ def window(folder):
     for number, scene in enumerate(scenes(8)):
         np.save(folder / "square" / f"{number}.npy", scene[:SIDE, :SIDE])
     delays = in_window("sliders", folder / "square")
+    delay_row("Zoom slider", delays["zoom"])
     for method in ("projection", "least-squares"):
         for slider in "jn":
             delay_row(f"{slider} slider, {method}", delays[f"{slider} {method}"])

@@ -70,9 +70,12 @@ class Bench:
 
 def sliders(*paths):
     from scaleinv.features.reconstruction.panel import Rebuilding
+    from scaleinv.features.zoom.panel import MAGNIFICATIONS, Zooming
     from scaleinv.model.document import moving, setting
 
     bench, result = Bench(*paths), {}
+    steps = [*MAGNIFICATIONS[1:], *MAGNIFICATIONS[-2::-1]]
+    result["zoom"] = [bench.delay("zoom", moving(Zooming, magnification=step)) for step in steps]
     for method in ("projection", "least-squares"):
         bench.delay(
             "reconstruction", lambda d, m=method: d.with_controls(Rebuilding(8, m)).with_settings(orientations=2)

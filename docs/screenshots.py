@@ -8,6 +8,8 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
+from scaleinv.features.zoom.panel import Zooming
+from scaleinv.model.document import moving
 from scaleinv_gui.app import recovery
 from scaleinv_gui.app.application import start
 from scaleinv_gui.app.theme import apply_theme
@@ -41,6 +43,9 @@ def main(folder, home):
         window.go_to(workspace)
         settle(window)
         save(window, folder / f"{workspace.lower()}.png")
+    window.session.edit(moving(Zooming, magnification=4.0, zoom_x=0.44, zoom_y=0.23))
+    settle(window)
+    save(window.workspaces["Explore"].docks["zoom"], folder / "zoom.png")
     window.panel("tau").export.click()
     dialog = window.findChild(ExportDialog)
     dialog.resize(980, 420)

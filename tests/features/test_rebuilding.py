@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import plain
+from scaleinv import Analysis
 from scaleinv.compute.study import Study
 from scaleinv.estimators.code.reconstruction import reconstruct
 from scaleinv.maths.images.contrast import take_contrast
