@@ -7,6 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider, QWidget
 
+from scaleinv_gui.state.jobs import JobRunner
+
 
 class Driver:
     def __init__(self, qtbot, window):
@@ -18,8 +20,9 @@ class Driver:
         window.show()
 
     def finish(self):
-        self.session.jobs.shut_down()
-        self.session.jobs.executor.shutdown()
+        for jobs in self.window.findChildren(JobRunner):
+            jobs.shut_down()
+            jobs.executor.shutdown()
         for thread in threading.enumerate():
             if thread.name.startswith("job "):
                 thread.join()

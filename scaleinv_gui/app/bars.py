@@ -27,15 +27,15 @@ class Welcome(Strip):
 
     def __init__(self, session: Session, ways: Mapping[str, tuple[str, Callable[[], object]]]) -> None:
         super().__init__()
-        self._session, self.wanted = session, True
+        self._session = session
         self.row.addWidget(plain_label("These are samples. Go on with:", wrap=False))
         for words, (tip, run) in ways.items():
             self.row.addWidget(button(words, tip, run, words))
         self.row.addStretch()
-        session.changed.connect(self.follow)
+        session.changed.connect(self._follow)
 
-    def follow(self) -> None:
-        self.setVisible(self.wanted and self._session.showing_examples)
+    def _follow(self) -> None:
+        self.setVisible(self._session.showing_examples)
 
 
 class FileNews(Strip):

@@ -93,7 +93,7 @@ class Menus(QObject):
         self._view.aboutToShow.connect(self._list_docks)
 
         help_menu = window.menuBar().addMenu("&Help")
-        tour = _action(help_menu, "Take the &tour", self._start_tour)
+        tour = _action(help_menu, "Take the &tour", window.start_tour)
         _action(help_menu, "&Manual", partial(self._show_manual, "tutorial.md"), Keys.HelpContents)
         _action(help_menu, "&Glossary", partial(self._show_manual, "glossary.md"))
         _action(help_menu, "&About Scaleinv", self._about)
@@ -113,17 +113,7 @@ class Menus(QObject):
             "Natural scenes": (f"Download {FIRST_SCENES} of van Hateren's photographs (110 MB)", self._get_scenes),
             "Textures with known answers": ("Make fractals whose exponents are known", partial(window.go_to, MAKE)),
         }
-        self._welcome = Welcome(session, ways)
-        window.column.insertWidget(0, self._welcome)
-        window.tour.ended.connect(partial(self._offer_ways, True))
-
-    def _offer_ways(self, wanted: bool) -> None:
-        self._welcome.wanted = wanted
-        self._welcome.follow()
-
-    def _start_tour(self) -> None:
-        self._offer_ways(False)
-        self._window.tour.go_to(0)
+        window.column.insertWidget(0, Welcome(session, ways))
 
     def _show_manual(self, page: str) -> None:
         self._manual = self._manual or Manual(self._window.session, self._window)

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QWidget
 
 from scaleinv.features.contract import Panel
 from scaleinv_gui.docks.controls import image_choice, labelled, panel_bindings
@@ -71,7 +71,7 @@ class Presentation(Screen):
             slide.setVisible(slide is self.slide)
         self._image.setVisible(panel.selects)
         self._offer_pages()
-        (self.slide.findChild(QSlider) or self.slide).setFocus()
+        self.slide.take_keyboard()
 
     def _offer_pages(self) -> None:
         for arrow in self._arrows:

@@ -1,172 +1,122 @@
-"""A tour of why the paper's code makes sense. Each step points at one control, and waits for it to be used."""
+"""The tour's window. It has its own session, with the samples, so the user's work is never touched."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from scaleinv import features
-from scaleinv.model.document import Document, moving
+from scaleinv.figures.description import Figure, Pane, Plot
+from scaleinv.model.document import Document
+from scaleinv.model.options import options_of
+from scaleinv.model.settings import Settings
 from scaleinv_gui.app.bars import Strip
+from scaleinv_gui.app.presenting import PRESENT_KEY
+from scaleinv_gui.app.tour_steps import IMAGE, TOUR_STEPS, Step
+from scaleinv_gui.canvas.raster import Drawing
+from scaleinv_gui.docks.controls import Binding, image_choice, labelled
+from scaleinv_gui.docks.slide import Screen, Slide
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import button, plain_label
 
-
-@dataclass(frozen=True)
-class Step:
-    panel: str
-    control: str  # the name of a setting, or of one of the panel's controls
-    why: str
-    action: str
-    lesson: str  # shown once the control has been used
-    wanted: Any = None  # the value that it asks for, if only one will do
-    first: Mapping[str, Any] = field(default_factory=dict)  # the settings that it starts from
-    beside: str = ""  # another panel to bring to the front
-
-    def value(self, document: Document) -> Any:
-        controls = document.controls_of(features.panel(self.panel).controls)
-        return getattr(controls if hasattr(controls, self.control) else document.settings, self.control)
-
-    def put_back(self, document: Document, found: Document) -> Document:
-        """With all that this step sets or asks for as it was `found`."""
-        document = document.with_settings(**{name: getattr(found.settings, name) for name in self.first})
-        kind, change = features.panel(self.panel).controls, {self.control: self.value(found)}
-        return moving(kind, **change)(document) if hasattr(kind, self.control) else document.with_settings(**change)
+TEXT_LINES = 3
 
 
-TOUR_STEPS = (
-    Step(
-        "reconstruction", "level",
-        "Pictures are redundant: most of a pixel can be guessed from those around it.",
-        "Drag Level j down to 3.",
-        "With so few numbers left, you can still tell what it is. What is lost is mostly edges.",
-        3,
-    ),
-    Step(
-        "projection", "scale",
-        "An efficient code spends its signals only on what cannot be guessed, so it should detect edges.",
-        "Drag Scale.",
-        "The detector is silent nearly everywhere, and at every size it answers on the same outlines.",
-    ),
-    Step(
-        "spectrum", "scramble",
-        "Scenes have no favourite size, so their power falls as a straight line. Is that line the whole story?",
-        "Tick Scramble phases.",
-        "The line stays although the scene is gone. What makes a scene is not in its spectrum.",
-        True, {"scramble": False}, "whitening",
-    ),
-    Step(
-        "tau", "scramble",
-        "Scrambled pictures are equally rough everywhere, so one exponent describes them and τₚ is straight.",
-        "Untick Scramble phases.",
-        "Real scenes bend the curve: they are sharp in a few places and calm in the rest.",
-        False, {"scramble": True},
-    ),
-    Step(
-        "coefficients", "place",
-        "If no scale is special, one rule must lead from each scale to the next: multiply by a random factor η. "
-        "That is a cascade.",
-        "Click an edge in the image.",
-        "A strong parent has strong children, so α shows the scene. Their ratio η looks far more like noise.",
-    ),
-    Step(
-        "wavelet", "align",
-        "A cascade also fixes its detector: Ψ follows from the mean image, with nothing else to choose.",
-        "Tick Align signs.",
-        "An edge appears, as in the visual cortex. Scrambled copies give one too, so a few images prove nothing.",
-        True, {"align": False, "scramble": False},
-    ),
-    Step(
-        "information", "code",
-        "Cells that share information repeat each other, and waste their spikes. In an independent code, the "
-        "bright band under After would be level.",
-        "Choose Divisive normalisation.",
-        "Dividing by one parent is not enough. Dividing by a pool of neighbours, as the cortex does, comes closer.",
-        "divisive", {"align": False},
-    ),
-    Step(
-        "claims", "contrast",
-        "Here is every claim of the paper, tested on these images. Eyes respond to the logarithm of light.",
-        "Set Contrast to Log.",
-        "The verdicts are measured again. Close the tour, open natural scenes or your own images, and see which hold.",
-        "log", {"align": False, "contrast": "linear"},
-    ),
-)  # fmt: skip
+class StepSlide(Slide):
+    def __init__(self, session: Session, step: Step, channel: str) -> None:
+        panel = features.panel(step.panel)
+        kind = panel.controls if step.control in options_of(panel.controls) else Settings
+        self.step, self._bound = step, Binding(session, kind, step.control, panel.key)
+        controls: list[QWidget] = []
+        if step.control:
+            controls.append(image_choice(session) if step.control == IMAGE else labelled(self._bound))
+        super().__init__(session, panel, channel, controls)
+        self.answer.setVisible(step.quotes_panel)
+
+    @property
+    def done(self) -> bool:
+        if self.step.control == IMAGE:
+            return self.step.done(self._session.document.selected)
+        return bool(self.step.control) and self.step.done(self._bound.value)
+
+    def _on_preview(self, drawing: Drawing) -> None:
+        """A few of the images need not bear the text out, and an early figure may lack the step's panes."""
+        if not drawing.share and len(drawing.figure.panes) > max(self.step.panes):
+            super()._on_preview(drawing)
+
+    def _part(self, figure: Figure) -> Figure:
+        panes = [self._without_other_curves(figure.panes[place]) for place in self.step.panes]
+        return replace(figure, panes=panes, layout=())
+
+    def _without_other_curves(self, pane: Pane) -> Pane:
+        if not (self.step.curves and isinstance(pane, Plot)):
+            return pane
+        return replace(pane, curves=[curve for curve in pane.curves if curve.label in self.step.curves], spans=())
 
 
-class Tour(Strip):
-    """`find` brings a control into view and gives its widget. A step's changes last only as long as it does."""
+class Tour(Screen):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Tour of Scaleinv")
+        self.session, self.step = Session(self), 0
+        self._samples: Document | None = None
+        self._slides: dict[int, StepSlide] = {}
+        self.text, self._count, strip = plain_label(), QLabel(), Strip()
+        strip.row.addWidget(self.text)
+        strip.show()
+        self.back = button("Back", "The previous step (Page Up)", lambda: self.go_to(self.step - 1))
+        self.next = button("Next", "The next step (Page Down)", lambda: self.go_to(self.step + 1))
+        footer = QHBoxLayout()
+        footer.addWidget(self._count, 1)
+        for one in (self.back, self.next, button("Close", "Leave the tour (Esc)", self.close)):
+            footer.addWidget(one)
+        self.column.addWidget(strip)
+        self.column.addLayout(footer)
+        keys = {"PgUp": self.back.click, "PgDown": self.next.click, "Esc": self.close, PRESENT_KEY: self._fill_screen}
+        for key, run in keys.items():
+            QShortcut(QKeySequence(key), self, run)
+        self.session.changed.connect(self._begin, Qt.ConnectionType.SingleShotConnection)
+        self.session.open_examples()
 
-    ended = Signal()
+    @property
+    def slide(self) -> StepSlide:
+        return self._slides[self.step]
 
-    def __init__(self, session: Session, find: Callable[[str, str], QWidget]) -> None:
-        super().__init__()
-        self._session, self._find, self.step, self._before = session, find, 0, None
-        self.ring: QFrame | None = None
-        self._found: Document | None = None  # as it was before the present step, while there is one
-        self._history = session.history
-        self.text = plain_label()
-        self.back = button("Back", "The previous step", lambda: self.go_to(self.step - 1), "tour_back")
-        self.next = button("Next", "The next step", lambda: self.go_to(self.step + 1), "tour_next")
-        self.row.addWidget(self.text, 1)
-        for widget in (self.back, self.next, button("Close", "Leave the tour", self.leave)):
-            self.row.addWidget(widget)
-        session.changed.connect(self._follow)
+    def go_to(self, number: int) -> None:
+        """Every step starts from the samples as they open."""
+        if self._samples is None:
+            return
+        self.step, step = number, TOUR_STEPS[number]
+        for slide in self._slides.values():
+            slide.hide()
+        self.session.show(replace(self._samples.with_settings(**step.settings), selected=step.image))
+        if number not in self._slides:
+            self._slides[number] = StepSlide(self.session, step, f"step {number}")
+            self.slide.displayed.connect(self._follow_figure)
+            self.column.insertWidget(1, self.slide, 1)
+        if self.slide.figure is None:  # what it was left showing goes with another text
+            self.slide.canvas.clear()
+        self.slide.show()
+        self.slide.take_keyboard()
+        self._count.setText(f"{number + 1} of {len(TOUR_STEPS)}: {self.slide.panel.title}")
+        self.back.setEnabled(number > 0)
+        self.next.setEnabled(number < len(TOUR_STEPS) - 1)
+        self._follow_figure()
 
-    def go_to(self, step: int) -> None:
-        self._found = self._without_step()
-        self.step, now = step, TOUR_STEPS[step]
-        self._point_at(None)
-        self._session.show(self._found.with_settings(**now.first))
-        if now.beside:
-            self._find(now.beside, "")
-        self.text.setText(f"{step + 1} of {len(TOUR_STEPS)}. {now.why}  ▶ {now.action}")
-        self.back.setEnabled(step > 0)
-        self.next.setEnabled(step < len(TOUR_STEPS) - 1)
-        self.show()
-        self._point_at(self._find(now.panel, now.control))
-        self._before = now.value(self._session.document)
+    def _begin(self) -> None:
+        self._samples = self.session.document
+        self.go_to(0)
 
-    def leave(self) -> None:
-        self._point_at(None)
-        self._session.show(self._without_step())
-        self._found = None
-        self.hide()
-        self.ended.emit()
+    def _follow_figure(self) -> None:
+        """The text changes with the figure, and not before it."""
+        step = self.slide.step
+        prompt = f"{step.why}\n▶ {step.action}" if step.action else step.why
+        self.text.setText(f"✓ {step.lesson}" if self.slide.done else prompt)
 
-    def _without_step(self) -> Document:
-        document = self._session.document
-        return TOUR_STEPS[self.step].put_back(document, self._found) if self._found else document
+    def _fill_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _follow(self) -> None:
-        if self._history is not self._session.history:  # another set was opened, with settings of its own
-            self._history, self._found = self._session.history, self._found and self._session.document
-        now = TOUR_STEPS[self.step]
-        value = now.value(self._session.document)
-        if self.ring and value != self._before and now.wanted in (None, value):
-            self.text.setText(f"{self.step + 1} of {len(TOUR_STEPS)}. ✓ {now.lesson}")
-            self._point_at(None)
-
-    def _point_at(self, widget: QWidget | None) -> None:
-        if self.ring:
-            self.ring.deleteLater()
-        self.ring = _Ring(widget) if widget else None
-
-
-class _Ring(QFrame):
-    """Drawn over a widget, whose size it follows."""
-
-    def __init__(self, widget: QWidget) -> None:
-        super().__init__(widget)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.setStyleSheet("border: 2px solid #e69f00; border-radius: 4px; background: rgba(230, 159, 0, 24)")
-        self.setGeometry(widget.rect())
-        widget.installEventFilter(self)
-        self.show()
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.Paint) and isinstance(watched, QWidget):
-            self.setGeometry(watched.rect())
-        return False
+    def resizeEvent(self, event: QEvent) -> None:
+        super().resizeEvent(event)
+        # The plot keeps still when the text changes.
+        self.text.setMinimumHeight(TEXT_LINES * self.fontMetrics().lineSpacing())

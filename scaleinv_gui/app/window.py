@@ -24,6 +24,7 @@ from scaleinv_gui.docks.making import MAKE, Making
 from scaleinv_gui.docks.panel_view import PanelView
 from scaleinv_gui.docks.parameters import Parameters
 from scaleinv_gui.docks.workspace import Workspace, dock
+from scaleinv_gui.state.jobs import JobRunner
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.state.watching import Watcher
 from scaleinv_gui.widgets import emphasised
@@ -55,14 +56,14 @@ class MainWindow(QMainWindow):
         self.tabs.addTab(self.chapters, "The paper")
         self.workspaces[MAKE] = self.making = Making(self.session)
         self.tabs.addTab(self.making, MAKE)
-        self.tour = Tour(self.session, self._control)
+        self.tour: Tour | None = None
         self.presentation: Presentation | None = None
         self.setCentralWidget(centre := QWidget())
         self.column = QVBoxLayout(centre)
         self.column.setContentsMargins(0, 0, 0, 0)
         self.column.setSpacing(2)
         self.watcher, self.news = Watcher(self.session), FileNews(self.session)
-        for strip in (self.tour, self.news, Pins(self.session)):
+        for strip in (self.news, Pins(self.session)):
             self.column.addWidget(strip)
         self.column.addWidget(self.tabs, 1)
 
@@ -99,20 +100,21 @@ class MainWindow(QMainWindow):
         showing = [view.panel for view in self.workspace.views.values() if view.exposed]
         self.parameters.show_for(showing, READING if self.workspace is self.making else ())
 
-    def _control(self, key: str, name: str) -> QWidget:
-        """Bring a panel to the front with one of its controls or settings. A gesture's control is its picture."""
-        view = self.panel(key)
-        if own := view.findChild(QWidget, name):
-            return own
-        if name in self.parameters.rows:
-            self.sidebar[1].show()
-            return self.parameters.reveal(name)
-        return view.canvas
+    def start_tour(self) -> None:
+        if self.tour is None:
+            self.tour = Tour(self)
+            self.tour.session.failed.connect(self._show_failure)
+            self.tour.session.jobs.crashed.connect(self.show_crash)
+        self.tour.setGeometry(self.geometry())
+        self.tour.go_to(0)
+        self.tour.show()
+        self.tour.activateWindow()
 
     @property
     def settled(self) -> bool:
         """Nothing is being computed or drawn."""
-        return self.session.jobs.idle and all(canvas.complete for canvas in self.findChildren(FigureWidget))
+        idle = all(jobs.idle for jobs in self.findChildren(JobRunner))
+        return idle and all(canvas.complete for canvas in self.findChildren(FigureWidget))
 
     def open_at_start(self, paths: Sequence[str]) -> None:
         if paths:
@@ -197,6 +199,7 @@ class MainWindow(QMainWindow):
         if not self._leaving.allowed():
             event.ignore()
             return
-        self.session.jobs.shut_down()
+        for jobs in self.findChildren(JobRunner):
+            jobs.shut_down()
         self.recovery.finish()
         super().closeEvent(event)

@@ -161,6 +161,7 @@ class PlotWidget(PaneWidget):
             if ruler.axis != axis or ruler.pen().color() != ink or ruler.enlargement != factor:
                 ruler.axis, ruler.enlargement = axis, factor
                 ruler.label.setFont(self.font())
+                ruler.label.document().setDocumentMargin(4 * factor)
                 ruler.setStyle(tickFont=self.font(), tickLength=round(3 * factor), tickTextOffset=round(3 * factor))
                 ruler.enableAutoSIPrefix(False)
                 ruler.setPen(ink, width=factor)

@@ -26,7 +26,7 @@ from scaleinv.figures.description import tick_text
 from scaleinv.model.document import Controls, moving, selecting, setting
 from scaleinv.model.label_numbers import typed_number
 from scaleinv.model.options import Option, Options, options_of, value_type
-from scaleinv.model.sample import Sample
+from scaleinv.model.sample import Entry
 from scaleinv.model.settings import Settings
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import plain_label, row
@@ -80,21 +80,23 @@ def panel_bindings(session: Session, panel: Panel[Any]) -> list[Binding]:
 
 def image_choice(session: Session) -> QComboBox:
     """Selects an image where the list of images is out of sight."""
-    box = QComboBox(minimumContentsLength=16)
+    box = QComboBox(minimumContentsLength=22)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.setObjectName("image")
     box.setAccessibleName("Image")
-    samples: list[Sample] = []
+    entries: Sequence[Entry] = ()
 
     def follow() -> None:
-        study = session.study
-        if samples != list(study.samples):
-            samples[:] = study.samples
+        nonlocal entries
+        document = session.document
+        if document.entries is not entries:
+            entries = document.entries
             box.clear()
-            box.addItems([sample.name for sample in samples])
-        box.setCurrentIndex(samples.index(study.selected) if study.selected in samples else 0)
+            box.addItems([entry.sample.name for entry in entries])
+        first_ticked = next((place for place in range(len(entries)) if place not in document.unticked), -1)
+        box.setCurrentIndex(first_ticked if document.selected is None else document.selected)
 
-    box.activated.connect(lambda place: session.edit(selecting(samples[place])))
+    box.activated.connect(lambda place: session.edit(selecting(entries[place].sample)))
     session.changed.connect(follow)
     follow()
     return box

@@ -46,11 +46,6 @@ class Parameters(QTabWidget):
         if was_narrowed and not only:
             self.setCurrentIndex(self._chosen_tab)
 
-    def reveal(self, name: str) -> QWidget:
-        form, widget = self.rows[name]
-        self.setCurrentIndex(next(k for k in range(self.count()) if self.widget(k) is form.parentWidget()))
-        return widget
-
     def _on_changed(self) -> None:
         if self._session.document.settings is not self._followed:
             self._followed = self._session.document.settings

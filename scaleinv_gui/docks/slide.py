@@ -22,7 +22,11 @@ QSlider {{ min-height: {side}px; margin: 0 {reach}px }}
 QSlider::groove {{ height: {groove}px; background: palette(mid) }}
 QSlider::handle {{ width: {side}px; margin: -{reach}px 0; border-radius: {reach}px; background: palette(highlight) }}
 """
-LARGE_TICK_BOX = "QCheckBox {{ font-size: {points}pt }} QCheckBox::indicator {{ width: {side}px; height: {side}px }}"
+LARGE_TICK_BOX = """
+QCheckBox {{ font-size: {points}pt }}
+QCheckBox::indicator {{ width: {side}px; height: {side}px; border: 2px solid palette(text); border-radius: 3px }}
+QCheckBox::indicator:checked {{ background: palette(highlight) }}
+"""
 
 
 def pages(figure: Figure) -> list[list[int]]:
@@ -39,7 +43,7 @@ class Slide(LiveFigure):
 
     def __init__(self, session: Session, panel: Panel[Any], channel: str, controls: Sequence[QWidget]) -> None:
         super().__init__(session, panel, channel)
-        self.page = 0
+        self.page, self._controls = 0, controls
         self._whole: Drawing | None = None
         self._tools = QHBoxLayout()
         self._tools.setSpacing(30)
@@ -63,6 +67,10 @@ class Slide(LiveFigure):
     @property
     def page_count(self) -> int:
         return len(pages(self._whole.figure)) if self._whole else 1
+
+    def take_keyboard(self) -> None:
+        first = self._controls[0] if self._controls else self
+        (first.findChild(QSlider) or first).setFocus()
 
     def turn(self, by: int) -> None:
         self.page = (self.page + by) % self.page_count

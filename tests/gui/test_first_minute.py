@@ -5,10 +5,8 @@ import pytest
 from PySide6.QtWidgets import QTextBrowser
 
 import plain
-from scaleinv import features
 from scaleinv.compute import worker
-from scaleinv.model.document import moving, setting
-from scaleinv_gui.app.tour import TOUR_STEPS
+from scaleinv.model.document import setting
 
 
 def test_the_samples_show_a_plain_bend_and_the_three_cases_of_zoom(app):
@@ -88,20 +86,6 @@ def test_a_pin_gives_the_paired_difference_and_can_be_removed(app, tmp_path):
     assert "pin 1: whiten off" in [curve.label for curve in figure.panes[0].curves]
     app.click("unpin_1")
     assert "pin 1" not in app.figure("tau").answer
-
-
-def test_each_step_of_the_tour_points_at_a_control_and_waits_for_it(opened):
-    tour, session = opened.window.tour, opened.session
-    opened.menu("Take the tour")
-    changes = {"level": 3, "scale": 16, "place": (0.1, 0.2), "code": "divisive", "contrast": "log"}
-    for step in TOUR_STEPS:
-        opened.settle()
-        assert step.action in tour.text.text() and tour.ring.parentWidget().isVisible()
-        value, kind = changes.get(step.control, not step.value(session.document)), features.panel(step.panel).controls
-        change = {step.control: value}
-        session.edit(moving(kind, **change) if hasattr(kind, step.control) else setting(**change))
-        assert step.lesson in tour.text.text() and tour.ring is None
-        opened.click(tour.next)
 
 
 def test_the_manual_and_the_glossary_open_offline(opened):

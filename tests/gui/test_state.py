@@ -10,16 +10,14 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 import plain
-from scaleinv import features
 from scaleinv.estimators.scaling.band import chosen_range
 from scaleinv.export.composing import composed
 from scaleinv.export.sources import source_as_shown
 from scaleinv.features.region.editing import ACTIONS
 from scaleinv.model.composition import ComposedPane, Composition
-from scaleinv.model.document import moving, selecting, setting
+from scaleinv.model.document import selecting, setting
 from scaleinv.model.region import Region
 from scaleinv.model.region_rows import named, with_regions
-from scaleinv_gui.app.tour import TOUR_STEPS
 from scaleinv_gui.dialogs.composer import Composer
 
 
@@ -160,32 +158,6 @@ def test_a_pins_legend_outlasts_its_name_and_place(app, tmp_path):
         composer.findChild(QWidget, "overlaid").click()
         app.settle()
     assert legends() == ["Before"]
-
-
-@pytest.mark.parametrize("obeyed", [False, True])
-def test_the_tour_puts_back_what_it_changed(app, tmp_path, obeyed):
-    app.open(surface(tmp_path / "a.tif"))
-    session, tour = app.session, app.window.tour
-    session.edit(setting(align=True))
-    before, answers = session.document, {"scale": 16, "place": (0.1, 0.2)}
-    for last, step in enumerate(TOUR_STEPS):
-        tour.go_to(max(last - 1, 0))
-        tour.go_to(last)
-        kind, change = features.panel(step.panel).controls, {step.control: answers.get(step.control, step.wanted)}
-        if obeyed:
-            session.edit(moving(kind, **change) if hasattr(kind, step.control) else setting(**change))
-        session.edit(setting(seed=last))
-        tour.leave()
-        assert session.document.settings == replace(before.settings, seed=last)
-        assert session.document.controls_of(kind) == before.controls_of(kind)
-
-
-def test_the_tour_puts_nothing_back_into_another_set(app, tmp_path):
-    app.session.edit(setting(scramble=True))
-    app.window.tour.go_to(2)
-    app.open(surface(tmp_path / "a.tif"))
-    app.window.tour.leave()
-    assert not app.session.document.settings.scramble
 
 
 def test_the_settings_of_make_are_undone_and_saved(app, tmp_path, monkeypatch):
