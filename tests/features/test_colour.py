@@ -121,6 +121,7 @@ def test_the_three_are_compared_in_pairs_on_one_band_without_grey_images(folders
     saved(mixed / "grey.png", photograph()[..., 0])
     analysis = Analysis(mixed, contrast="log")
     assert "Left out 1 " in analysis.figure("colour").note
+    assert "1 grey or unusable left out" in analysis.figure("colour").answer
     analysis.export("colour", tmp_path / "colour.svg")
     table = analysis.figure("colour").panes[2].numbers
     rows = {name: numbers[:3] for name, *numbers in table.rows}

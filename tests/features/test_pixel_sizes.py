@@ -71,9 +71,7 @@ def test_scans_that_share_no_scales_are_never_averaged(tmp_path):
     assert found["value"] == pytest.approx(0.3, abs=0.07) and found["left_out"] == [str(tmp_path / "c.tif")]
     assert rows[2]["hurst"] is None and "too few scales in common" in rows[2]["reason"]
     alone = Analysis(tmp_path / "c.tif").hurst().value
-    assert analysis.figure("hurst", image=2, only_selected=True).answer.startswith(
-        f"c.tif: The roughness is H = {alone:.2f}"
-    )
+    assert analysis.figure("hurst", image=2, only_selected=True).answer.startswith(f"c.tif: H = {alone:.2f}")
 
 
 def test_images_of_two_sizes_weigh_their_scales_alike():

@@ -51,7 +51,8 @@ def test_a_cascade_has_the_same_verdict_everywhere():
     verdict = found["intermittency"]["verdict"]
     assert found["intermittency"]["value"] == pytest.approx(-0.08, abs=0.02) and found["log_cumulants"]["multifractal"]
     assert found["log_cumulants"]["verdict"] == verdict and analysis.figure("tau").answer.startswith(verdict)
-    assert analysis.figure("multifractal", only_selected=False).answer == verdict
+    assert analysis.figure("multifractal", only_selected=False).note.startswith(verdict)
+    assert analysis.figure("multifractal", only_selected=False).answer.startswith("Multifractal: ")
     assert found["claims"]["multifractal"]["value"] == pytest.approx(found["intermittency"]["value"])
 
 

@@ -82,7 +82,7 @@ def test_a_pin_gives_the_paired_difference_and_can_be_removed(app, tmp_path):
     figure = app.figure("tau")
     # Whitening multiplies the amplitudes by f, which takes 1 from every H.
     difference = figure.answer.split("H differs by ")[1].split()[0]
-    assert float(difference.replace("−", "-")) == pytest.approx(-1, abs=0.1) and "paired over 4 images" in figure.answer
+    assert float(difference.replace("−", "-")) == pytest.approx(-1, abs=0.1) and "paired over 4 images" in figure.note
     assert "pin 1: whiten off" in [curve.label for curve in figure.panes[0].curves]
     app.click("unpin_1")
     assert "pin 1" not in app.figure("tau").answer

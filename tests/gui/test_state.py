@@ -55,7 +55,8 @@ def halves(app, tmp_path):
 def test_a_pinned_region_does_not_differ_from_itself(halves):
     halves.menu("Pin this result")
     figure = halves.figure("hurst")
-    assert "(the same as now), H differs by 0.000" in figure.answer
+    assert "(the same as now), H differs by 0.000" in figure.note
+    assert figure.answer.endswith("; H differs by 0.000 from pin 1.")
     pinned, present = pinned_and_present(figure)
     assert pinned.y == pytest.approx(present.y)
 
@@ -67,7 +68,8 @@ def test_a_sample_that_the_pin_lacks_is_not_compared(halves, selected):
     halves.menu("Pin this result")
     session.edit(lambda now: replace(now, unticked=frozenset(), selected=selected))
     figure = halves.figure("hurst")
-    assert "differs" not in figure.answer and "does not hold this region" in figure.answer
+    assert "differs" not in figure.answer and "pin 1 has no result" in figure.answer
+    assert "does not hold this region" in figure.note
     assert not any(curve.label.startswith("pin") for curve in figure.panes[0].curves)
 
 

@@ -20,6 +20,7 @@ from scaleinv.model.sample import Sample
 
 C2_DRIFT = 0.004  # the stencil alone moves c2 by about this much
 FEWEST_VALUES = 4  # independent ones in a layer; with fewer, a variance means little
+MARKED_FOLD = 1.25
 ANISOTROPIC = "It is anisotropic, so one H does not describe every direction."
 TOO_SMALL = "too few data for directions: the clear area is small, or a few spots hold most of its contrast"
 
@@ -50,6 +51,17 @@ class Directions:
     @property
     def anisotropic(self) -> bool:
         return self.share > 0.5
+
+    @property
+    def fold(self) -> float:
+        """The greatest amplitude over the least."""
+        return float(self.amplitude.value.max() / self.amplitude.value.min())
+
+    @property
+    def marked(self) -> bool:
+        """Whether it is anisotropic enough to matter, in amplitude or in H. The test alone finds much less."""
+        hurst_differs = self.hurst.low.max() > self.hurst.high.min()
+        return self.anisotropic and bool(self.fold >= MARKED_FOLD or hurst_differs)
 
     @property
     def axis(self) -> float:

@@ -5,7 +5,7 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from scaleinv.export.restyling import named_curves, restyled
-from scaleinv.export.sources import first_words, panel_of, panes_of, showing, source_as_shown, study_of
+from scaleinv.export.sources import first_words, panel_of, panes_of, present_name, showing, source_as_shown, study_of
 from scaleinv.figures.description import Plot
 from scaleinv.model.composition import ComposedPane, CurveStyle, Source
 from scaleinv.model.document import Document
@@ -29,8 +29,8 @@ def scripted_pane(
     if not isinstance(part, str):
         require(part in range(len(panes)), f"part must be a pane's name, or a number from 0 to {len(panes) - 1}")
         part = list(panes)[int(part)]
-    elif part not in panes and first_words(part) in panes:  # its whole title
-        part = first_words(part)
+    elif part not in panes and (name := present_name(panes, first_words(part))) in panes:  # as by its whole title
+        part = name
     refuse_unknown("pane", [part], panes)
     shown, names = panes[part], dict.fromkeys([*legends, *colours, *hidden])
     named = named_curves(shown, source) if isinstance(shown, Plot) else {}

@@ -12,7 +12,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.paper_panes import PAPER_PANELS
 from scaleinv.features.contract import Panel
-from scaleinv.features.shared.looks import TITLES
+from scaleinv.features.shared.looks import IMAGE_TITLES
 from scaleinv.figures.description import Pane, Picture, Plot
 from scaleinv.model.composition import SampleName, Source
 from scaleinv.model.document import Controls, Document, Pin
@@ -140,8 +140,17 @@ def _wordings(pane: Pane) -> tuple[str, str]:
     return ("Picture", pane.quantity) if isinstance(pane, Picture) else ("Table", f"Table of {pane.columns[0]}")
 
 
+# Each is one pane, whose title follows what the images are and what is done to them.
+CHANGING_NAMES = (IMAGE_TITLES, ("Contrast", "Height"))
+
+
+def present_name(panes: dict[str, Pane], part: str) -> str:
+    """What that pane is called among these."""
+    others = next((names for names in CHANGING_NAMES if part in names), ())
+    return part if part in panes else next((name for name in panes if name in others), part)
+
+
 def part_named(panes: dict[str, Pane], part: str) -> Pane:
-    if part not in panes and part in TITLES.values():  # the image's title follows what is done to it
-        part = next((name for name in panes if name in TITLES.values()), part)
+    part = present_name(panes, part)
     require(part in panes, f"its panel has no pane {part!r} now, only {', '.join(map(repr, panes))}")
     return panes[part]

@@ -7,6 +7,7 @@ from typing import Any, Generic, Literal
 from scaleinv.compute.study import Study
 from scaleinv.features.pins import with_pins
 from scaleinv.features.rulers import with_rulers
+from scaleinv.features.shared.wording import alterations, continued
 from scaleinv.figures.description import Figure
 from scaleinv.model.document import C, Controls, Document, Edit
 from scaleinv.model.options import checked, options_of, refuse_unknown, require_within
@@ -76,11 +77,11 @@ class Panel(Generic[C]):
     def figure(self, study: Study, controls: C | None = None) -> Figure:
         shown, settings = controls or self.controls(), study.settings
         figure = with_rulers(self.draw(study, shown), study)
-        altered = [word for word, so in (("phase-scrambled", settings.scramble), ("whitened", settings.whiten)) if so]
-        if altered:
-            added = f" Images {' and '.join(altered)}."
+        if altered := alterations(settings):
             in_legend = self.draws_pins and study.pins and not settings.whiten
-            figure = replace(figure, note=figure.note + added, answer=figure.answer + ("" if in_legend else added))
+            answer = figure.answer if in_legend else continued(figure.answer, f" ({altered})")
+            note = f"{figure.note} Images {altered.replace('scrambled', 'phase-scrambled')}."
+            figure = replace(figure, note=note, answer=answer)
         if self.draws_pins or not (self.compares and study.pins):
             return figure
         return with_pins(

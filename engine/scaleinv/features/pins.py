@@ -11,8 +11,9 @@ from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.study import Study
 from scaleinv.compute.units import Unit, unit_numbers, unit_of
 from scaleinv.errors import ScaleinvError
+from scaleinv.features.shared.wording import continued, sentences
 from scaleinv.figures.description import Figure, Pane, Plot
-from scaleinv.figures.parts import counted, interval, shortened
+from scaleinv.figures.parts import counted, interval, listed, shortened
 from scaleinv.io.lengths import metres
 from scaleinv.maths.comparing import difference
 from scaleinv.maths.resampling import Estimate
@@ -30,8 +31,11 @@ def with_pins(
     subject: Callable[[Study], Study],
     keys: Sequence[str],
 ) -> Figure:
-    """`subject` gives the part of a study that `draw` shows, and `keys` name the columns to compare."""
-    panes, sentences = list(figure.panes), []
+    """`subject` gives the part of a study that `draw` shows, and `keys` name the columns to compare.
+
+    The answer gains the change in the first column from the first pin, and the note gains them all.
+    """
+    panes, details, clauses = list(figure.panes), [], []
     for place, pin in enumerate(study.pins):
         name, what = f"pin {place + 1}", pin.described(study.entries, study.settings)
         try:
@@ -39,20 +43,24 @@ def with_pins(
             theirs = draw(pinned).panes
             changes = [mean_change(subject(study), subject(pinned), key) for key in keys]
         except ScaleinvError as error:
-            sentences.append(f"No result for {name}: {error}.")
+            details.append(f"No result for {name}: {error}.")
+            clauses.append(f"{name} has no result")
             continue
         stretch = length_stretch(subject(study), subject(pinned))
         panes = [
             _overlaid(one, theirs[k : k + 1], f"{name}: {shortened(what, 28)}", PIN_SERIES[place], stretch)
             for k, one in enumerate(panes)
         ]
-        words = " and ".join(f"{heading} differs by {interval(change)}" for heading, change, _ in changes)
         # The slope of pooled moments is not the mean of the images' slopes.
-        if any(one.average == "pooled" or (one.wavelet and not one.average) for one in (study.settings, pin.settings)):
-            words = f"each image's own {words}"
-        sentences.append(f"From {name} ({what}), {words}, {changes[0][2]}.")
-    added = "".join(f" {sentence}" for sentence in sentences)
-    return replace(figure, panes=panes, note=figure.note + added, answer=figure.answer + added)
+        pooled = any(
+            one.average == "pooled" or (one.wavelet and not one.average) for one in (study.settings, pin.settings)
+        )
+        words = [f"{heading} differs by {interval(change)}" for heading, change, _ in changes]
+        own = "each image's own " if pooled else ""
+        details.append(f"From {name} ({what}), {own}{listed(words)}, {changes[0][2]}.")
+        clauses.append(f"{'mean ' if pooled else ''}{words[0]} from {name}")
+    answer = continued(figure.answer, f"; {clauses[0]}")
+    return replace(figure, panes=panes, note=sentences(figure.note, *details), answer=answer)
 
 
 def _pinned_study(study: Study, shown: Study, pin: Pin) -> Study:

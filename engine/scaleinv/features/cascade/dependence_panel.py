@@ -47,11 +47,11 @@ def draw(study: Study, shown: Controls) -> Figure:
 
 def _answer(result: Cascade) -> str:
     kurtosis, correlation = result.kurtosis(), result.eta_correlation()
-    shapes = {True: "sparse, mostly near zero with rare large values", False: "not sparse", None: "perhaps sparse"}
+    shapes = {True: "sparse", False: "not sparse", None: "perhaps sparse"}
     reaches = {True: "almost unrelated", False: "still related", None: "not clearly unrelated"}
     sparse, reach = shapes[kurtosis.within(SPARSE_KURTOSIS, np.inf)], reaches[correlation.within(-CLOSE, CLOSE)]
-    apart = f", and its ratios {SHORT_DISTANCE} blocks apart are {reach}" if np.isfinite(correlation.value) else ""
-    return f"The code is {sparse} (kurtosis {kurtosis.value:.1f}, where noise has 3){apart}."
+    apart = f", and ratios {SHORT_DISTANCE} blocks apart are {reach}" if np.isfinite(correlation.value) else ""
+    return f"The code is {sparse} (kurtosis {kurtosis.value:.1f}, against 3 for noise){apart}."
 
 
 PANEL = Panel(

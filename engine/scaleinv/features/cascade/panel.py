@@ -53,12 +53,10 @@ def draw(study: Study, shown: Controls) -> Figure:
 def _answer(result: Cascade) -> str:
     size = number(result.eta_moment(1).value, 2)
     alike, divisible = (one.within(-np.inf, CLOSE) for one in (result.level_distance(), result.divisibility_distance()))
-    steps = {True: "follow one rule at every scale", False: "differ from scale to scale", None: "may follow one rule"}
+    steps = {True: "are alike", False: "differ", None: "may be alike"}
     product = {True: "multiply", False: "do not multiply", None: "may or may not multiply"}
-    return (
-        f"From one scale to the next, coefficients shrink to {size} of their size on average. "
-        f"The steps {steps[alike]}, and {product[divisible]} independently."
-    )
+    manner = f"{steps[alike]} and {product[divisible]} independently"
+    return f"Coefficients shrink to {size} at each finer scale, in steps that {manner}."
 
 
 def _density(shares: Array, label: str, series: int, dashed: bool = False) -> Curve:

@@ -1,12 +1,15 @@
 """τ_p and the spectrum of lightness, red–green and blue–yellow together, with their paired differences."""
 
+from dataclasses import replace
+
 from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.band import scales_text
 from scaleinv.features.colour.analysis import MEASURES, differences, has_colour, opponent_channels
 from scaleinv.features.contract import Panel
-from scaleinv.features.shared.power_plots import power_curve, power_plot
-from scaleinv.features.shared.scaling_plots import fit_text, tau_plot
-from scaleinv.figures.description import Figure, Pane, Span, Table, number
+from scaleinv.features.shared.power_plots import fitted_power_plot, power_curve
+from scaleinv.features.shared.scaling_plots import doubt, fit_text, tau_plot
+from scaleinv.features.shared.wording import continued
+from scaleinv.figures.description import Figure, Pane, Table, number
 from scaleinv.figures.parts import banded, interval
 from scaleinv.io.channels import CHROMATIC, OPPONENT
 from scaleinv.maths.resampling import Estimate
@@ -22,20 +25,21 @@ def draw(study: Study, shown: Controls) -> Figure:
     changes, main = differences(channels), channels[CHROMATIC[0]]
     taus = [banded(one.scaling.orders, one.scaling.tau, WORDS[name], SERIES[name]) for name, one in channels.items()]
     powers = [power_curve(one.spectrum, WORDS[name], SERIES[name]) for name, one in channels.items()]
-    fitted = main.spectrum.frequencies[main.spectrum.fitted] / main.spectrum.ruler[0]
     rows = {f"{OPPONENT[name]}, {WORDS[name]}": one.estimates for name, one in channels.items()}
     rows |= {f"{OPPONENT[one]} − {OPPONENT[other]}": change for (one, other), change in changes.items()}
     panes: list[Pane] = [
-        tau_plot(main.scaling, taus),
-        power_plot(main.spectrum.ruler[1], powers, [Span(fitted[0], fitted[-1], "fit range")]),
+        replace(tau_plot(main.scaling, taus), title="Exponents"),
+        fitted_power_plot(main.spectrum, powers),
         _table(rows),
     ]
 
     lightness = number(channels["lightness"].estimates[0].value, 2)
     gaps = [interval(changes[name, "lightness"][0], 2) for name in CHROMATIC]
-    answer = f"H is {lightness} in lightness; red–green differs by {gaps[0]}, and blue–yellow by {gaps[1]}."
+    finding = f"H is {lightness} in lightness; red–green differs by {gaps[0]}, blue–yellow by {gaps[1]}."
+    faults = [f"In {WORDS[name]}, {fault}." for name, one in channels.items() if (fault := doubt(one.scaling))]
+    answer = faults[0] if faults else finding
     sentences = [
-        f"{answer} The differences are paired, between each image's own values",
+        f"{finding} The differences are paired, between each image's own values",
         f"(95%; {fit_text(main.scaling)}, {main.scaling.counted}).",
         "Each channel is standardised to variance 1, so the spectra's heights do not compare.",
     ]
@@ -44,6 +48,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         sentences.append(f"Some files keep colour at a lower resolution, so the default band starts above {limit}.")
     if left_out := len(study.samples) - len(main.study.samples):
         sentences.append(f"Left out {left_out:,} with no colour to measure.")
+        answer = continued(answer, f" ({left_out:,} grey or unusable left out)")
     warnings = {name: one.scaling.warning for name, one in channels.items()}
     sentences += [f"{WORDS[name].capitalize()}: {warning}" for name, warning in warnings.items() if warning]
     return Figure(panes, " ".join(sentences), ["aaaabbbbcccccc"], answer=answer)

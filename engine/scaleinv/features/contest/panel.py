@@ -65,12 +65,12 @@ def _answer(entries: dict[str, Contestant]) -> str:
     searched, learnt = entries["optimised"], entries["learnt"]
     found = "improved" if searched.beats(learnt, "eta_bits") else "did not clearly improve"
     best = winner(entries, "coded_snr")
-    compresses = f"{spoken(best)} compresses best" if best else "no wavelet clearly compresses best"
-    return f"On unseen images, the search {found} on the learnt wavelet, and {compresses}."
+    compresses = f"{spoken(best)} compresses best" if best else "none clearly compresses best"
+    return f"The search {found} on the learnt wavelet, and {compresses}."
 
 
 def spoken(name: str) -> str:
-    return "the wavelet learnt from scrambled copies" if name == CONTROL else f"the {name} wavelet"
+    return "the scrambled control" if name == CONTROL else f"the {name} wavelet"
 
 
 def winners(entries: dict[str, Contestant]) -> str:

@@ -25,12 +25,12 @@ def draw(study: Study, shown: Controls) -> Figure:
 
 def _answer(entries: dict[str, Contestant]) -> str:
     best, learnt, control = winner(entries, "eta_bits"), entries["learnt"], entries[CONTROL]
-    first = f"{spoken(best)} gives" if best else "no wavelet clearly gives"
-    first = f"On unseen images, {first} the most independent code"
+    first = f"{spoken(best)} is" if best else "no wavelet is clearly"
+    first = f"{first[0].upper()}{first[1:]} the most independent"
     if best == CONTROL:
         return f"{first}."
     verb = "beats" if learnt.beats(control, "eta_bits") else "does not clearly beat"
-    return f"{first}, and the learnt one {verb} a control learnt from scrambled copies."
+    return f"{first}, and the learnt one {verb} the scrambled control."
 
 
 PANEL = Panel(

@@ -8,7 +8,7 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.directions import Directions, by_orientation, directions
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.shared.scaling_plots import Scope, analysed
+from scaleinv.features.shared.scaling_plots import Scope, analysed, of_image
 from scaleinv.figures.description import Axis, Figure, Plot, Table, number
 from scaleinv.figures.parts import banded, counted_units
 from scaleinv.figures.polar import polar_plot
@@ -41,13 +41,20 @@ def draw(study: Study, shown: Scope) -> Figure:
     chance = f"p = {max(found.tests[0].probability, 1e-9):.2g}" if len(found.tests) == 1 else ""
     test = chance or f"{found.share:.0%} of them are anisotropic"
     note = (
-        f"{_answer(found)} Angles run anticlockwise from the x axis, and name the direction along which the image "
+        f"{_extremes(found)} Angles run anticlockwise from the x axis, and name the direction along which the image "
         f"varies, so grooves lie across the dashed axis. Bands are 95% "
         f"({name or counted_units(len(found.tests), found.units)}; {test})."
     )
-    return Figure(
-        panes, note, answer=_answer(found), numbers=Table("", ["measure", "angle", "value", "low", "high"], rows)
-    )
+    numbers = Table("", ["measure", "angle", "value", "low", "high"], rows)
+    return Figure(panes, note.strip(), answer=of_image(study, name, _answer(found)), numbers=numbers)
+
+
+def _extremes(found: Directions) -> str:
+    if not found.anisotropic:
+        return ""
+    hurst = found.hurst.value
+    ends = " to ".join(f"{number(hurst[at], 2)} at {ANGLES[at]}°" for at in (np.argmin(hurst), np.argmax(hurst)))
+    return f"The main axis is at {round(found.axis) % 180}°, and H runs from {ends}."
 
 
 def _answer(found: Directions) -> str:
@@ -57,12 +64,11 @@ def _answer(found: Directions) -> str:
             if len(found.tests) == 1
             else "In most images no direction stands out."
         )
-    hurst, amplitude = found.hurst.value, found.amplitude.value
-    ends = " to ".join(f"{number(hurst[at], 2)} at {ANGLES[at]}°" for at in (np.argmin(hurst), np.argmax(hurst)))
-    return (
-        f"It is anisotropic: its main axis is at {round(found.axis) % 180}°. H runs from {ends}, and the amplitude "
-        f"varies {amplitude.max() / amplitude.min():.1f}-fold."
-    )
+    varies = f"the amplitude varies {found.fold:.1f}-fold"
+    if not found.marked:
+        return f"Direction matters little{' on average' if found.tests[1:] else ''} at the fitted scales: {varies}."
+    least, most = (number(end(found.hurst.value), 2) for end in (np.min, np.max))
+    return f"It is anisotropic along {round(found.axis) % 180}°: {varies}, and H from {least} to {most}."
 
 
 PANEL = Panel(

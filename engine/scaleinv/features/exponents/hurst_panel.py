@@ -3,9 +3,10 @@
 import numpy as np
 
 from scaleinv.compute.study import Study
-from scaleinv.estimators.directions import anisotropy_text
+from scaleinv.estimators.directions import anisotropy_text, directions
 from scaleinv.estimators.scaling.allowance import allowed_text
-from scaleinv.estimators.scaling.exponents import hurst_scaling
+from scaleinv.estimators.scaling.band import scales_text
+from scaleinv.estimators.scaling.exponents import Scaling, hurst_scaling
 from scaleinv.estimators.scaling.local_slopes import local_slopes
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.shared.scaling_plots import (
@@ -14,12 +15,16 @@ from scaleinv.features.shared.scaling_plots import (
     drawn_scales,
     fit_text,
     headline,
+    measured_quantity,
     of_image,
-    roughness,
     scale_axis,
 )
+from scaleinv.features.shared.wording import gist, sentences
 from scaleinv.figures.description import Axis, Curve, Figure, Plot, Span
-from scaleinv.figures.parts import banded
+from scaleinv.figures.parts import banded, interval
+
+# A scan is standardised as any image is, so its heights have no unit here.
+Y_LABELS = {"contrast": "RMS contrast", "height": "relative height"}
 
 
 def draw(study: Study, shown: Scope) -> Figure:
@@ -41,20 +46,38 @@ def draw(study: Study, shown: Scope) -> Figure:
     slopes.append(banded(middles, fit.estimate(local), label))
     points.append(Curve(scales[fit.band], np.exp(fit.line(amplitudes[0], hurst.value)), "fit", 1))
     slopes.append(Curve(scales[fit.band][[0, -1]], np.full(2, hurst.value), "fit", 1))
+    quantity = measured_quantity(study)
     panes = [
-        Plot("Contrast at each scale", axis, Axis("RMS contrast", log=True), points, [span]),
-        Plot("Local slope", axis, Axis("H over one octave"), slopes, [Span(span.low, span.high)]),
+        Plot(f"{quantity.capitalize()} at each scale", axis, Axis(Y_LABELS[quantity], log=True), points, [span]),
+        Plot("Local slope", axis, Axis("local H"), slopes, [Span(span.low, span.high)]),
     ]
-    allowed, anisotropy = allowed_text(fit), anisotropy_text(study)
-    note = f"{result.warning} {headline(result)} (95%; {fit_text(result)}, {name or result.counted}). {allowed}"
-    answer = " ".join(filter(None, [result.warning, roughness(result), anisotropy, allowed]))
-    return Figure(panes, f"{note} {anisotropy}".strip(), answer=of_image(study, name, answer))
+    anisotropy = anisotropy_text(study)
+    quoted = f"{headline(result)} (95%; {fit_text(result)}, {name or result.counted})."
+    note = sentences(result.warning, quoted, allowed_text(fit), anisotropy)
+    answer = _answer(result, anisotropic=bool(anisotropy) and directions(study).marked)
+    return Figure(panes, note, answer=of_image(study, name, answer))
+
+
+def _answer(result: Scaling, anisotropic: bool) -> str:
+    """H, with the one thing that most needs saying about it."""
+    if result.turn:
+        return f"There is no single H: the slope turns near {scales_text(result.ruler, result.turn.scale)}."
+    hurst = result.fit.hurst
+    quoted = f"H = {interval(hurst, 2 if hurst.margin > 0.02 else 3)}"
+    if result.warning:
+        return f"{quoted} is unsafe: {gist(result.warning)}."
+    quoted += f" over {scales_text(result.ruler, *result.fit.fitted)}"
+    if anisotropic:
+        return f"{quoted}, but it is anisotropic."
+    if result.dimension:
+        return f"{quoted}, a fractal dimension of {result.dimension.value:.2f}."
+    return f"{quoted}: fine detail outweighs coarse." if hurst.high < 0 else f"{quoted}."
 
 
 PANEL = Panel(
     "hurst",
     "Roughness",
-    "H is how fast contrast grows with scale: near 0 is rough, and near 1 is smooth. Drag the fit range.",
+    "H is how fast differences grow with scale: near 0 is rough, and near 1 is smooth. Drag the fit range.",
     draw,
     ("Measure", 0, 1),
     Scope,

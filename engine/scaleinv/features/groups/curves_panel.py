@@ -10,6 +10,7 @@ from scaleinv.features.groups.analysis import LEVEL, Comparison, has_groups
 from scaleinv.features.groups.pinned import conditions
 from scaleinv.features.groups.wording import design, rounded, why_untested
 from scaleinv.features.shared.scaling_plots import fit_text, tau_plot
+from scaleinv.features.shared.wording import sentences
 from scaleinv.figures.description import Figure
 from scaleinv.figures.parts import banded, listed, shortened
 from scaleinv.model.document import Controls
@@ -27,13 +28,13 @@ def draw(study: Study, shown: Controls) -> Figure:
             result, label = exponents(part), f"{one.label(name)} ({one.found.units[name]})"
             style = "joined" if one.pin is None else "dashed"
             curves.append(banded(result.orders, result.tau, label, sets.series(one, name), style))
-    sentences = [why_untested(found) or f"The curves {_verdict(found)}.", _bends(found)]
-    sentences += [f"Bands are 95% ({fit_text(whole)}).", design(found)]
+    details = [why_untested(found) or f"The curves {_verdict(found)}.", _bends(found)]
+    details += [f"Bands are 95% ({fit_text(whole)}).", design(found)]
     for name, part in _fitted(found).items():
-        sentences += [f"{name}: {bend_verdict(part).text}", exponents(part).warning]
+        details += [f"{name}: {bend_verdict(part).text}", exponents(part).warning]
     tested = [one for one in sets.pins if _fitted(one.found) and not why_untested(one.found)]
-    sentences += [sets.note, *(f"{one.name.capitalize()}, they {_verdict(one.found)}." for one in tested)]
-    return Figure([tau_plot(whole, curves)], " ".join(filter(None, sentences)), answer=_answer(found))
+    details += [sets.note, *(f"{one.name.capitalize()}, they {_verdict(one.found)}." for one in tested)]
+    return Figure([tau_plot(whole, curves)], sentences(*details), answer=_answer(found))
 
 
 def _answer(found: Comparison) -> str:

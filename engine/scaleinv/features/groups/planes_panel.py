@@ -8,6 +8,7 @@ from scaleinv.estimators.spectrum.power import spectrum_plane
 from scaleinv.features.contract import Panel
 from scaleinv.features.groups.pinned import conditions
 from scaleinv.features.shared.power_plots import plane_picture
+from scaleinv.features.shared.wording import sentences
 from scaleinv.figures.description import Figure, grid_layout
 from scaleinv.model.document import Controls
 
@@ -31,7 +32,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     method = "Each is the mean power of the group's windows, as recorded, on one scale of colour."
     return Figure(
         [replace(one, limits=limits) for one in pictures],
-        " ".join([method, *notes, sets.note]).strip(),
+        sentences(method, *notes, sets.note),
         grid_layout(len(pictures), min(len(pictures), MOST_IN_A_ROW)),
         answer="A round spectrum favours no direction; a ray lies at right angles to the edges that make it.",
     )

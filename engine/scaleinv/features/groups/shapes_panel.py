@@ -16,6 +16,7 @@ from scaleinv.features.contract import Panel
 from scaleinv.features.groups.pinned import Condition, conditions
 from scaleinv.features.shared.power_plots import power_curve, power_plot
 from scaleinv.features.shared.scaling_spectrum import spectrum_curve, spectrum_plot
+from scaleinv.features.shared.wording import sentences
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
 from scaleinv.model.document import Controls
 
@@ -46,10 +47,10 @@ def draw(study: Study, shown: Controls) -> Figure:
     wavelets = overlay("wavelet", profile, sets.present)
     panes = [
         spectrum_plot(singularities),
-        power_plot(scale_unit(study)[1], powers, []),
+        power_plot(scale_unit(study)[1], powers),
         Plot("Wavelet", Axis(f"depth ({unit})"), Axis("Ψ, mean along the row"), wavelets),
     ]
-    note = " ".join(["A dashed wavelet does not stand out from chance.", *notes[:3], sets.note]).strip()
+    note = sentences("A dashed wavelet does not stand out from chance.", *notes[:3], sets.note)
     return Figure(
         [pane for pane in panes if pane.curves] or panes,
         note,

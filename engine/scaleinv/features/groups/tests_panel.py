@@ -14,11 +14,12 @@ from scaleinv.features.groups.pinned import Condition, Conditions, conditions, s
 from scaleinv.features.groups.units_plot import units_plot
 from scaleinv.features.groups.wording import design, headline, rounded, why_untested, with_fault
 from scaleinv.features.shared.scaling_plots import fit_text
+from scaleinv.features.shared.wording import sentences
 from scaleinv.figures.description import Figure, Table, number
 from scaleinv.figures.parts import counted, listed, shortened
 from scaleinv.maths.resampling import Estimate
 
-LONGEST_NAME = 20
+LONGEST_NAME = 14
 
 
 def draw(study: Study, shown: Measure) -> Figure:
@@ -32,8 +33,9 @@ def draw(study: Study, shown: Measure) -> Figure:
         rows.append(_row(measure.heading, measure.test(found), names, measure.decimals))
         if measure is drawn:
             rows += [_row(f"… {name}", test, names, drawn.decimals) for name, test in _pinned_tests(sets, drawn)]
+    shown_names = [shortened(name, LONGEST_NAME) for name in names]
     # p comes first, so that no number of groups can push it out of sight.
-    header = ["Measure", *(["p"] if names[1:] else []), *names, *(["Difference", "g"] if len(names) == 2 else [])]
+    header = ["Measure", *(["p"] if names[1:] else []), *shown_names, *(["Difference", "g"] if len(names) == 2 else [])]
     numbers = _numbers(sets, [one.key for one in measures])
     table = Table("", header, rows, numbers=numbers)
     answer = _change_answer(sets, drawn) or headline(found, _finding(found, measures))
@@ -137,7 +139,7 @@ def _change_answer(sets: Conditions, measure: Tested) -> str:
 def _note(sets: Conditions, measures: list[Tested]) -> str:
     found = sets.present.found
     names, apart = list(found.parts), [one.heading for one in _apart(found, measures)]
-    sentences = [
+    return sentences(
         why_untested(found),
         f"The groups differ in {listed(apart)}." if apart else "",
         design(found),
@@ -148,8 +150,7 @@ def _note(sets: Conditions, measures: list[Tested]) -> str:
         "The chosen measure has a row for each pin. A change is each unit's value now less its own in that pin."
         if sets.pins
         else "",
-    ]
-    return " ".join(filter(None, sentences))
+    )
 
 
 PANEL = Panel(

@@ -5,7 +5,6 @@ import numpy as np
 from scaleinv.features.groups.analysis import NOTHING, Comparison, Test
 from scaleinv.features.groups.measures import Tested
 from scaleinv.features.groups.pinned import Condition, Conditions
-from scaleinv.features.pins import PIN_SERIES
 from scaleinv.figures.description import Axis, Curve, Plot
 from scaleinv.figures.parts import shortened
 from scaleinv.maths.arrays import Array
@@ -25,7 +24,8 @@ def units_plot(sets: Conditions, measure: Tested) -> Plot:
         curves.append(Curve(ends_x, ends_y, series=None, name="pairs"))
     for slot, one in enumerate([sets.present, *pins]):
         places = np.array([names.index(name) for name in one.found.parts])
-        curves += _points_and_means(one, measure.test(one.found), places - 0.5 + width * (slot + 0.5), width)
+        centres = places - 0.5 + width * (slot + 0.5)
+        curves += _points_and_means(one, measure.test(one.found), centres, width, len(found.parts))
     count = len(names)
     words = [shortened(name, max(24 // count, 4)) for name in names]
     groups = Axis("group", limits=(-0.5, count - 0.5), ticks=range(count), names=words)
@@ -37,11 +37,12 @@ def _scattered(centres: Array, count: int, width: float) -> Array:
     return centres + width * (0.24 * (0.618034 * np.arange(count)[:, None] % 1) - 0.22)
 
 
-def _points_and_means(condition: Condition, test: Test, centres: Array, width: float) -> list[Curve]:
+def _points_and_means(condition: Condition, test: Test, centres: Array, width: float, groups: int) -> list[Curve]:
+    """The present set has a colour for each of its `groups`, and each pin has one of those that follow."""
     x, means, curves = _scattered(centres, len(test.values), width), test.means, []
     for place, group in enumerate(test.groups):
         at, mean = np.flatnonzero(np.isfinite(test.values[:, place])), means.get(group, NOTHING)
-        series = place if condition.pin is None else PIN_SERIES[condition.pin]
+        series = place if condition.pin is None else groups + condition.pin
         label = condition.name if condition.pin is not None and not place else ""
         names, name = [condition.found.unit_names[unit] for unit in at], condition.label(group)
         curves.append(Curve(x[at, place], test.values[at, place], label, series, "points", names=names, name=name))

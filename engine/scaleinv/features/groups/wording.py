@@ -4,6 +4,7 @@ from math import floor, inf, isnan, log10
 
 from scaleinv.estimators.boxes import MIXED
 from scaleinv.features.groups.analysis import LEVEL, Comparison
+from scaleinv.features.shared.wording import sentences
 from scaleinv.figures.parts import counted, interval, listed, shortened
 from scaleinv.maths.resampling import Estimate
 
@@ -12,7 +13,7 @@ MOST_NAMED = 6
 
 def why_untested(found: Comparison) -> str:
     """Or nothing, if a test could find a difference."""
-    return " ".join(filter(None, _obstacle(found)))
+    return sentences(*_obstacle(found))
 
 
 def headline(found: Comparison, finding: str) -> str:
@@ -58,12 +59,12 @@ def rounded(estimate: Estimate, most_decimals: int = 3) -> str:
 def lacking(found: Comparison) -> str:
     """What is wrong with the set."""
     named = list(found.empty.items())[:MOST_NAMED]
-    sentences = [f"“{name}” has no usable image ({reason})." for name, reason in named]
-    sentences += [MIXED] if found.mixed else []
+    faults = [f"“{name}” has no usable image ({reason})." for name, reason in named]
+    faults += [MIXED] if found.mixed else []
     if found.crossed:
         more = f", and {len(found.crossed) - 1:,} more are in two groups" if found.crossed[1:] else ""
-        sentences.append(f"Check the set: {found.crossed[0]}{more}.")
-    return " ".join(sentences)
+        faults.append(f"Check the set: {found.crossed[0]}{more}.")
+    return sentences(*faults)
 
 
 def design(found: Comparison) -> str:
@@ -76,7 +77,7 @@ def design(found: Comparison) -> str:
     pairing = (
         "unpaired" if not found.pairs else "paired" if found.pairs == everyone else f"{found.pairs} of them paired"
     )
-    sentences = [
+    return sentences(
         f"The groups {listed(sizes)} are compared by the means of their units, {pairing}.",
         "Probabilities are two-sided, from permuting the groups of a t statistic"
         f"{'' if len(found.parts) == 2 else ' (the largest of any two groups)'}, and are corrected by the max-T method "
@@ -84,5 +85,4 @@ def design(found: Comparison) -> str:
         f"The least attainable is {found.least_probability:.2g}." if found.least_probability > 0.001 else "",
         found.matched.text,
         lacking(found),
-    ]
-    return " ".join(filter(None, sentences))
+    )

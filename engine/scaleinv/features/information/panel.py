@@ -59,10 +59,7 @@ def draw(study: Study, shown: Coding) -> Figure:
     )
     before, after = (max(here.bits[key] - here.shuffled, 0) for key in ("alpha", code))
     outcome = "independent" if after < NEGLIGIBLE_BITS else "less dependent" if after < before else "more dependent"
-    answer = (
-        f"A detail's size tells {before:.2f} bit about the coarser detail above it, and {after:.2f} bit once it is "
-        f"divided by {'that neighbourhood' if code == 'divisive' else 'that one'}: the code leaves them {outcome}."
-    )
+    answer = f"A detail tells {before:.2f} bit about its parent's size, and {after:.2f} once coded: they are {outcome}."
     return Figure(panes, note, answer=answer)
 
 

@@ -16,6 +16,7 @@ from scaleinv.features.maps.analysis import MAP_MEASURES, PATCH_LIMITS, Map, exp
 from scaleinv.features.rulers import ruler_of
 from scaleinv.features.shared.looks import whole_picture
 from scaleinv.features.shared.regions import adding, shown_sample
+from scaleinv.features.shared.scaling_plots import measured_quantity
 from scaleinv.figures.description import Axis, Curve, Figure, Outline, Picture, Plot, Response, display_limits, number
 from scaleinv.figures.parts import interval, listed
 from scaleinv.maths.exponents.patches import Patches
@@ -106,7 +107,7 @@ def _lens_plot(study: Study, patches: Patches, row: int, column: int) -> Plot:
     ]
     reach = 0.9 * pixel * scales[0], 1.1 * pixel * scales[-1]
     # Fixed limits let the eye follow the slope as the lens moves.
-    contrast = Axis("relative contrast", log=True, limits=(0.5, 1.3 * scales[-1] / scales[0]))
+    contrast = Axis(f"relative {measured_quantity(study)}", log=True, limits=(0.5, 1.3 * scales[-1] / scales[0]))
     return Plot(title, Axis(f"scale ({unit})", log=True, limits=reach), contrast, curves)
 
 

@@ -9,11 +9,12 @@ from scaleinv.compute.ruler import scale_unit
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
-from scaleinv.estimators.boxes import MassDimensions, counted_preparation, is_counted, mass_dimensions, weighing
+from scaleinv.estimators.boxes import MIXED, MassDimensions, counted_preparation, is_counted, mass_dimensions, weighing
 from scaleinv.estimators.scaling.band import scales_text
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.rulers import ruler_of
-from scaleinv.features.shared.scaling_plots import Scope, analysed
+from scaleinv.features.shared.scaling_plots import Scope, analysed, of_image
+from scaleinv.features.shared.wording import sentences
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, display_limits, number
 from scaleinv.figures.parts import banded, counted_units, interval
 from scaleinv.maths.exponents.mass import DENSITY
@@ -49,15 +50,16 @@ def draw(study: Study, shown: Scope) -> Figure:
         Plot("Spectrum", _wide("α", found.alpha), _wide("f(α)", found.f), [f]),
         Plot("Lacunarity", side, Axis("Λ", log=True), [banded(pixel * found.sides, found.lacunarity, "")]),
     ]
-    answer = f"{found.warning} {_answer(found, study.settings.shape)}".strip()
+    answer = _answer(found, study.settings.shape)
     quoted = ", ".join(f"D{low} = {interval(found.dimension(q))}" for q, low in SUBSCRIPTS.items())
     sides = scales_text((pixel, unit), *first.boxes.sides[first.fit.used][[0, -1]])
-    note = f"{answer} {quoted} (95%; boxes of {sides}, {name or counted_units(len(found.images), found.units)})."
+    measured = name or counted_units(len(found.images), found.units)
+    note = sentences(found.warning, answer, f"{quoted} (95%; boxes of {sides}, {measured}).")
     if len(found.images) == 1 and first.boxes.bends and not np.isclose(first.fit.plain[0], found.dimension(0).value):
         note += (
             f" With no allowance for its pixels and its outline, a straight line gives {number(first.fit.plain[0])}."
         )
-    return Figure([picture, *panes], note, LAYOUT, answer=answer)
+    return Figure([picture, *panes], note, LAYOUT, answer=of_image(study, name, answer))
 
 
 def _wide(label: str, found: Estimate) -> Axis:
@@ -68,9 +70,14 @@ def _wide(label: str, found: Estimate) -> Axis:
 
 def _answer(found: MassDimensions, shape: str | None) -> str:
     if found.kind == DENSITY:
-        return f"As a density, its correlation dimension is D₂ = {interval(found.dimension(2), 2)}; an even one has 2."
-    what = {None: f"{found.kind} set", "filled": "filled shape"}.get(shape, shape)
-    return f"The box-counting dimension of the {what} is {interval(found.dimension(0), 2)}."
+        finding = f"As a density, its correlation dimension is D₂ = {interval(found.dimension(2), 2)}"
+    else:
+        what = {None: f"{found.kind} set", "filled": "filled shape"}.get(shape, shape)
+        finding = f"The box-counting dimension of the {what} is {interval(found.dimension(0), 2)}"
+    if found.warning:
+        fault = "the images' foregrounds differ" if MIXED in found.warning else "the counts follow no power law"
+        return f"{finding}, but {fault}."
+    return f"{finding}; an even one has 2." if found.kind == DENSITY else f"{finding}."
 
 
 def _picture(sample: Sample, field: Field, how: Weighing) -> Picture:

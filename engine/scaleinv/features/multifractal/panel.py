@@ -17,6 +17,7 @@ from scaleinv.features.shared.scaling_plots import (
     of_image,
     scale_axis,
     tau_plot,
+    verdict_sentence,
 )
 from scaleinv.features.shared.scaling_spectrum import spectrum_curve, spectrum_plot
 from scaleinv.figures.description import Axis, Curve, Figure, Plot
@@ -52,7 +53,7 @@ def draw(study: Study, shown: Scope) -> Figure:
         f"{result.verdict} c₁ = {interval(result.cumulants[0])}, c₂ = {interval(result.cumulants[1])} "
         f"(95%; {fit_text(scaling)}, {name or scaling.counted})."
     )
-    return Figure(panes, note, answer=of_image(study, name, result.verdict))
+    return Figure(panes, note, answer=of_image(study, name, verdict_sentence(result.judged)))
 
 
 PANEL = Panel(

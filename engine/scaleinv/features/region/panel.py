@@ -14,7 +14,9 @@ from scaleinv.features.region.editing import ACTIONS, finding_objects, shifting
 from scaleinv.features.rulers import ruler_of, shown_heights
 from scaleinv.features.shared.looks import whole_contrast, whole_picture
 from scaleinv.features.shared.regions import Outlining, adding, shown_sample
+from scaleinv.features.shared.wording import continued
 from scaleinv.figures.description import Figure, Outline, Picture, Response, display_limits
+from scaleinv.figures.parts import shortened
 from scaleinv.io.channels import HEIGHTS
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.images.synthetic import Recipe
@@ -143,21 +145,23 @@ def _title(sample: Sample, entries: list[Entry]) -> str:
 
 def _words(study: Study, sample: Sample, entries: list[Entry], inside: Array | None) -> tuple[str, str]:
     name, scene = sample.image.name, study.preparation.reading.shared_scene(sample.image)
+    short = shortened(name, 32)
     left_out = left_out_text((scene.part(sample.cut) if sample.cut else scene).shares(inside))
     if inside is None or not sample.region:
-        note = f"{left_out[:-1]} in {name}, shown in pink." if left_out else f"All of {name} is analysed."
-        return note, note
+        if left_out:
+            return f"What is pink in {short} is left out.", f"{left_out[:-1]} in {name}."
+        return f"All of {short} is analysed.", f"All of {name} is analysed."
     area = np.count_nonzero(inside)
     share = area / scene.values.size
-    answer = f"The region is {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of {name}."
+    answer = f"The region is {f'{share:.0%}' if share >= 0.01 else 'under 1%'} of {short}."
     if len(entries) > 1:
         own = next((entry.labels.region for entry in entries if entry.sample == sample), "")
         kind = "objects" if study.settings.objects else "regions"
-        answer = f"{name} has {len(entries):,} {kind}{f'; “{own}” is selected' if own else ''}."
+        answer = f"{short} has {len(entries):,} {kind}{f'; “{own}” is selected' if own else ''}."
     note = f"{answer} It holds {area:,} pixels; N = {study.size}. {left_out}".strip()
     if sample.region.square < study.size:
         note += " No window fits in it, so Ψ leaves it out: choose a smaller N."
-    return f"{answer} {left_out}".strip(), note
+    return continued(answer, ", and what is pink is left out") if left_out else answer, note
 
 
 def _corners(picture: Picture) -> dict[str, Array]:

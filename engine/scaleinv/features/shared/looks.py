@@ -7,6 +7,7 @@ import numpy as np
 
 from scaleinv.compute.runner import remembered
 from scaleinv.compute.study import Study
+from scaleinv.features.shared.wording import alterations
 from scaleinv.figures.description import Picture, display_limits
 from scaleinv.figures.tint import Tint
 from scaleinv.io.channels import OPPONENT
@@ -23,13 +24,8 @@ MONITOR_GAMMA = 1 / 2.2
 MIDDLE_GREY = 0.46  # what a monitor is sent for 18% of its light
 # Past this, colour is kept for every second pixel or fewer, as video does, to spare memory.
 MOST_TINTED = 4_000_000
-# By whether the image is scrambled, and whether it is whitened.
-TITLES = {
-    (False, False): "Original",
-    (True, False): "Scrambled",
-    (False, True): "Whitened",
-    (True, True): "Scrambled and whitened",
-}
+CHANNEL_TITLES = {name: f"{name.capitalize().replace('-', '–')} {symbol}" for name, symbol in OPPONENT.items()}
+IMAGE_TITLES = ("Original", "Scrambled", "Whitened", "Scrambled and whitened", *CHANNEL_TITLES.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +110,10 @@ def _tint(sample: Sample, window: int | None) -> Tint:
 
 
 def original_title(settings: Settings) -> str:
-    return TITLES[settings.scramble, settings.whiten]
+    altered = alterations(settings).capitalize()
+    if settings.channel not in OPPONENT:
+        return altered or "Original"
+    return f"{altered}, {OPPONENT[settings.channel]}" if altered else CHANNEL_TITLES[settings.channel]
 
 
 def image_picture(

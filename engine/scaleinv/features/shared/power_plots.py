@@ -1,5 +1,7 @@
 """Drawing the power spectrum."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from scaleinv.compute.ruler import pixel_sides
@@ -17,8 +19,15 @@ def power_curve(result: Spectrum, label: str, series: int) -> Curve:
     )
 
 
-def power_plot(unit: str, curves: list[Curve], spans: list[Span]) -> Plot:
+def power_plot(unit: str, curves: list[Curve], spans: Sequence[Span] = ()) -> Plot:
     return Plot("Power spectrum", Axis(f"f ({cycles_per(unit)})", log=True), Axis("S(f)", log=True), curves, spans)
+
+
+def fitted_power_plot(result: Spectrum, curves: list[Curve]) -> Plot:
+    """With the range that `result` was fitted over."""
+    pixel, unit = result.ruler
+    fitted = result.frequencies[result.fitted] / pixel
+    return power_plot(unit, curves, [Span(fitted[0], fitted[-1], "fit range")])
 
 
 def plane_picture(plane: Array, study: Study) -> Picture:

@@ -1,6 +1,6 @@
 """Wording and drawing that the panels of exponents share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -11,10 +11,13 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.band import scales_text
 from scaleinv.estimators.scaling.exponents import Scaling
 from scaleinv.estimators.scaling.fitting import Fit
+from scaleinv.estimators.verdict import Verdict
+from scaleinv.features.shared.wording import gist
 from scaleinv.figures.description import Axis, Curve, Plot, Response, Span, number
 from scaleinv.figures.parts import interval, shortened
 from scaleinv.maths.arrays import Array, octave_of
 from scaleinv.model.document import Controls, setting
+from scaleinv.model.heights import height_unit
 from scaleinv.model.options import option
 from scaleinv.model.sample import Entry
 
@@ -35,7 +38,7 @@ def analysed(study: Study, shown: Scope) -> tuple[Study, str]:
 
 def of_image(study: Study, name: str, answer: str) -> str:
     """An answer about one image of several says which, or it would pass for the set's."""
-    return f"{shortened(name, 24)}: {answer}" if name and len(study.whole or ()) > 1 else answer
+    return f"{shortened(name, 20)}: {answer}" if name and len(study.whole or ()) > 1 else answer
 
 
 def headline(result: Scaling) -> str:
@@ -57,6 +60,26 @@ def roughness(result: Scaling, dimension: bool = True) -> str:
     if dimension and hurst.high < 0:
         words = ": below 0, so fine detail has more contrast than coarse"
     return f"The roughness is {quoted} over {band}{words}."
+
+
+def doubt(result: Scaling) -> str:
+    """Why its H should not be quoted, in a few words, or nothing."""
+    return "there is no single H" if result.turn else gist(result.warning)
+
+
+def verdict_sentence(judged: Verdict) -> str:
+    quoted = f"τ₂ − 2τ₁ = {interval(judged.intermittency)}"
+    if judged.multifractal:
+        return f"Multifractal: {quoted}, and the bend behaves as a cascade's."
+    if judged.multiscaling and judged.cause:
+        return f"Multiscaling, but {judged.cause[0].lower()}{judged.cause[1:]}"
+    return replace(judged, wild=()).text
+
+
+def measured_quantity(study: Study) -> str:
+    """What varies across the images."""
+    scans = (height_unit(sample.image, study.settings.heights) for sample in study.samples)
+    return "height" if all(scans) else "contrast"
 
 
 def _as_recorded(fit: Fit, decimals: int) -> str:

@@ -7,10 +7,9 @@ from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.learning import block_family, block_label
 from scaleinv.estimators.spectrum.power import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
-from scaleinv.estimators.spectrum.ring_fit import Spectrum
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.shared.power_plots import plane_picture, power_curve, power_plot
-from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Span, number
+from scaleinv.features.shared.power_plots import fitted_power_plot, plane_picture, power_curve
+from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, number
 from scaleinv.figures.parts import counted_units, interval
 from scaleinv.maths.images.spectra import amplitude_along_normal, amplitude_by_ring, normal_slope, rings
 from scaleinv.model.document import Controls
@@ -32,10 +31,10 @@ def draw(study: Study, shown: Controls) -> Figure:
     answer = (
         f"Power falls as frequency to the power {interval(result.exponent, 2)}; equal contrast at all sizes gives 2."
     )
-    measured = Figure([_power(result, curves)], note, answer=answer)
+    measured = Figure([fitted_power_plot(result, curves)], note, answer=answer)
     try:
         plane = plane_picture(spectrum_plane(study), study)
-        measured = Figure([_power(result, curves), plane], note, ["aaabbb..."], answer=answer)
+        measured = Figure([fitted_power_plot(result, curves), plane], note, ["aaabbb..."], answer=answer)
         preview(measured)
         shape, exponent = predicted_spectrum(study, f)
     except ScaleinvError as error:
@@ -48,13 +47,8 @@ def draw(study: Study, shown: Controls) -> Figure:
     psi = block_family(study).mother.values
     note += f" Eq. 13 predicts {number(exponent, 2)}. |Ψ̂| has slope {number(amplitude_slope(psi), 2)} by rings"
     note += f" and {number(normal_slope(psi), 2)} along its normal"
-    panes: list[Pane] = [_power(result, curves), plane, wavelet_spectrum(study)]
+    panes: list[Pane] = [fitted_power_plot(result, curves), plane, wavelet_spectrum(study)]
     return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"], answer=answer)
-
-
-def _power(result: Spectrum, curves: list[Curve]) -> Plot:
-    fitted = result.frequencies[result.fitted] / result.ruler[0]
-    return power_plot(result.ruler[1], curves, [Span(fitted[0], fitted[-1], "fit range")])
 
 
 def wavelet_spectrum(study: Study) -> Plot:

@@ -6,7 +6,8 @@ from scaleinv.compute.passes import field_of, shown_field
 from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.exponents import scaling
 from scaleinv.features.contract import Panel
-from scaleinv.features.shared.looks import image_picture, original_title
+from scaleinv.features.shared.looks import image_picture
+from scaleinv.features.shared.wording import alterations
 from scaleinv.figures.description import Axis, Figure, Pane, Plot
 from scaleinv.figures.parts import banded
 from scaleinv.maths.resampling import Estimate
@@ -18,7 +19,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     before, after = scaling(plain, "db3"), scaling(white, "db3")
     shifted = Estimate(after.tau.value + after.orders, after.tau.error, after.tau.units)
     curves = [
-        banded(before.orders, before.tau, original_title(plain.settings).lower()),
+        banded(before.orders, before.tau, alterations(plain.settings) or "original"),
         banded(after.orders, shifted, "whitened, plus p", 1),
     ]
     sample, field = shown_field(plain)
@@ -28,7 +29,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         Plot("Pooled, as recorded", Axis("order p"), Axis("τₚ of the coefficients"), curves),
     ]
     gap = np.abs((shifted.value - before.tau.value) / np.maximum(before.orders, 0.5)).max()
-    answer = f"If whitening keeps the cascade, these two curves coincide. In τₚ/p they part by up to {gap:.2f}."
+    answer = f"The curves coincide if whitening keeps the cascade; in τₚ/p they part by up to {gap:.2f}."
     return Figure(
         panes,
         "Whitening lowers τₚ by p. These are the pooled moments of db3 coefficients, with no allowance.",

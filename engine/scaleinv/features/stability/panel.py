@@ -74,10 +74,7 @@ def _answer(movement: dict[str, float], shown: Disturbance) -> str:
     ratio, plain = movement["ratio"], movement["alpha"]
     if not np.isfinite(ratio + plain):
         return "Too few coefficients are left to compare: choose a finer level or a smaller shift."
-    return (
-        f"With {' and '.join(causes)}, the paper's ratio code loses {ratio:.1%} of its likeness to the original, "
-        f"and the plain coefficients lose {plain:.1%}."
-    )
+    return f"With {' and '.join(causes)}, the ratio code changes by {ratio:.1%}, and plain coefficients by {plain:.1%}."
 
 
 def _text(value: float, decimals: int) -> str:

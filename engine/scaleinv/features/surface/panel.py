@@ -4,8 +4,9 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
+from scaleinv.features.shared.wording import continued, sentences
 from scaleinv.features.surface.analysis import Scans, Surface, has_heights, surface
-from scaleinv.features.surface.wording import answer, height_methods, length_text, pixel_text, quoted
+from scaleinv.features.surface.wording import answer, height_methods, length_text, model_text, pixel_text, quoted
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
 from scaleinv.figures.parts import counted, interval, listed
 from scaleinv.io.lengths import LENGTHS, unit_for
@@ -23,12 +24,16 @@ def draw(study: Study, shown: Controls) -> Figure:
     groups = {name: one for name, one in found.groups.items() if one.sized == whole.sized}
     panes: list[Pane] = [_spectrum_plot(whole, groups), _difference_plot(whole, groups)]
     table, several = _table(found), len(found.groups) > 1 or len(whole.magnifications) > 1
-    omitted = [*whole.left_out, *([f"{counted(len(found.left_out))} (see Details)"] if found.left_out else [])]
-    words = answer(found) + (f" Left out: {listed(omitted)}." if omitted else "")
+    omitted = [
+        *(["some points"] if whole.left_out else []),
+        *([counted(len(found.left_out))] if found.left_out else []),
+    ]
+    words = continued(answer(found), f" ({listed(omitted)} left out)" if omitted else "")
+    fitted = model_text(whole) if len(found.groups) == 1 else ""
     arrays = {"q": whole.spectrum.q, "psd": whole.spectrum.power} if whole.sized else {}
     return Figure(
         [*panes, table] if several else panes,
-        f"{answer(found)} {height_methods(study)}",
+        sentences(answer(found), fitted, height_methods(study)),
         ["aaabbbccccc"] if several else (),
         arrays,
         words,
@@ -60,7 +65,11 @@ def _spectrum_plot(whole: Scans, groups: dict[str, Scans]) -> Plot:
             q, label = np.geomspace(*model.band, 60), "fit" if len(groups) == 1 else ""
             curves.append(Curve(q * size, model.power(q), label, None, name=f"fit {name}".strip()))
     power = Axis("C(q) (m⁴)" if whole.sized else "C(q) (m² px²)", log=True)
-    return Plot("Spectrum", Axis(f"wavevector q (rad/{unit})", log=True), power, curves)
+    title = "Spectrum"
+    if len(groups) == 1 and (model := whole.model):
+        title += f": H = {interval(model.hurst, 2)}"
+        title += f", ξ = {length_text(model.length, whole.sized)}" if model.length else ""
+    return Plot(title, Axis(f"wavevector q (rad/{unit})", log=True), power, curves)
 
 
 def _difference_plot(whole: Scans, groups: dict[str, Scans]) -> Plot:
@@ -100,7 +109,7 @@ def _table(found: Surface) -> Table:
             numbers.append([name, one.pixel if one.sized else None, len(one.scans), one.unit_count, *ends])
     keys = ("sq_m", "sa_m", "rms_slope", "hurst", "correlation_length_m")
     header = ["group", "pixel_size_m", "images", "units", *(end for key in keys for end in NOTHING.as_columns(key))]
-    # With one group, the answer has the fit.
+    # With one group, the spectrum's title has the fit.
     kept = slice(None) if len(found.groups) > 1 else slice(1, 5)
     headings = ["Group", "Pixel", "Sq", "Sa", "RMS slope", "H", "ξ"][kept]
     return Table("", headings, [row[kept] for row in rows], numbers=Table("", header, numbers))

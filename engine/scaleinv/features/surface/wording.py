@@ -4,6 +4,7 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.allowance import left_out_text
+from scaleinv.features.shared.wording import sentences
 from scaleinv.features.surface.analysis import Scans, Surface, surface
 from scaleinv.figures.description import tick_text
 from scaleinv.figures.parts import counted, counted_units, interval, listed
@@ -46,11 +47,11 @@ def answer(found: Surface) -> str:
         return f"Each of the {len(found.groups)} groups has its own roughness; Differences, under Compare, tests them."
     if len(sizes := whole.magnifications) > 1:
         ends = [f"{length_text(one.parameters[0])} with pixels of {pixel_text(one)}" for one in (sizes[0], sizes[-1])]
-        return f"Sq is {listed(ends)}. {model_text(whole)}"
+        return f"Sq is {listed(ends)}."
     sq, sa, slope = whole.parameters
     steepness = f"RMS slope {quoted(slope)}" if whole.sized else "and the slope needs a pixel size"
     mean = f"Mean of {len(whole.scans):,} scans: " if whole.scans[1:] else ""
-    return f"{mean}Sq = {length_text(sq)}, Sa = {length_text(sa)}, {steepness}. {model_text(whole)}"
+    return f"{mean}Sq = {length_text(sq)}, Sa = {length_text(sa)}, {steepness}."
 
 
 def model_text(scans: Scans) -> str:
@@ -65,20 +66,20 @@ def model_text(scans: Scans) -> str:
 def omissions(found: Surface) -> str:
     whole = found.whole
     unsized = len(whole.scans) - sum(len(one.scans) for one in whole.magnifications)
-    sentences = [left_out_text(whole.left_out)]
+    words = [left_out_text(whole.left_out)]
     if unsized:
-        sentences.append(f"Only Sq and Sa count the {counted(unsized, 'scan')} with no pixel size.")
+        words.append(f"Only Sq and Sa count the {counted(unsized, 'scan')} with no pixel size.")
     if found.left_out:
         sample, reason = next(iter(found.left_out.items()))
-        sentences.append(f"Skipped {counted(len(found.left_out))} ({sample.name}: {reason}).")
-    return " ".join(filter(None, sentences))
+        words.append(f"Skipped {counted(len(found.left_out))} ({sample.name}: {reason}).")
+    return sentences(*words)
 
 
 def height_methods(study: Study) -> str:
     found = surface(study)
     whole = found.whole
     spread = "between units" if whole.unit_count > 1 else f"from a jackknife over {BLOCKS}×{BLOCKS} blocks"
-    sentences = [
+    return sentences(
         f"The heights of {counted_units(len(whole.scans), whole.unit_count)} were levelled by taking off "
         f"{TAKEN_OFF[study.settings.levelling]}, with no filter.",
         f"Sq, Sa and the RMS slope are over the measured points, with 95% intervals {spread}.",
@@ -88,5 +89,4 @@ def height_methods(study: Study) -> str:
         if any(one.model for one in found.groups.values())
         else "",
         omissions(found),
-    ]
-    return " ".join(filter(None, sentences))
+    )

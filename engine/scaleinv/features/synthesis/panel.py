@@ -27,7 +27,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     panes += [
         tau_plot(taus["real"], [banded(one.orders, one.tau, name, k) for k, (name, one) in enumerate(taus.items())]),
         power_plot(
-            spectra["real"].ruler[1], [power_curve(one, name, k) for k, (name, one) in enumerate(spectra.items())], []
+            spectra["real"].ruler[1], [power_curve(one, name, k) for k, (name, one) in enumerate(spectra.items())]
         ),
     ]
     side, steps = len(made.images[0]), np.array(list(made.border_steps.values()))
