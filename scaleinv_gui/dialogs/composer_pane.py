@@ -20,10 +20,6 @@ from scaleinv.model.sample import Entry
 from scaleinv_gui.dialogs.fields import Choice, Line, Range, Tick
 from scaleinv_gui.widgets import button, row
 
-TEXTS = {"title": "Title", "x_label": "x label", "y_label": "y label", "bar_label": "Bar label"}
-LIMITS = {"x_limits": "x limits", "y_limits": "y limits", "bar_limits": "Bar limits"}
-ORDER = ("title", "x_label", "x_limits", "y_label", "y_limits", "bar_label", "bar_limits")
-
 
 class PaneForm(QWidget):
     edited = Signal(object)  # the pane as it is to be
@@ -53,8 +49,6 @@ class PaneForm(QWidget):
         self._shows.addRow("Orientations n", self._orientations)
         self._shows.addRow(self._overlay)
 
-        self._texts = {name: Line(name, partial(self._change_text, name), "none") for name in TEXTS}
-        self._limits = {name: Range(name, partial(self._change, name), self.refused.emit) for name in LIMITS}
         self._map = Choice("colour_map", partial(self._change, "colour_map"))
         self._which = Choice("curve", self._show_curve)
         self._legend = Line("legend", self._relabel, "not in the legend")
@@ -64,8 +58,14 @@ class PaneForm(QWidget):
         self._hidden = Tick("hidden", "Hide this curve", "Leave it out of the figure and its numbers", self._hide_curve)
         self._look = QGroupBox("How it looks")
         self._looks = QFormLayout(self._look)
-        for name in ORDER:
-            self._looks.addRow((TEXTS | LIMITS)[name], self._texts.get(name) or self._limits[name])
+        self._texts: dict[str, Line] = {}
+        self._limits: dict[str, Range] = {}
+        for name, option in options_of(ComposedPane).items():
+            if value_type(ComposedPane, name) is str:
+                self._texts[name] = Line(name, partial(self._change_text, name), "none")
+            else:
+                self._limits[name] = Range(name, partial(self._change, name), self.refused.emit)
+            self._looks.addRow(option.label, self._texts.get(name) or self._limits[name])
         self._looks.addRow("Colour map", self._map)
         self._looks.addRow("Curve", self._curve_row)
         self._looks.addRow("Its legend", self._legend)

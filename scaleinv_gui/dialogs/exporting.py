@@ -27,11 +27,11 @@ from scaleinv.export.record import record
 from scaleinv.export.snippets import as_command, as_python
 from scaleinv.export.tables import has_numbers
 from scaleinv.features.contract import Panel
-from scaleinv.figures import page as limits
 from scaleinv.figures.description import Figure
 from scaleinv.figures.fonts import font_warning, words_of
-from scaleinv.figures.page import Page
+from scaleinv.figures.page import DOUBLE_COLUMN_MM, SINGLE_COLUMN_MM, Page
 from scaleinv.model.changes import find_changes
+from scaleinv.model.composition import DPIS, FONT_SIZES, WIDTHS_MM
 from scaleinv.model.document import Document
 from scaleinv.model.image import Stamp, printable
 from scaleinv_gui.dialogs.messages import choose_save_path, sentence, show_failure
@@ -39,7 +39,7 @@ from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.widgets import combo_box, plain_label, push, row
 
-PRESETS = {"Single column": limits.SINGLE_COLUMN_MM, "Double column": limits.DOUBLE_COLUMN_MM, "Custom": None}
+PRESETS = {"Single column": SINGLE_COLUMN_MM, "Double column": DOUBLE_COLUMN_MM, "Custom": None}
 MM_PER_UNIT = {"mm": 1.0, "inches": 25.4}
 FIGURE_FORMATS = {"PDF": ".pdf", "SVG": ".svg", "PNG": ".png", "TIFF": ".tif"}
 ARRAY_FORMATS = {".npy": ".npy", "float TIFF": ".tif", ".csv": ".csv", ".npz, all": ".npz", ".mat, all": ".mat"}
@@ -84,8 +84,8 @@ class ExportDialog(QDialog):
         self.status, self.warning = plain_label(), plain_label()
         self.preset, self.unit = combo_box(PRESETS), combo_box(MM_PER_UNIT)
         self.length = QDoubleSpinBox()
-        self.dpi = QSpinBox(minimum=limits.DPIS[0], maximum=limits.DPIS[1], singleStep=50, value=Page.dpi)
-        self.font_size = QDoubleSpinBox(minimum=limits.FONT_SIZES[0], maximum=limits.FONT_SIZES[1], decimals=1)
+        self.dpi = QSpinBox(minimum=DPIS[0], maximum=DPIS[1], singleStep=50, value=Page.dpi)
+        self.font_size = QDoubleSpinBox(minimum=FONT_SIZES[0], maximum=FONT_SIZES[1], decimals=1)
         self.font_size.setValue(Page.font_size)
         self.caption = QCheckBox("Write the note under the figure")
         self.format, self.array_format = combo_box(FIGURE_FORMATS), combo_box(ARRAY_FORMATS)
@@ -141,12 +141,12 @@ class ExportDialog(QDialog):
         layout.addWidget(side)
 
     def _set_width(self, millimetres: float, name_preset: bool = True) -> None:
-        self._width_mm = min(max(millimetres, limits.WIDTHS_MM[0]), limits.WIDTHS_MM[1])
+        self._width_mm = min(max(millimetres, WIDTHS_MM[0]), WIDTHS_MM[1])
         per_unit = self.unit.currentData()
         with QSignalBlocker(self.length), QSignalBlocker(self.preset):
             self.length.setDecimals(1 if per_unit == 1 else 3)
             self.length.setSingleStep(5 if per_unit == 1 else 0.25)
-            self.length.setRange(*(limit / per_unit for limit in limits.WIDTHS_MM))
+            self.length.setRange(*(limit / per_unit for limit in WIDTHS_MM))
             self.length.setValue(self._width_mm / per_unit)
             if name_preset:
                 self.preset.setCurrentText(next((n for n, mm in PRESETS.items() if mm == self._width_mm), "Custom"))

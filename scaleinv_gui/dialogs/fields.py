@@ -1,14 +1,16 @@
 """Fields of forms. Each reports only what the user does, never what it is told to show."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Any
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QSignalBlocker
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QLabel, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QHBoxLayout, QLabel, QLineEdit, QWidget
 
 from scaleinv.model.composition import AUTOMATIC, Limits
 from scaleinv.model.label_numbers import typed_number
+from scaleinv.model.options import Option
 
 HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
@@ -41,6 +43,24 @@ class Tick(QCheckBox):
         self.setObjectName(name)
         self.setToolTip(tip)
         self.clicked.connect(lambda: ticked(self.isChecked()))
+
+
+class Number(QDoubleSpinBox):
+    def __init__(self, name: str, kind: type, option: Option, step: int, entered: Callable[[Any], object]) -> None:
+        super().__init__(decimals=0 if kind is int else 1, singleStep=step)
+        self.setObjectName(name)
+        self.setToolTip(option.help)
+        self.setRange(*option.limits or (0, inf))
+        self.setSpecialValueText(option.empty)
+        self.setKeyboardTracking(False)
+        self.valueChanged.connect(lambda value: entered(kind(value)))
+
+    def display(self, value: float) -> None:
+        # A project that was edited by hand may hold a number too large for Qt.
+        value = min(max(value, self.minimum()), self.maximum())
+        if value != self.value():  # a preview may arrive while the user types
+            with QSignalBlocker(self):
+                self.setValue(value)
 
 
 class Line(QLineEdit):

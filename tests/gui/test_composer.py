@@ -112,3 +112,14 @@ def test_a_curve_is_hidden_and_the_keys_save_it_with_what_is_being_typed(opened,
     opened.settle()
     pane = scaleinv.Analysis(tmp_path / "kept.scaleinv").composition("Figure").panes[2]
     assert pane.title == "Half typed" and pane.style_of("measured").hidden
+
+
+def test_the_page_form_edits_the_figure_and_follows_undo(opened, composer):
+    for name, text in (("width_mm", "150.5"), ("columns", "1"), ("row_titles", "near; far")):
+        typed(opened, composer, name, text)
+    made = composer.composition
+    assert (made.width_mm, made.columns, made.row_titles) == (150.5, 1, ("near", "far"))
+    assert isinstance(made.columns, int)
+    for _ in range(3):
+        opened.session.undo()
+    assert [composer.findChild(QWidget, name).text() for name in ("width_mm", "columns")] == ["180.0", "2"]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from scaleinv.errors import ScaleinvError
 from scaleinv.figures.description import Figure, Table
+from scaleinv.model.composition import DPIS, FONT_SIZES, WIDTHS_MM
 
 SINGLE_COLUMN_MM, DOUBLE_COLUMN_MM = 85.0, 180.0
-WIDTHS_MM, DPIS, FONT_SIZES = (50, 400), (50, 1200), (5, 16)
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from typing import TypeAlias
 
 from scaleinv.maths.images.synthetic import Recipe
 from scaleinv.model.image import printable
-from scaleinv.model.options import require
+from scaleinv.model.options import option, require
 from scaleinv.model.sample import Entry
 
 MOST_PANES = 26  # one for each letter
 MOST_COLUMNS = 6
+WIDTHS_MM, DPIS, FONT_SIZES = (50, 400), (50, 1200), (5, 16)
 Value: TypeAlias = bool | int | float | str | tuple[float, ...] | None
 Limits: TypeAlias = tuple[float | None, float | None]  # an end that is None follows the data
 AUTOMATIC: Limits = (None, None)
@@ -77,13 +78,13 @@ class ComposedPane:
 
     source: Source
     part: str  # by name, since a panel's panes come and go with the settings
-    title: str | None = None
-    x_label: str | None = None
-    y_label: str | None = None
-    bar_label: str | None = None
-    x_limits: Limits = AUTOMATIC
-    y_limits: Limits = AUTOMATIC
-    bar_limits: Limits = AUTOMATIC
+    title: str | None = option(None, "Title")
+    x_label: str | None = option(None, "x label")
+    x_limits: Limits = option(AUTOMATIC, "x limits")
+    y_label: str | None = option(None, "y label")
+    y_limits: Limits = option(AUTOMATIC, "y limits")
+    bar_label: str | None = option(None, "Bar label")
+    bar_limits: Limits = option(AUTOMATIC, "Bar limits")
     colour_map: str | None = None
     curves: tuple[CurveStyle, ...] = ()
 
@@ -106,16 +107,16 @@ class Composition:
 
     name: str
     panes: tuple[ComposedPane, ...] = field(default=(), repr=False)
-    columns: int = 2  # or 0, to let the panes flow to suit the width
-    share_axes: bool = False
-    share_bars: bool = True
-    lettered: bool = True
-    row_titles: tuple[str, ...] = ()
-    column_titles: tuple[str, ...] = ()
-    width_mm: float = 180.0
-    dpi: int = 300
-    font: str | None = None
-    font_size: float = 8.0
+    columns: int = option(2, "Columns", limits=(0, MOST_COLUMNS), empty="to suit the width")
+    share_axes: bool = option(False, "Share axes", "Plots with the same axis label get the same limits")
+    share_bars: bool = option(True, "Share colour bars", "Pictures with the same label, map and limits get one bar")
+    lettered: bool = option(True, "Letter the panes", "Mark them (a), (b) …")
+    row_titles: tuple[str, ...] = option((), "Row titles")
+    column_titles: tuple[str, ...] = option((), "Column titles")
+    width_mm: float = option(180.0, "Width (mm)", "A journal's column is about 85 mm, and two 180", limits=WIDTHS_MM)
+    dpi: int = option(300, "Dots per inch", limits=DPIS)
+    font: str | None = option(None, "Font")
+    font_size: float = option(8.0, "Font size (pt)", limits=FONT_SIZES)
 
     def __post_init__(self) -> None:
         require(bool(self.name.strip()), "a figure needs a name")

@@ -39,7 +39,7 @@ def option(default: T, label: str = "", help: str = "", **more: Any) -> T:
 
 
 def options_of(kind: type) -> dict[str, Option]:
-    return {item.name: item.metadata["option"] for item in fields(kind)}
+    return {item.name: item.metadata["option"] for item in fields(kind) if "option" in item.metadata}
 
 
 def value_type(kind: type, name: str) -> Any:

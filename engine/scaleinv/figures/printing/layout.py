@@ -1,4 +1,8 @@
-"""Setting rows of panes on a page. Every label is measured, so nothing overlaps. Lengths are in inches."""
+"""Setting rows of panes on a page. Every label is measured, so nothing overlaps. Lengths are in inches.
+
+matplotlib's constrained layout fills a page of a given height, and we need the height that suits a given width.
+It also sets colour bars far from their pictures, lets wide legends run off the page, and is slower.
+"""
 
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
