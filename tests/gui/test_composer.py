@@ -90,7 +90,7 @@ def test_a_figure_composed_on_the_examples_is_work_to_keep(app, photos):
 def test_a_panel_opens_its_figure_of_the_paper_once(opened):
     opened.figure("wavelet")
     for _ in range(2):
-        opened.click(opened.window.panel("wavelet").findChild(QWidget, "preset"))
+        opened.click(opened.window.panel("wavelet").title_bar.findChild(QWidget, "preset"))
         opened.settle()
     composer = opened.window.findChild(Composer)
     assert composer.isVisible() and composer.draft.figure.panes[1].title == "Cuts through Ψ"
