@@ -1,7 +1,6 @@
 """Present: one plot fills the screen, with its sentence and its sliders."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -34,18 +33,15 @@ class Presentation(Screen):
         footer.addWidget(self.choice)
         footer.addWidget(self._image)
         footer.addStretch()
-        commands = (
-            ("‹", "The panel's previous plot (Page Up)", ["PgUp"], partial(self._turn, -1)),
-            ("›", "The panel's next plot (Page Down)", ["PgDown"], partial(self._turn, 1)),
-            ("Esc", "Go back to the window", ["Esc", PRESENT_KEY], self.close),
-        )
-        buttons = [button(words, tip, run) for words, tip, _, run in commands]
-        self._arrows = buttons[:2]
-        for one, (_, _, keys, run) in zip(buttons, commands, strict=True):
-            footer.addWidget(one)
+        back = button("‹", "The panel's previous plot (Page Up)", lambda: self.slide.turn(-1))
+        on = button("›", "The panel's next plot (Page Down)", lambda: self.slide.turn(1))
+        leave = button("Esc", "Go back to the window", self.close)
+        self._arrows = (back, on)
+        for one in (back, on, leave):
             one.setAutoRaise(True)
-            for key in keys:
-                QShortcut(QKeySequence(key), self, run)
+            footer.addWidget(one)
+        for key, one in {"PgUp": back, "PgDown": on, "Esc": leave, PRESENT_KEY: leave}.items():
+            QShortcut(QKeySequence(key), self, one.click)
         self.column.addLayout(footer)
 
     @property
@@ -76,9 +72,6 @@ class Presentation(Screen):
     def _offer_pages(self) -> None:
         for arrow in self._arrows:
             arrow.setEnabled(self.slide.page_count > 1)
-
-    def _turn(self, by: int) -> None:
-        self.slide.turn(by)
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():

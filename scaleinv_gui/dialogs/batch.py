@@ -89,8 +89,7 @@ class BatchDialog(QDialog):
         session, window, stimuli, photographs = self._session, self._window, self._stimuli, self._photographs
 
         def work(job: Job) -> list[Row]:
-            with session.runner(job).running():
-                return write_stimuli(Path(folder), stimuli, photographs)
+            return write_stimuli(Path(folder), stimuli, photographs)
 
         def written(rows: list[Row]) -> None:
             text = "\n\n".join([f"Wrote {counted(len(rows))} and a table to {printable(folder)}", *notes_of(rows)])

@@ -162,8 +162,7 @@ class Composer(QDialog):
 
         def work(job: Job) -> Composition:
             job.status = (name, 0, 0)
-            with session.runner(job).running():
-                return preset(document, key)
+            return preset(document, key)
 
         def made(composition: Composition) -> None:
             if session.history is not history:  # another set has been opened since
@@ -287,8 +286,7 @@ class Composer(QDialog):
             from scaleinv.figures.printing.render import render
 
             page = page_of(composition)
-            with session.runner(job).running():
-                made = draft(document, composition, known)
+            made = draft(document, composition, known)
             job.preview(made)
             dpi = min(page.dpi, int(PREVIEW_PIXELS * 25.4 / composition.width_mm))
             image = QImage.fromData(render(made.figure, ".png", replace(page, dpi=dpi)))
@@ -358,8 +356,7 @@ class Composer(QDialog):
                 refuse_changed(document, wavelets)
                 job.progress()
 
-            with session.runner(job).running():
-                export_composition(document, composition, path, document.inputs, known, check)
+            export_composition(document, composition, path, document.inputs, known, check)
 
         self._say("Saving…")
         job = Job(work, lambda _: self._say(f"Saved {name}"), self._fail, writes=True, saving=name)

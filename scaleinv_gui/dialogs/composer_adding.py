@@ -25,9 +25,8 @@ def add_panes(
 
     def work(job: Job) -> list[ComposedPane]:
         job.status = ("Adding to the figure", 0, 0)
-        with session.runner(job).running():
-            source = source_as_shown(document, key)
-            return [ComposedPane(source, part) for part in parts or list(panes_of(document, source))[:1]]
+        source = source_as_shown(document, key)
+        return [ComposedPane(source, part) for part in parts or list(panes_of(document, source))[:1]]
 
     def made(panes: list[ComposedPane]) -> None:
         if session.history is not history:  # another set has been opened since

@@ -44,8 +44,7 @@ class ReportDialog(QDialog):
         study = session.study
 
         def work(job: Job) -> list[str]:
-            with session.runner(job).running():
-                return chosen_sections(study)
+            return chosen_sections(study)
 
         session.jobs.submit("report sections", Job(work, self._suggest, self._failed))
 
@@ -81,10 +80,9 @@ class ReportDialog(QDialog):
         def work(job: Job) -> str:
             from scaleinv.export.report import write_report
 
-            with session.runner(job).running():
-                return write_report(
-                    path, study, document, document.inputs, keys, lambda: refuse_changed(document, wavelets)
-                )
+            return write_report(
+                path, study, document, document.inputs, keys, lambda: refuse_changed(document, wavelets)
+            )
 
         def written(warning: str) -> None:
             show = {"Open it": lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path)), "Close": None}
