@@ -60,7 +60,8 @@ def draw(study: Study, shown: Zooming) -> Figure:
     scene, whole = _scene(study, sample), _whole(study, sample)
     rows, columns = whole.values.shape
     coarsest = scene.fitted[-1]
-    scale = min(scene.curves, key=lambda one: abs(np.log(one * shown.magnification / coarsest)))
+    diameter = max(coarsest / shown.magnification, min(scene.curves))
+    scale = min(scene.curves, key=lambda one: abs(np.log(one / diameter)))
 
     side = max(round(min(rows, columns, VIEW_SCALES * coarsest) / shown.magnification), 2)
     top = int(np.clip(shown.zoom_y * rows - side / 2, 0, rows - side))
@@ -71,7 +72,7 @@ def draw(study: Study, shown: Zooming) -> Figure:
 
     whole = replace(whole, outlines=[Outline.square(left, top, side, CURRENT_SERIES)], on_click=aim)
     view = whole.values[top : top + side, left : left + side]
-    ring = _ring(side / 2, coarsest / shown.magnification)
+    ring = _ring(side / 2, diameter)
     title = f"Magnified {shown.magnification:.1f}×"
     magnified = Picture(title, view, display_limits(view), "", outlines=[ring], ruler=whole.ruler, gamma=whole.gamma)
     panes: list[Picture | Plot] = [whole, magnified, _plot(scene, scale)]
@@ -120,8 +121,8 @@ def _scene(study: Study, sample: Sample) -> Scene:
         curves[one.scale] = Curve(*one.rescaled(unit), label, own_colour=colour, name=label, markers=False)
     answer = f"{shortened(sample.name, 24)}: {finding(judged, is_power_law(fit))}"
     note = (
-        "Contrast is centre less surround. Each scale's is divided by one power of the scale, fitted to their mean "
-        f"sizes over {scales_text(ruler, *fit.fitted)}. For this image alone: {judged.text}"
+        "Contrast is centre less surround, with no allowance for blur or noise. It is divided by one power of the "
+        f"scale, fitted to its mean size over {scales_text(ruler, *fit.fitted)}. For this image alone: {judged.text}"
     )
     return Scene(curves, [one.scale for one in fitted], answer, note)
 
