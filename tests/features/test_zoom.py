@@ -77,7 +77,7 @@ def test_a_cascade_grows_tails_at_the_rate_that_its_c2_sets():
 CASES = {
     "fall together": brownian,
     "tails grow": lambda: Recipe("multifractal", 512, 1, c2=-0.12).luminance(),
-    "not scale invariant": wall,
+    "no power law": wall,
 }
 
 
@@ -86,8 +86,8 @@ def test_the_sentence_names_each_case_and_agrees_with_the_verdict(words):
     analysis = Analysis(CASES[words]())
     figure, verdict = analysis.figure("zoom"), analysis.intermittency()
     assert words in figure.answer
-    assert bool(analysis.exponents().power_law) == (words != "not scale invariant")
-    assert words == "not scale invariant" or verdict.multiscaling == (words == "tails grow")
+    assert bool(analysis.exponents().power_law) == (words != "no power law")
+    assert words == "no power law" or verdict.multiscaling == (words == "tails grow")
 
 
 def test_magnifying_narrows_the_view_and_the_scale_alike_and_moves_no_axis():

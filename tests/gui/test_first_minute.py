@@ -16,7 +16,7 @@ def test_the_samples_show_a_plain_bend_and_the_three_cases_of_zoom(app):
     measured, straight = app.figure("tau").panes[0].curves
     past_two = measured.x > 2
     assert (np.interp(measured.x, straight.x, straight.y) > measured.high)[past_two].all()
-    for row, words in enumerate(["tails grow", "fall together", "not scale invariant"]):
+    for row, words in enumerate(["tails grow", "fall together", "no power law"]):
         app.window.browser.list.selectRow(row)
         assert words in app.figure("zoom").answer
 

@@ -140,7 +140,7 @@ def finding(judged: Verdict, power_law: bool) -> str:
     """
     bend = judged.intermittency
     if not power_law:
-        return "no one rescaling fits every scale, so it is not scale invariant."
+        return "no one rescaling fits every scale, so it follows no power law."
     if judged.multiscaling:
         return "the tails grow as you zoom in, so it takes more than one exponent."
     if bend.low > LEAST_BEND:
