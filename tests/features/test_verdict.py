@@ -50,7 +50,8 @@ def test_a_cascade_has_the_same_verdict_everywhere():
     found = analysis.results("intermittency", "log_cumulants", "claims")
     verdict = found["intermittency"]["verdict"]
     assert found["intermittency"]["value"] == pytest.approx(-0.08, abs=0.02) and found["log_cumulants"]["multifractal"]
-    assert found["log_cumulants"]["verdict"] == verdict and analysis.figure("tau").answer.startswith(verdict)
+    assert found["log_cumulants"]["verdict"] == verdict and analysis.figure("tau").note.startswith(verdict)
+    assert analysis.figure("tau").answer == analysis.figure("multifractal", only_selected=False).answer
     assert analysis.figure("multifractal", only_selected=False).note.startswith(verdict)
     assert analysis.figure("multifractal", only_selected=False).answer.startswith("Multifractal: ")
     assert found["claims"]["multifractal"]["value"] == pytest.approx(found["intermittency"]["value"])

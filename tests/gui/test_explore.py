@@ -106,10 +106,12 @@ def test_a_row_of_like_pictures_has_one_colour_bar(opened):
         image = pane.findChild(ColourBar).grab().toImage()
         return len({image.pixel(7, y) for y in range(image.height())}) > 10
 
+    opened.figure("reconstruction")
     assert [painted(pane) for pane in opened.window.panel("reconstruction").canvas.panes] == [False, True, True]
 
 
 def test_zoom_is_linked(opened):
+    opened.figure("reconstruction")
     panes = opened.window.panel("reconstruction").canvas.panes
     panes[0].box.setRange(QRectF(20, 30, 40, 30), padding=0)
     panes[0].box.sigRangeChangedManually.emit([True, True])
@@ -121,6 +123,7 @@ def test_pictures_are_upright(app, tmp_path):
     image[:32, 96:] = 1
     np.save(tmp_path / "corner.npy", image)
     app.open(tmp_path / "corner.npy")
+    app.figure("reconstruction")
     screen = app.window.panel("reconstruction").canvas.panes[0].view.grab().toImage()
     width, height = screen.width(), screen.height()
     assert width / height == pytest.approx(2, abs=0.05)
@@ -141,7 +144,7 @@ def test_dropped_bad_files_are_marked_and_the_rest_go_on(app, photos):
     assert len(skipped) == 2 and skipped[0].startswith("<b>broken.png") and "constant" in skipped[1]
     app.window.browser.list.setCurrentIndex(model.index(0))
     app.settle()
-    message = app.window.panel("reconstruction").findChildren(QLabel)
+    message = app.window.panel("zoom").findChildren(QLabel)
     assert [label.textFormat() for label in message if "<b>broken" in label.text()] == [Qt.TextFormat.PlainText]
 
 

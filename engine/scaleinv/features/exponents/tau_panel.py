@@ -22,10 +22,11 @@ from scaleinv.features.shared.scaling_plots import (
     fit_text,
     fitted_line,
     headline,
-    roughness,
     scale_axis,
     tau_plot,
+    verdict_sentence,
 )
+from scaleinv.features.shared.wording import continued, gist
 from scaleinv.figures.description import Axis, Curve, Figure, Picture, Plot, tick_text
 from scaleinv.figures.parts import banded, interval, wavelet_label
 from scaleinv.maths.exponents.scaling_function import LEADERS
@@ -116,7 +117,9 @@ def _figure(study: Study, main: Scaling, overlays: list[Scaling], missing: str, 
         f"{judged.text} {main.warning} {headline(main)}; {', '.join(quoted)} (95%; {fit_text(main)}, "
         f"{main.counted}). {allowed_text(main.fit)}{missing}"
     )
-    answer = " ".join(filter(None, [judged.text, main.warning, roughness(main, dimension=False)]))
+    answer, fault = verdict_sentence(judged), gist(main.warning)
+    if fault and fault not in answer:
+        answer = continued(answer, f" ({fault})")
     return Figure([tau_plot(main, curves), _moments(study, main)], note.replace("  ", " ").strip(), answer=answer)
 
 

@@ -49,19 +49,6 @@ def headline(result: Scaling) -> str:
     return f"H = {interval(hurst)}{_as_recorded(result.fit, 3)}, {words} fractal dimension"
 
 
-def roughness(result: Scaling, dimension: bool = True) -> str:
-    hurst = result.fit.hurst
-    decimals = 2 if hurst.margin > 0.02 else 3
-    quoted = f"H = {interval(hurst, decimals)}{_as_recorded(result.fit, decimals)}"
-    band = scales_text(result.ruler, *result.fit.fitted)
-    if not result.power_law:
-        return f"Over {band} the slope is {quoted}."
-    words = f", a fractal dimension of {interval(result.dimension, 2)}" if dimension and result.dimension else ""
-    if dimension and hurst.high < 0:
-        words = ": below 0, so fine detail has more contrast than coarse"
-    return f"The roughness is {quoted} over {band}{words}."
-
-
 def doubt(result: Scaling) -> str:
     """Why its H should not be quoted, in a few words, or nothing."""
     return "there is no single H" if result.turn else gist(result.warning)
