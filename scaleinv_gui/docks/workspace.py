@@ -91,8 +91,18 @@ class Workspace(QMainWindow):
         self._pending = state
         if self.docks and state:
             self.restoreState(state)
+            self._place_newer_panels(state)
             self._dragged = True
             self._apply_afresh()
+
+    def _place_newer_panels(self, state: QByteArray) -> None:
+        """Qt gives a row to each dock that a layout does not name. It belongs behind a panel that shares its place."""
+        named = [one for one in self.declared if state.contains(self.docks[one.key].objectName().encode("utf-16-be"))]
+        fronts = {one.place: self.docks[one.key] for one in reversed(named)}
+        for declared in self.declared:
+            if declared not in named and (front := fronts.get(declared.place)):
+                self.tabifyDockWidget(front, self.docks[declared.key])
+                front.raise_()
 
     def reset_layout(self) -> None:
         self._pending = None

@@ -14,7 +14,7 @@ from scaleinv.export.sources import part_named
 # Bold letters in a line across a workspace at 1366×768, less what wrapping and a panel's buttons waste.
 LINE = 134
 LONGEST_PLAIN = 120  # before a scramble or a pin is mentioned
-PANELS = [panel for panel in features.panels().values() if panel.place[0] != "Explore" and not panel.starts_with]
+PANELS = [panel for panel in features.panels().values() if not panel.starts_with]
 
 
 def surface(hurst=0.5, seed=1, side=128):

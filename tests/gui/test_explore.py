@@ -166,3 +166,14 @@ def test_one_end_of_the_orders_pushes_the_other(opened):
     assert opened.figure("tau").panes[0].curves[0].x.tolist() == [0.5, 1, 2, 3]
     low.setCurrentText("5")
     assert opened.figure("tau").panes[0].curves[0].x.tolist() == [5] and high.currentText() == "5"
+
+
+def test_a_panel_that_a_saved_layout_lacks_becomes_a_tab(opened):
+    explore = opened.window.workspaces["Explore"]
+    zoom, reconstruction = explore.docks["zoom"], explore.docks["reconstruction"]
+    zoom.setObjectName("another")
+    older = explore.state()
+    zoom.setObjectName("zoom_dock")
+    explore.restore(older)
+    opened.settle()
+    assert explore.tabifiedDockWidgets(reconstruction) == [zoom]

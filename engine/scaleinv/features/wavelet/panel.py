@@ -84,7 +84,7 @@ def _figure(study: Study, shown: Cuts, learnt: Learning, control: Learning | Non
     note += f". {learnt.verdict}"
     if learnt.mean.chance is not None and not (learnt.stands_out or study.settings.align):
         natural = natural_wavelet()
-        panes.append(Picture("Ψ of natural scenes", natural.values, display_limits(natural.values, signed=True), ""))
+        panes.append(Picture("Ψ of natural scenes", natural.values, display_limits(natural.values, signed=True), "Ψ"))
         note += f" Ψ of natural scenes is from {CREDIT}, and is not used: ∫ΨH = {number(natural.edge_overlap)}."
     layout = {2: ["ab"], 3: ["aaacccbbbb"], 4: ["aaccbbb", "aaddbbb"]}[len(panes)]
     return Figure(panes, f"{note} {LIGHTING}", layout, {"psi": psi, "mean_contrast": mean}, _answer(study, learnt))
