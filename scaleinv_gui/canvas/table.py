@@ -13,6 +13,7 @@ from scaleinv_gui.canvas.base import PaneWidget, enlargement
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 WIDEST_COLUMN = 320
+LEAST_PADDING = 10
 
 
 class _Model(QAbstractTableModel):
@@ -145,7 +146,7 @@ class TableWidget(PaneWidget):
             return
         texts = [[name, *(table.text(row[c], c) for row in table.rows[:30])] for c, name in enumerate(table.columns)]
         widest = round(WIDEST_COLUMN * enlargement(self))
-        widths = [min(max(map(metrics.horizontalAdvance, column)) + 16, widest) for column in texts]
+        widths = [min(max(map(metrics.horizontalAdvance, column)) + LEAST_PADDING, widest) for column in texts]
         spare = max(self.width() - 24 - sum(widths), 0) // len(widths)
         for column, width in enumerate(widths):
             self.view.setColumnWidth(column, width + spare)

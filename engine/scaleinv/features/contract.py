@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal
 from scaleinv.compute.study import Study
 from scaleinv.features.pins import with_pins
 from scaleinv.features.rulers import with_rulers
-from scaleinv.features.shared.wording import alterations, continued
+from scaleinv.features.shared.wording import alterations, with_aside
 from scaleinv.figures.description import Figure
 from scaleinv.model.document import C, Controls, Document, Edit
 from scaleinv.model.options import checked, options_of, refuse_unknown, require_within
@@ -79,7 +79,7 @@ class Panel(Generic[C]):
         figure = with_rulers(self.draw(study, shown), study)
         if altered := alterations(settings):
             in_legend = self.draws_pins and study.pins and not settings.whiten
-            answer = figure.answer if in_legend else continued(figure.answer, f" ({altered})")
+            answer = figure.answer if in_legend else with_aside(figure.answer, altered)
             note = f"{figure.note} Images {altered.replace('scrambled', 'phase-scrambled')}."
             figure = replace(figure, note=note, answer=answer)
         if self.draws_pins or not (self.compares and study.pins):

@@ -56,7 +56,7 @@ def _answer(result: Cascade) -> str:
     steps = {True: "are alike", False: "differ", None: "may be alike"}
     product = {True: "multiply", False: "do not multiply", None: "may or may not multiply"}
     manner = f"{steps[alike]} and {product[divisible]} independently"
-    return f"Coefficients shrink to {size} at each finer scale, in steps that {manner}."
+    return f"Coefficients keep {size} of their size per octave, in steps that {manner}."
 
 
 def _density(shares: Array, label: str, series: int, dashed: bool = False) -> Curve:

@@ -8,7 +8,7 @@ from scaleinv.features.colour.analysis import MEASURES, differences, has_colour,
 from scaleinv.features.contract import Panel
 from scaleinv.features.shared.power_plots import fitted_power_plot, power_curve
 from scaleinv.features.shared.scaling_plots import doubt, fit_text, tau_plot
-from scaleinv.features.shared.wording import continued
+from scaleinv.features.shared.wording import with_aside
 from scaleinv.figures.description import Figure, Pane, Table, number
 from scaleinv.figures.parts import banded, interval
 from scaleinv.io.channels import CHROMATIC, OPPONENT
@@ -36,8 +36,9 @@ def draw(study: Study, shown: Controls) -> Figure:
     lightness = number(channels["lightness"].estimates[0].value, 2)
     gaps = [interval(changes[name, "lightness"][0], 2) for name in CHROMATIC]
     finding = f"H is {lightness} in lightness; red–green differs by {gaps[0]}, blue–yellow by {gaps[1]}."
-    faults = [f"In {WORDS[name]}, {fault}." for name, one in channels.items() if (fault := doubt(one.scaling))]
-    answer = faults[0] if faults else finding
+    answer = finding
+    if doubted := next((name for name, one in channels.items() if one.scaling.warning), ""):
+        answer = f"{WORDS[doubted].capitalize()} is unsafe to compare: {doubt(channels[doubted].scaling)}."
     sentences = [
         f"{finding} The differences are paired, between each image's own values",
         f"(95%; {fit_text(main.scaling)}, {main.scaling.counted}).",
@@ -48,7 +49,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         sentences.append(f"Some files keep colour at a lower resolution, so the default band starts above {limit}.")
     if left_out := len(study.samples) - len(main.study.samples):
         sentences.append(f"Left out {left_out:,} with no colour to measure.")
-        answer = continued(answer, f" ({left_out:,} grey or unusable left out)")
+        answer = with_aside(answer, f"{left_out:,} grey or unusable left out")
     warnings = {name: one.scaling.warning for name, one in channels.items()}
     sentences += [f"{WORDS[name].capitalize()}: {warning}" for name, warning in warnings.items() if warning]
     return Figure(panes, " ".join(sentences), ["aaaabbbbcccccc"], answer=answer)

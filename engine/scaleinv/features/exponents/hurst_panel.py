@@ -61,17 +61,17 @@ def draw(study: Study, shown: Scope) -> Figure:
 def _answer(result: Scaling, anisotropic: bool) -> str:
     """H, with the one thing that most needs saying about it."""
     if result.turn:
-        return f"There is no single H: the slope turns near {scales_text(result.ruler, result.turn.scale)}."
+        return f"There is no single H, as the slope turns near {scales_text(result.ruler, result.turn.scale)}."
     hurst = result.fit.hurst
     quoted = f"H = {interval(hurst, 2 if hurst.margin > 0.02 else 3)}"
     if result.warning:
-        return f"{quoted} is unsafe: {gist(result.warning)}."
+        return f"{quoted} is unsafe ({gist(result.warning)})."
     quoted += f" over {scales_text(result.ruler, *result.fit.fitted)}"
     if anisotropic:
         return f"{quoted}, but it is anisotropic."
     if result.dimension:
         return f"{quoted}, a fractal dimension of {result.dimension.value:.2f}."
-    return f"{quoted}: fine detail outweighs coarse." if hurst.high < 0 else f"{quoted}."
+    return f"{quoted}, so fine detail outweighs coarse." if hurst.high < 0 else f"{quoted}."
 
 
 PANEL = Panel(

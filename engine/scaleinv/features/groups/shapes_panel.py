@@ -54,7 +54,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     return Figure(
         [pane for pane in panes if pane.curves] or panes,
         note,
-        answer="Each group's singularities, spectrum and wavelet, overlaid.",
+        answer="A wider D(h) varies more in roughness, a steeper spectrum is smoother, and a dashed Ψ may be chance.",
     )
 
 

@@ -106,8 +106,10 @@ def _lens_plot(study: Study, patches: Patches, row: int, column: int) -> Plot:
         Curve(pixel * scales, line, "fit", LENS_SERIES),
     ]
     reach = 0.9 * pixel * scales[0], 1.1 * pixel * scales[-1]
-    # Fixed limits let the eye follow the slope as the lens moves.
-    contrast = Axis(f"relative {measured_quantity(study)}", log=True, limits=(0.5, 1.3 * scales[-1] / scales[0]))
+    # Limits that suit the whole map let the eye follow the slope as the lens moves.
+    lowest, highest = (scales[-1] / scales[0]) ** np.clip(display_limits(patches.hurst[0]), -2, 3)
+    limits = min(lowest, 1) / 1.3, max(highest, 1) * 1.3
+    contrast = Axis(f"relative {measured_quantity(study)}", log=True, limits=limits)
     return Plot(title, Axis(f"scale ({unit})", log=True, limits=reach), contrast, curves)
 
 

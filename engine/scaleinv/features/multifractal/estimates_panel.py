@@ -41,7 +41,7 @@ def draw(study: Study, shown: Scope) -> Figure:
 
 def _answer(result: Multifractal, fault: str) -> str:
     if fault:
-        return f"These estimates are unsafe: {fault}."
+        return f"These estimates are unsafe ({fault})."
     quoted = f"c₁ = {interval(result.cumulants[0], 2)} and c₂ = {interval(result.cumulants[1])}"
     if wild := result.judged.wild:
         quoted += f" without {counted(len(wild), 'outlier')}"

@@ -43,7 +43,7 @@ def draw(study: Study, shown: Keeping) -> Figure:
     kept = field.with_nan(result.kept.astype(np.float32))
     panes = [
         Picture("Local exponent", result.exponents, display_limits(result.exponents), "h", "amount", "image"),
-        Picture(f"Kept: h ≤ {number(result.threshold, 2)}", kept, (0, 1), "", link="image"),
+        Picture(f"Kept: h ≤ {number(result.threshold, 2)}", kept, (0, 1), "kept", link="image"),
         replace(original, title="From the manifold", values=field.with_nan(result.rebuilt)),
         replace(original, title=f"From wavelets, j ≤ {level}", values=field.with_nan(wavelets.rebuilt)),
     ]

@@ -15,6 +15,11 @@ def continued(sentence: str, words: str) -> str:
     return f"{sentence[:-1]}{words}." if sentence.endswith(".") else sentence + words
 
 
+def with_aside(sentence: str, words: str) -> str:
+    """In brackets at its end, which it shares with any that are there."""
+    return f"{sentence[:-2]}; {words})." if sentence.endswith(").") else continued(sentence, f" ({words})")
+
+
 def gist(warning: str) -> str:
     """Its first clause, which names the fault, to go inside another sentence."""
     clause = re.split(r"[:,.]", warning)[0]

@@ -4,7 +4,7 @@ import numpy as np
 
 from scaleinv.compute.study import Study
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.shared.wording import continued, sentences
+from scaleinv.features.shared.wording import sentences, with_aside
 from scaleinv.features.surface.analysis import Scans, Surface, has_heights, surface
 from scaleinv.features.surface.wording import answer, height_methods, length_text, model_text, pixel_text, quoted
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
@@ -28,7 +28,7 @@ def draw(study: Study, shown: Controls) -> Figure:
         *(["some points"] if whole.left_out else []),
         *([counted(len(found.left_out))] if found.left_out else []),
     ]
-    words = continued(answer(found), f" ({listed(omitted)} left out)" if omitted else "")
+    words = with_aside(answer(found), f"{listed(omitted)} left out") if omitted else answer(found)
     fitted = model_text(whole) if len(found.groups) == 1 else ""
     arrays = {"q": whole.spectrum.q, "psd": whole.spectrum.power} if whole.sized else {}
     return Figure(
