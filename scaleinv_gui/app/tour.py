@@ -119,4 +119,4 @@ class Tour(Screen):
     def resizeEvent(self, event: QEvent) -> None:
         super().resizeEvent(event)
         # The plot keeps still when the text changes.
-        self.text.setMinimumHeight(TEXT_LINES * self.fontMetrics().lineSpacing())
+        self.text.setMinimumHeight(TEXT_LINES * (self.fontMetrics().lineSpacing() + 1))

@@ -208,8 +208,7 @@ class ExportDialog(QDialog):
 
         def work(job: Job) -> None:
             check_export_path(path, document.inputs, array)
-            with session.runner(job).running():
-                made_with = record(study, key, document.controls_of(features.panel(key).controls), figure.note)
+            made_with = record(study, key, document.controls_of(features.panel(key).controls), figure.note)
             refuse_changed(document, wavelets)
             job.progress()
             export_figure(figure, path, page, made_with, document.inputs, array)

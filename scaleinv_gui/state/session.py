@@ -9,7 +9,6 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from scaleinv.compute.passes import skipped
-from scaleinv.compute.runner import Runner
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.learning import learn
@@ -84,9 +83,6 @@ class Session(QObject):
             self.show(without_objects(with_names_followed(edit(self.document), self.document)))
         finally:
             self.origin = ""
-
-    def runner(self, job: Job) -> Runner:
-        return Runner(self.jobs.executor, job.progress)
 
     @property
     def unsaved(self) -> bool:
