@@ -204,7 +204,7 @@ class ExportDialog(QDialog):
             return
         self._stem = path.parent / self._stem.name if array else path.with_suffix("")
         figure, page, document, study, key = self._figure, self.page, self._document, self._study, self._key
-        session, wavelets, name = self._session, self._wavelets, printable(path.name)
+        wavelets, name = self._wavelets, printable(path.name)
 
         def work(job: Job) -> None:
             check_export_path(path, document.inputs, array)
