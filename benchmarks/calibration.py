@@ -1,6 +1,6 @@
 """How steady and how right the default exponents are: python benchmarks/calibration.py [COUNT] [PART…] [--data FOLDER]
 
-It prints the tables of docs/calibration.md, and marks each figure that is past its limit.
+It prints the tables behind docs/calibration.md, and marks each figure that is past its limit.
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How often groups are found to differ, at default settings: python benchmarks/groups.py [TRIALS] [FOLDER] [CASE…]
 
-FOLDER holds photographs. It prints the table of docs/calibration.md.
+FOLDER holds photographs. It prints the table behind docs/calibration.md.
 """
 
 import os

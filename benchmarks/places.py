@@ -1,6 +1,6 @@
 """Maps, directions and box counting against known answers: python benchmarks/places.py [COUNT] [PART…]
 
-It prints the tables of docs/maps.md. The part `peers` needs porespy.
+It prints the tables behind docs/calibration.md. The part `peers` needs porespy.
 """
 
 import os

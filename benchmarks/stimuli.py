@@ -1,6 +1,6 @@
 """Saved stimuli against what was asked, and the preview's delay: python benchmarks/stimuli.py [COUNT] [files|slider]
 
-It prints the figures of docs/stimuli.md. For those of an equated set: python benchmarks/stimuli.py COUNT equated FOLDER
+It prints the tables behind docs/calibration.md. For an equated set: python benchmarks/stimuli.py COUNT equated FOLDER
 """
 
 import os
