@@ -43,7 +43,7 @@ def main(folder, home):
         window.go_to(workspace)
         settle(window)
         save(window, folder / f"{workspace.lower()}.png")
-    window.session.edit(moving(Zooming, magnification=4.0, zoom_x=0.33, zoom_y=0.66))
+    window.session.edit(moving(Zooming, magnification=4.0, zoom_x=0.79, zoom_y=0.42))
     settle(window)
     save(window.workspaces["Explore"].docks["zoom"], folder / "zoom.png")
     window.panel("tau").export.click()

@@ -34,7 +34,7 @@ def test_a_brownian_surface_gives_one_gaussian_at_every_scale(hurst):
     assert np.log(units[-1] / units[0]) / np.log(found[-1].scale / found[0].scale) == pytest.approx(hurst, abs=0.05)
     for one, unit in zip(found, units, strict=True):
         contrasts, densities = one.rescaled(unit)
-        body = np.isfinite(densities) & (np.abs(contrasts) < 2)
+        body = np.abs(contrasts) < 2
         # A Gaussian whose mean size is 1 has the deviation √(π/2).
         assert densities[body] == pytest.approx(stats.norm.pdf(contrasts[body], scale=np.sqrt(np.pi / 2)), rel=0.12)
 
@@ -46,22 +46,20 @@ def test_contrast_is_the_negative_laplacian_of_a_gaussian():
         rim = 3 + round(2.3 * sigma)
         expected = -(sigma**2) * ndimage.gaussian_laplace(field.values, sigma, truncate=6)[rim:-rim, rim:-rim]
         assert one.width == pytest.approx(np.abs(expected).mean(), rel=0.05)
-        drawn = np.isfinite(one.densities)
         # Bright spots make the positive tail the longer.
-        assert one.contrasts[drawn].max() > -one.contrasts[drawn].min() and expected.max() > -expected.min()
+        assert one.contrasts.max() > -one.contrasts.min() and expected.max() > -expected.min()
 
 
 def test_masked_pixels_add_no_tails():
     holed = brownian()
     holed[200:300, 100:300] = np.nan
     for one in within(distributions(take_contrast(holed), False), 7, 30):
-        assert np.abs(one.contrasts[np.isfinite(one.densities)]).max() < 6 * one.width
+        assert np.abs(one.contrasts).max() < 6 * one.width
 
 
 def spread(curve):
     """⟨w²⟩/⟨|w|⟩², from the curve as it is drawn. It is π/2 for a Gaussian."""
-    drawn = np.isfinite(curve.y)
-    x, y = curve.x[drawn], curve.y[drawn]
+    x, y = curve.x, curve.y
     return np.trapezoid(x**2 * y, x) * np.trapezoid(y, x) / np.trapezoid(np.abs(x) * y, x) ** 2
 
 

@@ -28,7 +28,7 @@ class Distribution:
     scale: float  # in pixels
     width: float  # ⟨|w|⟩
     contrasts: Array  # the mean w in each bin
-    densities: Array  # NaN where there are too few values
+    densities: Array
 
     def rescaled(self, unit: float) -> tuple[Array, Array]:
         """The values of w/unit, and their probability densities."""
@@ -51,7 +51,7 @@ def distributions(field: Field, level_lines: bool) -> list[Distribution]:
     independent = pyramid.independent_values(areas)
     ample = (number for number in values if independent[number] >= AMPLE_VALUES)
     made = (_distribution(pyramid.SCALES[k], np.concatenate(values[k]), independent[k]) for k in ample)
-    return [one for one in made if one]
+    return [one for one in made if one and one.densities.size]
 
 
 def _centre_less_surround(layer: pyramid.Layer, stride: int) -> Array:
@@ -75,8 +75,8 @@ def _distribution(scale: float, values: Array, independent: float) -> Distributi
     counts, _ = np.histogram(values, edges)
     sums, _ = np.histogram(values, edges, weights=values)
     shares = counts / len(values)
-    densities = np.where(shares * independent >= FEWEST_IN_BIN, shares / np.diff(edges), np.nan)
-    return Distribution(float(scale), width, sums / np.maximum(counts, 1), densities)
+    kept = shares * independent >= FEWEST_IN_BIN
+    return Distribution(float(scale), width, sums[kept] / counts[kept], (shares / np.diff(edges))[kept])
 
 
 def power_law_widths(found: list[Distribution], fitted: list[Distribution]) -> Array:

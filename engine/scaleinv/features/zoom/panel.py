@@ -92,10 +92,10 @@ def _plot(scene: Scene, scale: float) -> Plot:
     current = replace(
         current, label=f"the ring: {current.label}", series=CURRENT_SERIES, own_colour="", style="joined", name=""
     )
-    reach = 1.05 * max(np.abs(one.x[np.isfinite(one.y)]).max(initial=4) for one in behind)
+    reach = 1.05 * max(np.abs(one.x).max(initial=4) for one in behind)
     densities = np.concatenate([one.y for one in behind])
     x = Axis("contrast, rescaled", limits=(-reach, reach))
-    y = Axis("probability density", log=True, limits=(np.nanmin(densities) / 1.5, 1.5 * np.nanmax(densities)))
+    y = Axis("probability density", log=True, limits=(densities.min() / 1.5, 1.5 * densities.max()))
     return Plot("", x, y, [*behind, current])
 
 
