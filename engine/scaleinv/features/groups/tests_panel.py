@@ -19,7 +19,7 @@ from scaleinv.figures.description import Figure, Table, number
 from scaleinv.figures.parts import counted, listed, shortened
 from scaleinv.maths.resampling import Estimate
 
-LONGEST_NAME = 14
+LONGEST_NAME, LONGEST_HEADING = 20, 14
 
 
 def draw(study: Study, shown: Measure) -> Figure:
@@ -33,7 +33,7 @@ def draw(study: Study, shown: Measure) -> Figure:
         rows.append(_row(measure.heading, measure.test(found), names, measure.decimals))
         if measure is drawn:
             rows += [_row(f"… {name}", test, names, drawn.decimals) for name, test in _pinned_tests(sets, drawn)]
-    shown_names = [shortened(name, LONGEST_NAME) for name in names]
+    shown_names = [shortened(name, LONGEST_HEADING) for name in names]
     # p comes first, so that no number of groups can push it out of sight.
     header = ["Measure", *(["p"] if names[1:] else []), *shown_names, *(["Difference", "g"] if len(names) == 2 else [])]
     numbers = _numbers(sets, [one.key for one in measures])

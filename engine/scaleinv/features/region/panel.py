@@ -146,10 +146,11 @@ def _title(sample: Sample, entries: list[Entry]) -> str:
 def _words(study: Study, sample: Sample, entries: list[Entry], inside: Array | None) -> tuple[str, str]:
     name, scene = sample.image.name, study.preparation.reading.shared_scene(sample.image)
     short = shortened(name, 32)
-    left_out = left_out_text((scene.part(sample.cut) if sample.cut else scene).shares(inside))
+    shares = (scene.part(sample.cut) if sample.cut else scene).shares(inside)
+    left_out = left_out_text(shares)
     if inside is None or not sample.region:
         if left_out:
-            return f"What is pink in {short} is left out.", f"{left_out[:-1]} in {name}."
+            return left_out_text({f"the pink part of {short}": sum(shares.values())}), f"{left_out[:-1]} in {name}."
         return f"All of {short} is analysed.", f"All of {name} is analysed."
     area = np.count_nonzero(inside)
     share = area / scene.values.size

@@ -37,10 +37,16 @@ def plane_picture(plane: Array, study: Study) -> Picture:
     low, high = -0.5 - 0.5 / study.size, 0.5 - 0.5 / study.size  # each frequency lies at the centre of its cell
     width, height, unit = pixel_sides(study)
     axes = (
-        Axis(f"f across ({cycles_per(unit)})", limits=(low / width, high / width)),
-        Axis(f"f up ({cycles_per(unit)})", limits=(-high / height, -low / height)),
+        Axis(f"f across ({cycles_per(unit)})", limits=(low / width, high / width), ticks=_round_ticks(width)),
+        Axis(f"f up ({cycles_per(unit)})", limits=(-high / height, -low / height), ticks=_round_ticks(height)),
     )
     return Picture("2-D spectrum", logs, display_limits(logs), "log₁₀ S", "amount", axes=axes)
+
+
+def _round_ticks(pixel: float) -> list[float]:
+    """Clear of the ends, where a label has no room."""
+    frequency = float(f"{0.3 / pixel:.1g}")
+    return [-frequency, 0, frequency]
 
 
 def cycles_per(unit: str) -> str:
