@@ -102,13 +102,14 @@ class PlotWidget(PaneWidget):
 
     def display_picture(self, picture: Picture) -> None:
         assert picture.axes is not None
-        self.display(Plot(picture.title, *picture.axes, []))
+        self.display(Plot(picture.title, *picture.axes, [], square=picture.square))
         if self._image is None:
             self._image = pg.ImageItem()
             self.box.addItem(self._image, ignoreBounds=True)
         indices, colours = indexed(picture.values, picture)
         self._image.setImage(indices, autoLevels=False, levels=None, lut=colours)
-        self._image.setRect(self.box.targetRect())
+        (left, right), (bottom, top) = (_limits([], axis) for axis in picture.axes)
+        self._image.setRect(left, bottom, right - left, top - bottom)
         self._bar.describe(picture)
         self._bar.show()
 

@@ -274,6 +274,11 @@ class Picture:
         return keyed.quantity, keyed.palette, *keyed.limits, keyed.gamma, self.axes is None
 
     @property
+    def square(self) -> bool:
+        """Whether its axes span the same, so that a unit should be as long on both."""
+        return bool(self.axes and np.isclose(*(np.ptp(axis.limits or 0) for axis in self.axes)))
+
+    @property
     def key_colours(self) -> Array:
         """256 rows of 8-bit RGB, for values evenly spaced between the limits."""
         return colour_table(self.palette)[np.rint(255 * np.linspace(0, 1, 256) ** self.gamma).astype(int)]

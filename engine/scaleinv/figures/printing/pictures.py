@@ -23,8 +23,7 @@ LONGEST_EMS, THICKNESS_EMS, CLEARANCE_EMS = 15, 0.55, 0.45
 class DrawnPicture(DrawnPane):
     def __init__(self, canvas: Canvas, picture: Picture, title: str, width: float, dpi: int) -> None:
         self._picture, self._keyed = picture, picture.over or picture
-        square = bool(picture.axes and np.isclose(*(np.ptp(axis.limits or 0) for axis in picture.axes)))
-        super().__init__(canvas, title, width, picture.axes, square)
+        super().__init__(canvas, title, width, picture.axes, picture.square)
         self._bar: Any = None
         self._draw(width * dpi)
         self._outline()
