@@ -39,7 +39,7 @@ def _is_noise(pairs: Array) -> bool:
     if not len(first):
         return False
     spread, change = np.median(np.abs(first - np.median(first))), np.median(np.abs(first - second))
-    return bool(change**2 >= 2 * (1 - GREATEST_CORRELATION) * spread**2)
+    return bool(change >= np.sqrt(2 * (1 - GREATEST_CORRELATION)) * spread)
 
 
 def _is_plain(pairs: Array) -> bool:

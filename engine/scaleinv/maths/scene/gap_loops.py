@@ -5,12 +5,11 @@ import numpy as np
 from scaleinv.maths.compiling import Array, compiler
 
 MOST_SWEEPS, LAST_OVERSHOT = 60, 50
-SETTLED = 1e-4  # of the largest move in the second sweep
 
 
 @compiler(_nrt=False)
-def relax(image: Array, ys: Array, xs: Array) -> None:
-    """Move each of these pixels to the mean of its neighbours that are not NaN, until they settle."""
+def relax(image: Array, ys: Array, xs: Array, settled: float) -> None:
+    """Move each of these pixels to the mean of its known neighbours, until moves are `settled` times the first."""
     rows, columns = image.shape
     first_move = 0.0
     for sweep in range(MOST_SWEEPS):
@@ -29,5 +28,5 @@ def relax(image: Array, ys: Array, xs: Array) -> None:
                 image[y, x] += move if sweep > LAST_OVERSHOT else 1.3 * move
                 largest = max(largest, abs(move))
         first_move = first_move or largest
-        if not unknown and largest <= SETTLED * first_move:
+        if not unknown and largest <= settled * first_move:
             return

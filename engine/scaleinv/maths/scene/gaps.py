@@ -26,7 +26,9 @@ def fill_gaps(values: Array, box: tuple[slice, ...]) -> float:
     share = filled / max(filled + missing[box].size - lost, 1)
     if share > MOST_FILLED:
         return 0.0
-    relax(values, *np.divmod(np.flatnonzero(narrow), values.shape[1]))
+    rows, columns = np.divmod(np.flatnonzero(narrow), values.shape[1])
+    half_the_digits = float(np.sqrt(np.finfo(values.dtype).eps))
+    relax(values, rows, columns, half_the_digits)
     return float(share)
 
 
