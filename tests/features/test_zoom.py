@@ -96,6 +96,13 @@ def test_magnifying_narrows_the_view_and_the_scale_alike_and_moves_no_axis():
     assert (wide.panes[-1].x, wide.panes[-1].y) == (close.panes[-1].x, close.panes[-1].y)
 
 
+def test_a_colour_photograph_keeps_its_colours_when_magnified():
+    colours = np.dstack([brownian(seed=seed) for seed in range(3)])
+    colours = np.interp(colours, (colours.min(), colours.max()), (0, 255)).astype(np.uint8)
+    close = Analysis(colours).figure("zoom", magnification=4, zoom_x=1, zoom_y=0).panes[1]
+    assert np.abs(close.in_colour(close.values).astype(int) - colours[:128, -128:]).max() <= 1
+
+
 def test_an_image_with_no_scales_to_compare_is_refused():
     with pytest.raises(ScaleinvError):
         Analysis(brownian()[:16, :16]).figure("zoom")

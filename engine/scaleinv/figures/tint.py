@@ -39,6 +39,15 @@ class Tint:
             copies.append(cells * inside[::step, ::step][: cells.shape[1], : cells.shape[2]])
         return Tint(tuple(copies), self.side)
 
+    def within(self, top: int, left: int, side: int) -> "Tint":
+        """Of a square part of the picture."""
+        cells = self.copies[0]
+        rows, columns = (
+            np.minimum(np.arange(start, start + side) // self.side, length - 1)
+            for start, length in zip((top, left), cells.shape[1:], strict=True)
+        )
+        return Tint((cells.take(rows, axis=1).take(columns, axis=2),))
+
     def added_to(self, greys: Array, step: int = 1, top: int = 0, left: int = 0) -> Array:
         """8-bit colours, from 8-bit greys that each stand for step × step values and start at (top, left)."""
         tint = self.averaged(step)

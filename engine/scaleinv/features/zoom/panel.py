@@ -75,6 +75,8 @@ def draw(study: Study, shown: Zooming) -> Figure:
     ring = _ring(side / 2, diameter)
     title = f"Magnified {shown.magnification:.1f}×"
     magnified = Picture(title, view, display_limits(view), "", outlines=[ring], ruler=whole.ruler, gamma=whole.gamma)
+    if whole.tint:  # colours are only right with the limits that they were made for
+        magnified = replace(magnified, limits=whole.limits, tint=whole.tint.within(top, left, side))
     panes: list[Picture | Plot] = [whole, magnified, _plot(scene, scale)]
     return Figure(panes, scene.note, ["abcc"], answer=scene.answer)
 
