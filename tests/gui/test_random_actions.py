@@ -21,11 +21,13 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QSlider,
     QTabBar,
+    QToolButton,
 )
 
 from scaleinv.cli import main
 from scaleinv.model.document import setting
 from scaleinv.model.settings import Settings
+from scaleinv_gui.app.presenting import Presentation
 from scaleinv_gui.canvas.base import PaneWidget
 
 ACTIONS = 1000
@@ -66,7 +68,8 @@ class User:
     def any(self, *kinds):
         widgets = [w for kind in kinds for w in self.window.findChildren(kind) if w.isVisible() and w.isEnabled()]
         # Panels behind a tab count as visible. Sizes and counts of synthetic images are left small, for speed.
-        fixed = (self.window.making.form.fields["side"], self.window.making.count)
+        making = self.window.making
+        fixed = (making.form.fields["width"], making.form.fields["height"], making.count)
         widgets = [w for w in widgets if not w.visibleRegion().isEmpty() and w not in fixed]
         if not widgets:
             raise NothingToUse
@@ -78,6 +81,8 @@ class User:
         elif isinstance(dialog, QInputDialog):
             dialog.setTextValue(self.pick(TEXTS))
             dialog.accept()
+        elif isinstance(dialog, Presentation):
+            self.app.click(self.pick(dialog.findChildren(QToolButton)))
         else:
             dialog.reject()
 
