@@ -81,6 +81,8 @@ def test_no_h_is_quoted_where_there_is_no_single_one():
     figure = analysis.figure("hurst")
     assert "no single H" in figure.answer and "H =" not in figure.answer and "H =" in figure.note
     assert "no single H" in analysis.figure("estimates").answer
+    assert "no single exponent" in analysis.figure("spectrum").answer
+    assert "Power falls as" in Analysis(surface()).figure("spectrum").answer
 
 
 def test_a_scramble_and_the_first_pin_stay_in_the_sentence(tmp_path):

@@ -1,12 +1,16 @@
 """The power spectrum with its fit and its prediction (Eq. 1, 12, 13), and the wavelet's spectrum (Fig. 4)."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from scaleinv.compute.runner import preview
 from scaleinv.compute.study import Study
 from scaleinv.errors import ScaleinvError
 from scaleinv.estimators.learning import block_family, block_label
+from scaleinv.estimators.scaling.local_slopes import is_power_law
 from scaleinv.estimators.spectrum.power import amplitude_slope, predicted_spectrum, spectrum, spectrum_plane
+from scaleinv.estimators.verdict import intermittency_fit
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.features.shared.power_plots import fitted_power_plot, plane_picture, power_curve
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, number
@@ -28,9 +32,7 @@ def draw(study: Study, shown: Controls) -> Figure:
     )
     if result.corrected:
         curves.insert(1, Curve(per_unit, 10**result.corrected.value, "corrected", 3, "points"))
-    answer = (
-        f"Power falls as frequency to the power {interval(result.exponent, 2)}; equal contrast at all sizes gives 2."
-    )
+    answer = _answer(study, interval(result.exponent, 2))
     measured = Figure([fitted_power_plot(result, curves)], note, answer=answer)
     try:
         plane = plane_picture(spectrum_plane(study), study)
@@ -49,6 +51,14 @@ def draw(study: Study, shown: Controls) -> Figure:
     note += f" and {number(normal_slope(psi), 2)} along its normal"
     panes: list[Pane] = [fitted_power_plot(result, curves), plane, wavelet_spectrum(study)]
     return Figure(panes, f"{note} ({block_label(study)}).", ["aaabbbccc"], answer=answer)
+
+
+def _answer(study: Study, exponent: str) -> str:
+    """The check is that of H, over the same band: the rings' own misfit is no larger where the slope bends."""
+    with suppress(ScaleinvError):
+        if not study.settings.wavelet and not is_power_law(intermittency_fit(study)):
+            return f"There is no single exponent, since the slope bends; over the whole band it is {exponent}."
+    return f"Power falls as frequency to the power {exponent}; equal contrast at all sizes gives 2."
 
 
 def wavelet_spectrum(study: Study) -> Plot:
