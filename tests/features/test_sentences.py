@@ -85,6 +85,14 @@ def test_no_h_is_quoted_where_there_is_no_single_one():
     assert "Power falls as" in Analysis(surface()).figure("spectrum").answer
 
 
+def test_the_table_marks_the_images_that_have_no_single_h():
+    images = [spots(), surface(side=len(spots()))]
+    analysis = Analysis(images)
+    assert [row["power_law"] for row in analysis.table()] == [0, 1]
+    assert [Analysis(image).exponents().power_law for image in images] == [False, True]
+    assert "1 having no single H" in analysis.figure("images").answer
+
+
 def test_a_scramble_and_the_first_pin_stay_in_the_sentence(tmp_path):
     figure = altered_and_pinned(tmp_path).figure("hurst")
     assert "(scrambled); H differs by" in figure.answer and "pin 2" not in figure.answer and "pin 2" in figure.note

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scaleinv.estimators.scaling.fitting import Fit
+from scaleinv.estimators.scaling.fitting import Fit, ImageFit
 from scaleinv.maths.arrays import Array
 from scaleinv.maths.resampling import Estimate
 
@@ -42,7 +42,26 @@ def corrected_slopes(fit: Fit) -> Array:
 def is_power_law(fit: Fit) -> bool:
     """Unless some octave's slope is further from the band's than the estimator's tolerance, with 95% confidence."""
     hurst = fit.slopes[:, fit.estimator.statistic.row(2), None] / 2
-    departures, tolerance = fit.estimate(corrected_slopes(fit) - hurst), fit.estimator.grid.tolerance
+    return _are_tolerable(fit.estimate(corrected_slopes(fit) - hurst), fit.estimator.grid.tolerance)
+
+
+def is_own_power_law(one: ImageFit) -> bool:
+    """The same test, for one image of a set."""
+    fits, place = one.fits, one.place
+    grid, band = fits.estimator.grid, fits.band.places
+
+    def departures(curves: Array) -> Array:
+        amplitudes = fits.estimator.statistic.amplitude(curves)[..., band]
+        hurst = amplitudes @ fits.lines[place, band]
+        return local_slopes(grid.scales[band], amplitudes, grid.per_octave)[1] - hurst[..., None]
+
+    errors = np.sqrt(np.sum(departures(fits.errors(place)[0]) ** 2, axis=0))
+    units = fits.units(place)
+    found = Estimate(departures(fits.curves[place]), errors if units >= 2 else errors * np.nan, units)
+    return _are_tolerable(found, grid.tolerance)
+
+
+def _are_tolerable(departures: Estimate, tolerance: float) -> bool:
     # An image too small for an interval bends by chance, so it is allowed twice as much.
     margins = np.where(np.isfinite(departures.margin), departures.margin, tolerance)
     return bool((np.abs(departures.value) - margins <= tolerance).all())

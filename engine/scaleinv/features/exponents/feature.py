@@ -8,6 +8,7 @@ from scaleinv.compute.study import Study
 from scaleinv.estimators.directions import anisotropy_text
 from scaleinv.estimators.scaling.allowance import allowed_text, instrument_term, left_out_shares
 from scaleinv.estimators.scaling.exponents import exponents, hurst_scaling
+from scaleinv.estimators.scaling.local_slopes import is_own_power_law
 from scaleinv.estimators.verdict import intermittency_fit, verdict
 from scaleinv.features.contract import Column, Feature, Values
 from scaleinv.features.exponents import hurst_panel, tau_panel, wording
@@ -63,11 +64,14 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
     first, second = np.eye(len(statistic.degrees))[[statistic.row(1), statistic.row(2)]]
     mixes = {"hurst": second / 2, "tau_1": first, "tau_2": second, "intermittency": second - 2 * first}
     by_column = np.column_stack(list(mixes.values()))
+    lawful: dict[int, bool] = {}  # the members of a pool share one function
     for one in main.images:
         estimates, row = one.estimates(by_column), found[one.sample]
         for place, key in enumerate(mixes):
             row |= estimates[place].as_columns(key)
-        row |= {"hurst_recorded": one.recorded_hurst}
+        if id(one.function) not in lawful:
+            lawful[id(one.function)] = is_own_power_law(one)
+        row |= {"hurst_recorded": one.recorded_hurst, "power_law": lawful[id(one.function)]}
         row |= {"finest_scale_px": round(one.scales[0], 1), "coarsest_scale_px": round(one.scales[1], 1)}
     if statistic is LEADERS:  # the verdict is always the coefficients'
         for one in intermittency_fit(study).images:
@@ -78,6 +82,7 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
 
 COLUMNS = [
     Column("hurst", "H", tested=True, interval=True),
+    Column("power_law", "power law", decimals=0),
     Column("hurst_recorded", "H as recorded"),
     Column("intermittency", "τ₂ − 2τ₁", tested=True, degree=0, interval=True),
     Column("tau_1", "τ₁", tested=True, interval=True),

@@ -15,8 +15,8 @@ from scaleinv.model.document import Controls, Edit, selecting
 
 # The others' intervals are in the CSV.
 WITH_MARGINS = ("hurst", "intermittency", "d0")
-LEADING = (*WITH_MARGINS, "hurst_recorded", "pooled_objects")
-FROM_POOL = ("hurst", "hurst_recorded", "intermittency", "tau_1", "tau_2")
+LEADING = (*WITH_MARGINS, "power_law", "hurst_recorded", "pooled_objects")
+FROM_POOL = ("hurst", "power_law", "hurst_recorded", "intermittency", "tau_1", "tau_2")
 POOL_COLOUR = "#fdebc8"
 
 
@@ -55,6 +55,7 @@ def _counts(table: ImageTable) -> str:
     kinds = {
         "skipped": skipped,
         "lacking H": ~skipped & ~has_hurst & has_hurst.any(),
+        "having no single H": table.values["power_law"] == 0,
         "small and pooled": table.pooled,
     }
     counts = [f"{np.count_nonzero(rows):,} {words}" for words, rows in kinds.items() if rows.any()]
