@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget
+from PySide6.QtWidgets import QDockWidget, QLayout, QMainWindow, QTabWidget
 
 from scaleinv import features
 from scaleinv.features.contract import Panel
@@ -62,7 +62,7 @@ class Workspace(QMainWindow):
             tabbed = any(not other.isHidden() for other in self.tabifiedDockWidgets(widget))
             self.views[key].put_under_tab(not widget.isFloating() and (tabbed or widget.windowTitle() == self._name))
 
-    def _follow_study(self) -> None:
+    def _follow_study(self, *, keep_tabs: bool = False) -> None:
         """A panel that does not apply to the set has no tab. One that comes to apply may be brought to the front."""
         for declared in self.declared:
             applies, widget = declared.applies(self._session.study), self.docks[declared.key]
@@ -71,15 +71,16 @@ class Workspace(QMainWindow):
                 self._applying[declared.key] = applies
                 widget.toggleViewAction().setVisible(applies)
                 widget.setVisible(applies)
-                if applies and declared.comes_forward:
+                if applies and declared.comes_forward and not keep_tabs:
+                    cast(QLayout, self.layout()).activate()  # a dock cannot be raised until it has its tab
                     widget.raise_()
 
-    def _apply_afresh(self) -> None:
+    def _apply_afresh(self, *, keep_tabs: bool = False) -> None:
         """After the docks have been arranged. A saved layout may be of another kind of set."""
         for declared in self.declared:
             if declared.applies is not Panel.applies:
                 self._applying[declared.key] = not declared.applies(self._session.study)
-        self._follow_study()
+        self._follow_study(keep_tabs=keep_tabs)
         self._name_panels()
 
     def state(self) -> QByteArray | None:
@@ -93,7 +94,7 @@ class Workspace(QMainWindow):
             self.restoreState(state)
             self._place_newer_panels(state)
             self._dragged = True
-            self._apply_afresh()
+            self._apply_afresh(keep_tabs=True)
 
     def _place_newer_panels(self, state: QByteArray) -> None:
         """Qt gives a row to each dock that a layout does not name. It belongs behind a panel that shares its place."""

@@ -208,7 +208,7 @@ class Session(QObject):
                 self.show(self.document.with_added(entries))
             else:
                 self.start_afresh(Document(tuple(entries), controls=self.document.work_controls))
-                if len(self.study.samples) == 1:
+                if len({entry.image.path for entry in entries}) == 1:
                     self.opened_one_image.emit()
             then()
 
