@@ -24,6 +24,13 @@ def off_by(found, axis):
     return abs((found - axis + 90) % 180 - 90)
 
 
+def test_a_masked_image_has_exponents_in_each_direction():
+    image = plain.brownian((400, 400), 0.5, np.random.default_rng(0))
+    image[np.hypot(*(np.indices(image.shape) - 200)) > 190] = np.nan
+    found = Analysis(image, blur=0).results("directions")["directions"]["oriented"]["tau"]["value"]
+    assert np.array(found, float) == pytest.approx(np.outer([0.5] * 4, [1, 2, 3, 4]), abs=0.3)
+
+
 @pytest.mark.parametrize("axis", [0, 37, 90, 128])
 def test_h_follows_the_direction_and_the_axis_is_found(axis):
     analysis = Analysis(directional(axis, seed=axis), blur=0)

@@ -39,7 +39,7 @@ def add_terms(kept: Array, logs: Array, sizes: Array, cells: int, sums: Array) -
                 line = sizes[orientation, row, start:end]
                 for x in range(len(line)):
                     weight, log = np.float64(used[x]), line_logs[x]
-                    size = np.float64(abs(line[x])) * weight
+                    size = np.float64(abs(line[x])) if used[x] else 0.0  # a masked place holds NaN
                     square = size * size
                     count, total, squares = count + weight, total + log, squares + log * log
                     p1, p2, p3, p4 = p1 + size, p2 + square, p3 + square * size, p4 + square * square
