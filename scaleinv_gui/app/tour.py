@@ -1,14 +1,19 @@
 """The tour's window. It has its own session, with the samples, so the user's work is never touched."""
 
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QWidget
 
 from scaleinv import features
+from scaleinv.compute.passes import shown_field
+from scaleinv.compute.study import Study
+from scaleinv.features.contract import Panel
+from scaleinv.features.shared.looks import image_picture
 from scaleinv.figures.description import Figure, Pane, Plot
-from scaleinv.model.document import Document
+from scaleinv.model.document import Controls, Document
 from scaleinv.model.options import options_of
 from scaleinv.model.settings import Settings
 from scaleinv_gui.app.bars import Strip
@@ -23,6 +28,17 @@ from scaleinv_gui.widgets import button, plain_label
 TEXT_LINES = 3
 
 
+def _with_image(panel: Panel[Any]) -> Panel[Any]:
+    """The selected image, as it is analysed, becomes its last pane."""
+
+    def draw(study: Study, controls: Controls) -> Figure:
+        figure = panel.draw(study, controls)
+        picture = replace(image_picture(study, *shown_field(study, windowed=False)), quantity="")
+        return replace(figure, panes=[*figure.panes, picture], layout=())
+
+    return replace(panel, draw=draw)
+
+
 class StepSlide(Slide):
     def __init__(self, session: Session, step: Step, channel: str) -> None:
         panel = features.panel(step.panel)
@@ -31,7 +47,7 @@ class StepSlide(Slide):
         controls: list[QWidget] = []
         if step.control:
             controls.append(image_choice(session) if step.control == IMAGE else labelled(self._bound))
-        super().__init__(session, panel, channel, controls)
+        super().__init__(session, _with_image(panel) if step.shows_image else panel, channel, controls)
         self.answer.setVisible(step.quotes_panel)
 
     @property
@@ -42,11 +58,13 @@ class StepSlide(Slide):
 
     def _on_preview(self, drawing: Drawing) -> None:
         """A few of the images need not bear the text out, and an early figure may lack the step's panes."""
-        if not drawing.share and len(drawing.figure.panes) > max(self.step.panes):
+        if not (drawing.share or self.step.shows_image) and len(drawing.figure.panes) > max(self.step.panes):
             super()._on_preview(drawing)
 
     def _part(self, figure: Figure) -> Figure:
         panes = [self._without_other_curves(figure.panes[place]) for place in self.step.panes]
+        if self.step.shows_image:
+            return replace(figure, panes=[figure.panes[-1], *panes], layout=["abb"])
         return replace(figure, panes=panes, layout=())
 
     def _without_other_curves(self, pane: Pane) -> Pane:

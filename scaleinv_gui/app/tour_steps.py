@@ -19,6 +19,7 @@ class Step:
     image: int = 0  # its place among the samples
     settings: Mapping[str, Any] = field(default_factory=dict)  # that it starts from
     curves: tuple[str, ...] = ()  # the labels of those to draw, if not all
+    shows_image: bool = False  # whether the selected image stands before the panel's panes
     quotes_panel: bool = False  # whether the panel's own sentence is shown too
 
 
@@ -54,6 +55,7 @@ TOUR_STEPS = (
         action="Tick Scramble phases.",
         lesson="The line stays although the edges are gone. What makes a scene is not in its spectrum.",
         curves=("recorded", "fit"),
+        shows_image=True,
     ),
     Step(
         "tau",
@@ -66,6 +68,7 @@ TOUR_STEPS = (
         lesson="Photographs bend τₚ below the line: their strong edges fade more slowly than their faint texture as "
         "you zoom in. These are the growing tails of the first step.",
         settings={"scramble": True},
+        shows_image=True,
     ),
     Step(
         "reconstruction",

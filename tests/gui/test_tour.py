@@ -32,7 +32,7 @@ def followed(app):
 
 def bend(figure):
     """How far the last τₚ lies below the straight line."""
-    measured, straight = figure.panes[0].curves
+    measured, straight = figure.panes[1].curves
     return np.interp(measured.x[-1], straight.x, straight.y) - measured.y[-1]
 
 
@@ -41,8 +41,9 @@ def test_the_figures_of_the_tour_bear_out_its_text_and_the_users_work_is_untouch
     document, undoable = opened.session.document, list(opened.session.history.past)
     zoom, fractal, spectrum, tau, _, coefficients, wavelet, _ = followed(opened)
     assert "tails grow" in zoom[1].answer and "fall together" in fractal[1].answer
+    assert [figure.panes[0].title for figure in (*spectrum, *tau)] == ["Original", "Scrambled", "Scrambled", "Original"]
     for figure in spectrum:
-        recorded, line = figure.panes[0].curves
+        recorded, line = figure.panes[1].curves
         assert np.abs(np.log10(recorded.y / line.y)).max() < 0.5 and np.ptp(np.log10(recorded.y)) > 4
     assert abs(bend(tau[0])) < 0.1 and bend(tau[1]) > 1
     assert [pane.title[0] for pane in coefficients[0].panes] == ["α", "η"]
