@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from scaleinv.export.composing import Draft, draft, export_composition, page_of, pane_label
+from scaleinv.export.panel_files import FIGURE_SUFFIXES
 from scaleinv.export.presets import PRESETS, preset
 from scaleinv.export.sources import panels
 from scaleinv.export.tables import has_numbers
@@ -344,7 +345,8 @@ class Composer(QDialog):
         self._commit_typing()
         stem = "".join(letter if letter.isalnum() or letter in " -_()" else "" for letter in self._name) or FIRST_NAME
         kinds = f"{suffix[1:].upper()} (*{suffix})"
-        path = choose_save_path(self, "Save", str(self._folder / f"{stem}{suffix}"), kinds, suffix)
+        others = FIGURE_SUFFIXES if suffix in FIGURE_SUFFIXES else ()
+        path = choose_save_path(self, "Save", str(self._folder / f"{stem}{suffix}"), kinds, suffix, others)
         if path is None:
             return
         self._folder, name = path.parent, printable(path.name)

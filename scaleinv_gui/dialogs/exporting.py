@@ -22,7 +22,7 @@ from shiboken6 import isValid
 from scaleinv import features
 from scaleinv.errors import ScaleinvError
 from scaleinv.export.latex import has_tables
-from scaleinv.export.panel_files import arrays_of, check_export_path, export_figure
+from scaleinv.export.panel_files import FIGURE_SUFFIXES, arrays_of, check_export_path, export_figure
 from scaleinv.export.record import record
 from scaleinv.export.snippets import as_command, as_python
 from scaleinv.export.tables import has_numbers
@@ -199,7 +199,8 @@ class ExportDialog(QDialog):
 
     def _save(self, suffix: str, array: str | None = None) -> None:
         suggested = f"{self._stem}{f'_{array}' if array else ''}{suffix}"
-        path = choose_save_path(self, "Save", suggested, f"{suffix[1:].upper()} (*{suffix})", suffix)
+        others = FIGURE_SUFFIXES if suffix in FIGURE_SUFFIXES and not array else ()
+        path = choose_save_path(self, "Save", suggested, f"{suffix[1:].upper()} (*{suffix})", suffix, others)
         if path is None:
             return
         self._stem = path.parent / self._stem.name if array else path.with_suffix("")

@@ -62,10 +62,13 @@ def show_crash(parent: QWidget, error: BaseException) -> None:
     ask(parent, text, answers, details, QMessageBox.Icon.Critical).setObjectName("crash")
 
 
-def choose_save_path(parent: QWidget, title: str, suggested: str, file_filter: str, suffix: str) -> Path | None:
+def choose_save_path(
+    parent: QWidget, title: str, suggested: str, file_filter: str, suffix: str, others: tuple[str, ...] = ()
+) -> Path | None:
+    """The name gets `suffix`, unless it was typed with that or one of the `others`."""
     name = QFileDialog.getSaveFileName(parent, title, suggested, file_filter)[0]
-    if not name or name.lower().endswith(suffix):
+    if not name or name.lower().endswith((suffix, *others)):
         return Path(name) if name else None
     path = Path(name + suffix)
     # The dialog asked about replacing the name as typed, which is not the one that will be written.
-    return choose_save_path(parent, title, str(path), file_filter, suffix) if path.exists() else path
+    return choose_save_path(parent, title, str(path), file_filter, suffix, others) if path.exists() else path

@@ -106,6 +106,13 @@ def test_arrays_are_saved_but_never_over_an_input(opened, photos, out, monkeypat
     assert (photos / "scene0.npy").read_bytes() == before
 
 
+def test_a_typed_extension_chooses_the_format(opened, out, monkeypatch):
+    dialog = exporting(opened, "tau")
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: ("typed.png", ""))
+    push(opened, dialog, "Save figure…")
+    assert (out / "typed.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_menu_writes_a_report_of_the_ticked_sections(opened, out):
     opened.menu("Write a report…")
     opened.settle()
