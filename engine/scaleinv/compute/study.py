@@ -128,6 +128,10 @@ class Study:
         """Some of its images, which keep the exponents that they have in the whole."""
         return replace(self.of(entries), whole=self.whole or self.entries)
 
+    def name_of(self, sample: Sample) -> str:
+        """With its region's."""
+        return next((entry.name for entry in self.entries if entry.sample == sample), sample.name)
+
     def subset(self, most: int) -> "Study":
         """At most so many of the images, evenly spaced."""
         count = min(most, len(self.entries))

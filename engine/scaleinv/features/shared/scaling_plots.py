@@ -33,7 +33,7 @@ def analysed(study: Study, shown: Scope) -> tuple[Study, str]:
     if not shown.only_selected:
         return study, ""
     sample = study.selected or shown_field(study, windowed=False)[0]
-    return study.part([Entry(sample)]), sample.name
+    return study.part([Entry(sample)]), study.name_of(sample)
 
 
 def of_image(study: Study, name: str, answer: str) -> str:

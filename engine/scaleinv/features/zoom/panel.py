@@ -121,7 +121,7 @@ def _scene(study: Study, sample: Sample) -> Scene:
     for one, unit in zip(found, power_law_widths(found, fitted), strict=True):
         label, colour = scales_text(ruler, one.scale), _shade(one.scale, finest, coarsest)
         curves[one.scale] = Curve(*one.rescaled(unit), label, own_colour=colour, name=label, markers=False)
-    answer = f"{shortened(sample.name, 24)}: {finding(judged, is_power_law(fit))}"
+    answer = f"{shortened(study.name_of(sample), 24)}: {finding(judged, is_power_law(fit))}"
     note = (
         "Contrast is centre less surround, with no allowance for blur or noise. It is divided by one power of the "
         f"scale, fitted to its mean size over {scales_text(ruler, *fit.fitted)}. For this image alone: {judged.text}"
@@ -142,14 +142,15 @@ def finding(judged: Verdict, power_law: bool) -> str:
     """
     bend = judged.intermittency
     if not power_law:
-        return "no one rescaling fits every scale, so it follows no power law."
+        tails = ", though the tails grow as you zoom in" if judged.multiscaling else ", so no one rescaling is exact"
+        return f"its contrast follows no power law{tails}."
     if judged.multiscaling:
         return "the tails grow as you zoom in, so it takes more than one exponent."
     if bend.low > LEAST_BEND:
         return "the tails shrink as you zoom in, which no fractal allows."
     if bend.margin < NARROW:
         return "the curves fall together, as a single fractal's do."
-    return "too little data to tell whether the curves differ by more than chance."
+    return "its parts differ too much to tell whether the tails grow."
 
 
 PANEL = Panel(
