@@ -54,6 +54,7 @@ class Presentation(Screen):
         self.choice.addItems([one.title for one in among])
         self.choice.setCurrentIndex(among.index(panel))
         self._show_slide(panel)
+        self.slide.turn(-self.slide.page)
         self.showFullScreen()
         self.activateWindow()
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QTabWidget, QVBoxLayout, QWidget
 
 from scaleinv import features
+from scaleinv.estimators.boxes import is_counted
 from scaleinv.features.contract import CHAPTERS, WORKSPACES
 from scaleinv.features.stimuli.stimulus import READING
 from scaleinv_gui.app.bars import FileNews, Pins
@@ -24,7 +25,7 @@ from scaleinv_gui.docks.making import MAKE, Making
 from scaleinv_gui.docks.panel_view import PanelView
 from scaleinv_gui.docks.parameters import Parameters
 from scaleinv_gui.docks.workspace import Workspace, dock
-from scaleinv_gui.state.jobs import JobRunner
+from scaleinv_gui.state.jobs import Job, JobRunner
 from scaleinv_gui.state.session import Session
 from scaleinv_gui.state.watching import Watcher
 from scaleinv_gui.widgets import emphasised
@@ -93,6 +94,18 @@ class MainWindow(QMainWindow):
         """It is about a set, and one image is opened to be measured."""
         if self.workspace is self.workspaces["Explore"]:
             self.go_to("Measure")
+            self._find_what_is_counted()
+
+    def _find_what_is_counted(self) -> None:
+        """A two-valued image has no exponents, so its box counts come to the front."""
+        study = self.session.study
+
+        def found(counted: bool) -> None:
+            if counted and self.session.study is study and self.workspace is self.workspaces["Measure"]:
+                self.panel("mass")
+
+        # The panels give the reason for any failure.
+        self.session.jobs.submit("counted", Job(lambda job: is_counted(study), found, lambda reason: None, quiet=True))
 
     def _show_settings(self) -> None:
         if self.tabs.isHidden():

@@ -43,6 +43,12 @@ def test_one_image_opens_on_measure_and_a_set_on_explore(opened, photos):
     assert window.workspace is window.workspaces["Measure"]
 
 
+def test_a_two_valued_image_opens_on_its_box_counts(app, tmp_path):
+    np.save(tmp_path / "mask.npy", np.random.default_rng(0).random((128, 128)) < 0.2)
+    app.open(tmp_path / "mask.npy")
+    assert app.window.workspaces["Measure"].views["mass"].exposed
+
+
 def test_only_the_settings_that_matter_are_shown(opened):
     def shown(name):
         form, widget = opened.window.parameters.rows[name]
