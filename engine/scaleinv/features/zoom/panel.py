@@ -23,6 +23,7 @@ from scaleinv.maths.scene.regions import ellipse_ring
 from scaleinv.model.document import Controls, Edit, moving
 from scaleinv.model.options import option
 from scaleinv.model.sample import Entry, Sample
+from scaleinv.model.settings import Settings
 
 MAGNIFICATIONS = [round(2 ** (step / 12), 2) for step in range(49)]
 VIEW_SCALES = 8  # the most times that the current scale fits across the view
@@ -57,6 +58,7 @@ class Scene:
 
 def draw(study: Study, shown: Zooming) -> Figure:
     sample, _ = shown_field(study, windowed=False)
+    study = study.varied(orders=Settings().orders)  # nothing here depends on them, so a new range redoes nothing
     scene, whole = _scene(study, sample), _whole(study, sample)
     rows, columns = whole.values.shape
     coarsest = scene.fitted[-1]
