@@ -126,7 +126,7 @@ class MainWindow(QMainWindow):
     @property
     def settled(self) -> bool:
         """Nothing is being computed or drawn."""
-        idle = all(jobs.idle for jobs in self.findChildren(JobRunner))
+        idle = self.session.jobs.idle and all(jobs.idle for jobs in self.findChildren(JobRunner))
         return idle and all(canvas.complete for canvas in self.findChildren(FigureWidget))
 
     def open_at_start(self, paths: Sequence[str]) -> None:

@@ -18,7 +18,8 @@ from scaleinv.maths.images.squaring import squared
 
 MOST_VALUES = 300_000  # at one scale; more would only cost time
 # In units of ⟨|w|⟩. The bins widen outwards, where values are few.
-BIN_EDGES = 2 * np.sinh(np.linspace(-4.1, 4.1, 42))
+BINS, REACH = 41, 4.1
+BIN_EDGES = 2 * np.sinh(np.linspace(-REACH, REACH, BINS + 1))
 # A bin with fewer independent values than this is chance, and is not drawn.
 FEWEST_IN_BIN = 1
 
@@ -72,8 +73,11 @@ def _distribution(scale: float, values: Array, independent: float) -> Distributi
     if width < ROUNDING:
         return None
     edges = width * BIN_EDGES
-    counts, _ = np.histogram(values, edges)
-    sums, _ = np.histogram(values, edges, weights=values)
+    # Inverting the edges' formula is far quicker than searching them. An extra bin at each end is dropped.
+    places = (np.arcsinh(values / np.float32(2 * width)) + REACH) * (BINS / (2 * REACH)) + 1
+    bins = places.clip(0, BINS + 1).astype(np.intp)
+    counts = np.bincount(bins, minlength=BINS + 2)[1:-1]
+    sums = np.bincount(bins, values, BINS + 2)[1:-1]
     shares = counts / len(values)
     kept = shares * independent >= FEWEST_IN_BIN
     return Distribution(float(scale), width, sums[kept] / counts[kept], (shares / np.diff(edges))[kept])
