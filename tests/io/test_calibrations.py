@@ -13,6 +13,9 @@ from scaleinv.model.label_image import label_image, mask_pixels
 
 VALUES = np.arange(48 * 64, dtype=np.uint16).reshape(48, 64)
 EARTH, MARS = 6_378_137, 3_396_190
+# Cells of 10 m at 60°N on WGS 84: 5 m times its two radii of curvature, each over the equatorial one.
+SQUASH = 1 - 0.00669438 * 3 / 4
+WEB_MERCATOR_AT_60 = (5 / SQUASH**0.5, 5 * (1 - 0.00669438) / SQUASH**1.5)
 
 
 @pytest.fixture
@@ -81,8 +84,8 @@ def test_72_dpi_is_no_size_in_ome(tiff):
     [
         (f"+proj=longlat +R={MARS}", 0.001, (10, 60), np.radians(0.001) * MARS * np.array([0.5, 1])),
         (f"+proj=eqc +R={MARS}", 100, (0, MARS * np.pi / 3), (50, 100)),
-        ("EPSG:3857", 10, (0, EARTH * np.arcsinh(3**0.5)), (5, 5)),
-        ("EPSG:3857", 10, (EARTH * np.pi - 1, EARTH * np.arcsinh(3**0.5)), (5, 5)),
+        ("EPSG:3857", 10, (0, EARTH * np.arcsinh(3**0.5)), WEB_MERCATOR_AT_60),
+        ("EPSG:3857", 10, (EARTH * np.pi - 1, EARTH * np.arcsinh(3**0.5)), WEB_MERCATOR_AT_60),
         (f"+proj=stere +lat_0=90 +lat_ts=30 +R={MARS}", 30, (0, 0), (40, 40)),  # scale (1 + sin 30°) / 2
         ("EPSG:32633", 30, (500_000, 5e6), (30, 30)),
     ],
@@ -164,7 +167,8 @@ def test_frames_have_their_times(tiff, kind, fields, expected):
 
 def test_files_from_other_programs(shared_data):
     folder = shared_data / "metadata"
-    for name, side in {"mars": 59.3, "webmercator-60N": 5, "fei": 2e-9}.items():
+    assert sides(folder / "webmercator-60N.tif") == pytest.approx(WEB_MERCATOR_AT_60, rel=1e-3)
+    for name, side in {"mars": 59.3, "fei": 2e-9}.items():
         assert sides(folder / f"{name}.tif") == pytest.approx((side, side), rel=1e-3, abs=0)
     assert sides(folder / "ij-72dpi-micron.tif") is None
     assert np.isnan(io.read_image(folder / "fei.tif")).all(axis=1).sum() == 35

@@ -55,7 +55,7 @@ def _ground_scales(crs: Any, middle: np.ndarray, strides: np.ndarray) -> np.ndar
     except CPLE_BaseError:
         return np.full(2, np.nan)
     # Straight lines through space have no trouble at a pole or at the date line.
-    radius, eccentricity_squared = _ellipsoid(globe)
+    radius, eccentricity_squared = _ellipsoid(crs)  # Web Mercator projects as a sphere, but its ground is none
     normal = radius / np.sqrt(1 - eccentricity_squared * np.sin(latitude) ** 2)
     around = normal * np.cos(latitude)
     height = normal * (1 - eccentricity_squared) * np.sin(latitude)
