@@ -12,6 +12,7 @@ from scaleinv.estimators.learning import learn
 from scaleinv.estimators.scaling.exponents import scaling
 from scaleinv.features.claims.catalogue import CLAIMS
 from scaleinv.maths.images.contrast import take_contrast
+from scaleinv.model.document import Document
 from scaleinv.model.settings import Settings
 
 
@@ -162,3 +163,14 @@ def test_scan_lines_are_removed_from_an_instrument_known_to_be_sharp_and_clean()
     scanned = surface / surface.std() + 0.3 * rng.standard_normal((256, 1))
     assert Analysis(scanned, blur=0, sensor_noise=0).hurst().value == pytest.approx(0.5, abs=0.04)
     assert Analysis(scanned, as_recorded=True).hurst().value < 0.3
+
+
+@pytest.mark.parametrize("pixel_size", [None, 0.37, 1.3])
+def test_the_band_can_be_dragged_to_any_three_scales(pixel_size):
+    image = plain.brownian((256, 256), 0.5, np.random.default_rng(0))
+    plot = Analysis(image, pixel_size=pixel_size).figure("hurst").panes[0]
+    for scale in plot.curves[0].x[:6]:
+        edit = plot.spans[0].on_drag(0.99 * scale, scale)
+        dragged = Analysis(image, pixel_size=pixel_size, scales=edit(Document()).settings.scales)
+        finest, coarsest = dragged.results("hurst")["hurst"]["scales"]
+        assert finest == pytest.approx(scale) and coarsest < 2.1 * finest

@@ -95,7 +95,8 @@ def scale_axis(study: Study, fit: Fit) -> tuple[Axis, Span, Array]:
             return setting(levels=(depth - coarse, depth - fine))
         # A little wider than its ends, so that rounding them loses neither.
         ends = (pixel * scales[first] / 1.03, pixel * scales[last] * 1.06)
-        return setting(scales=tuple(float(f"{end:.2g}") for end in ends))
+        finest, coarsest = (float(f"{end:.2g}") for end in ends)
+        return setting(scales=(finest, max(coarsest, 2 * finest)))  # the three finest scales span under an octave
 
     octaves = np.arange(np.ceil(np.log2(scales[0]) - 0.2), np.log2(scales[-1]) + 0.2)
     axis = Axis(f"scale ({unit})", log=True, ticks=list(2.0**octaves) if pixel == 1 else None)
