@@ -5,6 +5,7 @@ import os
 import random
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -29,6 +30,7 @@ from scaleinv.model.document import setting
 from scaleinv.model.settings import Settings
 from scaleinv_gui.app.presenting import Presentation
 from scaleinv_gui.canvas.base import PaneWidget
+from scaleinv_gui.docks.slide import Screen
 
 ACTIONS = 1000
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
@@ -156,7 +158,7 @@ def test_random_actions_end_on_the_command_line_numbers(app, photos, tmp_path, m
     (tmp_path / "broken.png").write_bytes(b"no picture")
     extra = [str(tmp_path / "colour.npy"), str(tmp_path / "broken.png"), str(photos / "scene1.npy")]
     answers = {
-        "getSaveFileName": lambda *_: (str(project), ""),
+        "getSaveFileName": lambda parent, title, name, *_: (str(project.with_suffix(Path(name).suffix)), ""),
         "getOpenFileName": lambda parent, title, *_: (str(mask if "mask" in title else project), ""),
         "getOpenFileNames": lambda *_: (extra, ""),
         "getExistingDirectory": lambda *_: str(photos),
@@ -173,7 +175,7 @@ def test_random_actions_end_on_the_command_line_numbers(app, photos, tmp_path, m
         done += user.act()
 
     app.settle()
-    for dialog in window.findChildren(QDialog):
+    for dialog in (*window.findChildren(QDialog), *window.findChildren(Screen)):
         dialog.close()
     app.menu("Reset layout")
     app.session.resume()
