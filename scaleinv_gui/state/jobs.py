@@ -1,5 +1,6 @@
 """The job runner: it owns every thread, and on each channel the newest request wins."""
 
+import builtins
 import os
 import sys
 import threading
@@ -19,6 +20,14 @@ def _give_way() -> None:
     """Lower this thread's priority, so that the UI thread gets a core whenever it wants one."""
     if sys.platform == "linux":  # elsewhere this would slow the whole process
         os.nice(5)
+
+
+def _make_imports_safe_for_threads() -> None:
+    """PySide inspects each new module for its `__feature__` switches, which we do not use.
+
+    If two threads import at once, that makes pydantic import itself in a circle. There is no public way to stop it.
+    """
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 @dataclass(eq=False)
@@ -65,6 +74,7 @@ class JobRunner(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
+        _make_imports_safe_for_threads()
         # Workers give way to the window, so they may have every core.
         self.executor = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "images", _give_way)
         self._running: dict[str, tuple[Job, threading.Thread]] = {}

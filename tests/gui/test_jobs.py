@@ -83,3 +83,13 @@ def test_wavelet_sharpens_as_images_come_in(app, photos, monkeypatch):
     assert panel.figure is None
     seen.set()
     assert "10 images" in app.figure("wavelet").note
+
+
+def test_pyside_does_not_inspect_modules_as_they_are_imported(app, tmp_path, monkeypatch):
+    (tmp_path / "lazy_names.py").write_text(
+        "asked = []\ndef __getattr__(name):\n    asked.append(name)\n    raise AttributeError(name)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    import lazy_names
+
+    assert "__wrapped__" not in lazy_names.asked
