@@ -194,11 +194,12 @@ def test_random_actions_end_on_the_command_line_numbers(app, photos, tmp_path, m
         "window",
     )
     defaults = iter([*((name, getattr(Settings(), name)) for name in names), ("unticked", frozenset())])
+    final = tmp_path / "final.scaleinv"  # a new name, so that no question about replacing is left open
     while True:
         panel = window.panel("tau")
-        app.menu("Save project")
+        window.projects.save(path=final)
         app.settle()
-        status = main(["analyze", str(project), "--out", str(tmp_path / "out"), "--only", "tau"])
+        status = main(["analyze", str(final), "--out", str(tmp_path / "out"), "--only", "tau"])
         assert (status == 0) == (panel.figure is not None), panel.message.text()
         if status == 0:
             break
