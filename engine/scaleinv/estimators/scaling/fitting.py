@@ -70,10 +70,14 @@ class ImageFit:
 
     def estimates(self, mixes: Array) -> Estimate:
         """Of sums of its slopes, weighted as [curve, ...], with intervals from this image alone."""
-        errors = self.fits.slope_errors(self.place) @ mixes
+        errors, _ = self.fits.fitted_errors(self.place)
+        return self.estimate(self.fits.slopes[self.place] @ mixes, errors @ mixes)
+
+    def estimate(self, value: Array, errors: Array) -> Estimate:
+        """From errors as [part, ...], whose squares add up."""
         units = self.fits.units(self.place)
         error = np.sqrt(np.sum(errors**2, axis=0))
-        return Estimate(self.fits.slopes[self.place] @ mixes, error if units >= 2 else error * np.nan, units)
+        return Estimate(value, error if units >= 2 else error * np.nan, units)
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,15 +84,20 @@ class ImageFits:
         """How many independent parts its errors rest on."""
         return float(np.nan_to_num(self.onto_band(image, self.function(image).blocks)[self.band.last], nan=1))
 
-    def slope_errors(self, image: int) -> Array:
-        """[part, curve]. The members of a pool have the same, and several columns of the table ask for them."""
+    def fitted_errors(self, image: int) -> tuple[Array, Array]:
+        """Of its slopes, as [part, curve], and of its corrected ½ ln⟨L²⟩ over the band, as [part, scale].
+
+        The members of a pool have the same, and several columns of the table ask for them.
+        """
         key = id(self.function(image))
-        if key not in self._slope_errors:
-            self._slope_errors[key] = self.errors(image)[0] @ self.lines[image]
-        return self._slope_errors[key]
+        if key not in self._fitted_errors:
+            errors = self.errors(image)[0]
+            in_band = self.estimator.statistic.amplitude(errors[..., self.band.places])
+            self._fitted_errors[key] = errors @ self.lines[image], in_band
+        return self._fitted_errors[key]
 
     @cached_property
-    def _slope_errors(self) -> dict[int, Array]:
+    def _fitted_errors(self) -> dict[int, tuple[Array, Array]]:
         return {}
 
     def errors(self, image: int) -> tuple[Array, Array]:

@@ -50,15 +50,13 @@ def is_own_power_law(one: ImageFit) -> bool:
     fits, place = one.fits, one.place
     grid, band = fits.estimator.grid, fits.band.places
 
-    def departures(curves: Array) -> Array:
-        amplitudes = fits.estimator.statistic.amplitude(curves)[..., band]
+    def departures(amplitudes: Array) -> Array:
         hurst = amplitudes @ fits.lines[place, band]
         return local_slopes(grid.scales[band], amplitudes, grid.per_octave)[1] - hurst[..., None]
 
-    errors = np.sqrt(np.sum(departures(fits.errors(place)[0]) ** 2, axis=0))
-    units = fits.units(place)
-    found = Estimate(departures(fits.curves[place]), errors if units >= 2 else errors * np.nan, units)
-    return _are_tolerable(found, grid.tolerance)
+    own = fits.estimator.statistic.amplitude(fits.curves[place])[band]
+    _, errors = fits.fitted_errors(place)
+    return _are_tolerable(one.estimate(departures(own), departures(errors)), grid.tolerance)
 
 
 def _are_tolerable(departures: Estimate, tolerance: float) -> bool:

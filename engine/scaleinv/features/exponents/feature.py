@@ -64,14 +64,11 @@ def _values(study: Study) -> dict[Sample, dict[str, Any]]:
     first, second = np.eye(len(statistic.degrees))[[statistic.row(1), statistic.row(2)]]
     mixes = {"hurst": second / 2, "tau_1": first, "tau_2": second, "intermittency": second - 2 * first}
     by_column = np.column_stack(list(mixes.values()))
-    lawful: dict[int, bool] = {}  # the members of a pool share one function
     for one in main.images:
         estimates, row = one.estimates(by_column), found[one.sample]
         for place, key in enumerate(mixes):
             row |= estimates[place].as_columns(key)
-        if id(one.function) not in lawful:
-            lawful[id(one.function)] = is_own_power_law(one)
-        row |= {"hurst_recorded": one.recorded_hurst, "power_law": lawful[id(one.function)]}
+        row |= {"hurst_recorded": one.recorded_hurst, "power_law": is_own_power_law(one)}
         row |= {"finest_scale_px": round(one.scales[0], 1), "coarsest_scale_px": round(one.scales[1], 1)}
     if statistic is LEADERS:  # the verdict is always the coefficients'
         for one in intermittency_fit(study).images:
