@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtGui import QImage
 
 from scaleinv.features.contract import Offer
 from scaleinv.figures.description import MASK_COLOUR, Figure, Picture, colour_table
@@ -42,3 +43,10 @@ def indexed(values: Array, picture: Picture) -> tuple[Array, Array]:
     colours = colour_table(picture.palette).copy()
     colours[255] = list(bytes.fromhex(MASK_COLOUR[1:]))
     return scaled.astype(np.uint8), colours
+
+
+def screen_image(levels: Array) -> QImage:
+    """From grey or RGB levels of 8 or 16 bits. A large one belongs on a worker thread."""
+    eight_bits = np.ascontiguousarray(levels if levels.dtype == np.uint8 else levels >> 8, np.uint8)
+    layout = QImage.Format.Format_RGB888 if levels.ndim == 3 else QImage.Format.Format_Grayscale8
+    return QImage(eight_bits.data, levels.shape[1], levels.shape[0], eight_bits.strides[0], layout).copy()

@@ -1,18 +1,8 @@
 """A stimulus with one of its pixels on each of the screen's."""
 
-import numpy as np
 from PySide6.QtCore import QPoint, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
-
-from scaleinv.maths.arrays import Array
-
-
-def screen_image(levels: Array) -> QImage:
-    """Call this on a worker thread."""
-    eight_bits = np.ascontiguousarray(levels if levels.dtype == np.uint8 else levels >> 8, np.uint8)
-    layout = QImage.Format.Format_RGB888 if levels.ndim == 3 else QImage.Format.Format_Grayscale8
-    return QImage(eight_bits.data, levels.shape[1], levels.shape[0], eight_bits.strides[0], layout).copy()
 
 
 class _Pixels(QWidget):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPixmap
+from PySide6.QtGui import QColor, QPixmap
 
 from scaleinv.errors import ImageError
 from scaleinv.features.shared.looks import display_gamma, is_linear, small_colours
@@ -20,6 +20,7 @@ from scaleinv.model.image import printable
 from scaleinv.model.preparation import Reading
 from scaleinv.model.sample import Entry, Sample
 from scaleinv.model.settings import Settings
+from scaleinv_gui.canvas.raster import screen_image
 from scaleinv_gui.state.jobs import Job
 from scaleinv_gui.state.session import Session
 
@@ -201,11 +202,8 @@ class ImageList(QAbstractListModel):
 
 
 def _pixmap(pixels: Array) -> QPixmap:
-    rows, columns = pixels.shape[:2]
-    kind = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8
     side = 2 * THUMBNAIL
-    image = QImage(pixels.tobytes(), columns, rows, pixels[0].size, kind).copy()
-    image = image.scaled(
+    image = screen_image(pixels).scaled(
         side, side, Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
     )
     pixmap = QPixmap.fromImage(image.copy((image.width() - side) // 2, (image.height() - side) // 2, side, side))

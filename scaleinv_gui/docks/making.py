@@ -25,9 +25,9 @@ from scaleinv.model.document import moving
 from scaleinv.model.opening import synthetic_entries
 from scaleinv.model.sample import Entry
 from scaleinv_gui.canvas.figure import FigureWidget
-from scaleinv_gui.canvas.raster import Drawing, prepare
+from scaleinv_gui.canvas.raster import Drawing, prepare, screen_image
 from scaleinv_gui.dialogs.messages import sentence
-from scaleinv_gui.docks.actual_size import ActualSize, screen_image
+from scaleinv_gui.docks.actual_size import ActualSize
 from scaleinv_gui.docks.stimulus_form import StimulusForm
 from scaleinv_gui.docks.workspace import Workspace
 from scaleinv_gui.state.jobs import Job
