@@ -65,6 +65,9 @@ class Estimate:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
 
+UNKNOWN = Estimate(np.nan, np.nan, 0)
+
+
 def draws(units: int, seed: int) -> Array:
     """How often each unit is drawn, as [replicate, unit]. Row 0 is the sample itself."""
     random, counts = np.random.default_rng(seed), np.empty((REPLICATES + 1, units))

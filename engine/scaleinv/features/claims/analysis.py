@@ -33,7 +33,7 @@ from scaleinv.features.claims.positive import (
 from scaleinv.maths.coding.ratios import ratio_statistics
 from scaleinv.maths.exponents import dyadic
 from scaleinv.maths.images.spectra import power_spectrum
-from scaleinv.maths.resampling import Estimate, jackknifed
+from scaleinv.maths.resampling import UNKNOWN, Estimate, jackknifed
 from scaleinv.maths.wavelets.rebuild import projection_snrs
 
 HOLDS, FAILS, UNDECIDED = "holds", "fails", "too few data"
@@ -42,7 +42,6 @@ FEWEST_JUDGED = 3
 LEAST_UNLIT_SHARE = 0.1
 # An edge cannot measure H above 1, and on a Brownian surface it reads 0.05 too low from about here.
 SMOOTHEST_FOR_AN_EDGE = 0.65
-UNKNOWN = Estimate(nan, nan, 0)
 # The remarks on a verdict.
 ON_NOISE, LESS_ON_NOISE = "also on noise", "less so on noise"
 NO_PSI, TOO_SMOOTH = "Ψ undetermined", "too smooth for an edge"

@@ -5,7 +5,8 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.estimators.code.information import finest_pairs
 from scaleinv.maths.arrays import Array
-from scaleinv.maths.resampling import Estimate, jackknifed
+from scaleinv.maths.coding.excess import from_replicates, left_out
+from scaleinv.maths.resampling import Estimate
 
 BINS = 2048
 
@@ -19,8 +20,7 @@ def equal_bin_excess(study: Study) -> Estimate:
     real, control = (
         _entropies(other, folds) - _entropies(ratios * BINS + other, folds) for other in (parents, shuffled)
     )
-    excess = real - control
-    return jackknifed(float(excess[0]), excess[1:].tolist())
+    return from_replicates(real - control)
 
 
 def _bins(values: Array) -> Array:
@@ -34,7 +34,6 @@ def _entropies(cells: Array, folds: Array) -> Array:
     occupied, places = np.unique(keys // count, return_inverse=True)
     by_fold = np.zeros((count, len(occupied)))
     by_fold[keys % count, places] = sizes
-    whole = by_fold.sum(axis=0)
-    counts = np.vstack([whole, whole - by_fold])
+    counts = left_out(by_fold)
     totals = np.maximum(counts.sum(axis=1), 1)
     return np.log2(totals) - (counts * np.log2(np.maximum(counts, 1))).sum(axis=1) / totals

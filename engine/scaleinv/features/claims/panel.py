@@ -15,7 +15,6 @@ from scaleinv.features.claims.analysis import (
     RULE,
     UNDECIDABLE,
     UNDECIDED,
-    UNKNOWN,
     Finding,
     findings,
     overall,
@@ -26,6 +25,7 @@ from scaleinv.features.claims.catalogue import CLAIMS, HISTOGRAM, SCRAMBLED, UNL
 from scaleinv.features.contract import InReport, Panel
 from scaleinv.figures.description import Figure, Reveal, Table, tick_text
 from scaleinv.figures.parts import counted, interval
+from scaleinv.maths.resampling import UNKNOWN
 from scaleinv.model.document import Controls
 
 HEADINGS = ("Claim", "Verdict", "Measured as", "Accepted", "Ours (95%)", "Built to obey", "Noise")

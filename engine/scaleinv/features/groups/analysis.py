@@ -19,7 +19,6 @@ from scaleinv.maths.resampling import Estimate, mean_of
 from scaleinv.model.sample import Entry
 
 LEVEL = 0.05
-NOTHING = Estimate(np.nan, np.nan, 0)
 
 
 @dataclass(frozen=True, eq=False)

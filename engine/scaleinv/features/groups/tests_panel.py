@@ -8,7 +8,7 @@ import numpy as np
 from scaleinv.compute.study import Study
 from scaleinv.estimators.scaling.exponents import exponents
 from scaleinv.features.contract import InReport, Panel
-from scaleinv.features.groups.analysis import LEVEL, NOTHING, Comparison, Test, has_groups
+from scaleinv.features.groups.analysis import LEVEL, Comparison, Test, has_groups
 from scaleinv.features.groups.measures import REPEATS_OF_H, Measure, Tested, tested_measures
 from scaleinv.features.groups.pinned import Condition, Conditions, conditions, same_units
 from scaleinv.features.groups.units_plot import units_plot
@@ -17,7 +17,7 @@ from scaleinv.features.shared.scaling_plots import fit_text
 from scaleinv.features.shared.wording import sentences
 from scaleinv.figures.description import Figure, Table, number
 from scaleinv.figures.parts import counted, listed, shortened
-from scaleinv.maths.resampling import Estimate
+from scaleinv.maths.resampling import UNKNOWN, Estimate
 
 LONGEST_NAME, LONGEST_HEADING = 20, 14
 
@@ -70,9 +70,9 @@ def _row(heading: str, test: Test, names: list[str], decimals: int) -> list[str]
     cells = [heading]
     if names[1:]:
         cells.append(f"{test.probability:.2g}" if same and isfinite(test.probability) else "–")
-    cells += [rounded(means.get(name, NOTHING), decimals) for name in names]
+    cells += [rounded(means.get(name, UNKNOWN), decimals) for name in names]
     if len(names) == 2 and same:
-        cells.append(rounded(test.difference or NOTHING, decimals))
+        cells.append(rounded(test.difference or UNKNOWN, decimals))
         cells.append(number(test.effect_size, 1) if isfinite(test.effect_size) else "–")
     elif len(names) == 2:
         cells += ["–", "–"]
@@ -93,7 +93,7 @@ def _numbers(sets: Conditions, keys: list[str]) -> Table:
     rows = [
         [
             *(heading, name, *mean.as_dict().values(), test.probability, test.uncorrected, mean.units),
-            *(*(test.difference or NOTHING).as_dict().values(), test.effect_size),
+            *(*(test.difference or UNKNOWN).as_dict().values(), test.effect_size),
         ]
         for heading, test in tests
         for name, mean in test.means.items()

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from scaleinv.features.groups.analysis import NOTHING, Comparison, Test
+from scaleinv.features.groups.analysis import Comparison, Test
 from scaleinv.features.groups.measures import Tested
 from scaleinv.features.groups.pinned import Condition, Conditions
 from scaleinv.figures.description import Axis, Curve, Plot
 from scaleinv.figures.parts import shortened
 from scaleinv.maths.arrays import Array
+from scaleinv.maths.resampling import UNKNOWN
 
 
 def units_plot(sets: Conditions, measure: Tested) -> Plot:
@@ -41,7 +42,7 @@ def _points_and_means(condition: Condition, test: Test, centres: Array, width: f
     """The present set has a colour for each of its `groups`, and each pin has one of those that follow."""
     x, means, curves = _scattered(centres, len(test.values), width), test.means, []
     for place, group in enumerate(test.groups):
-        at, mean = np.flatnonzero(np.isfinite(test.values[:, place])), means.get(group, NOTHING)
+        at, mean = np.flatnonzero(np.isfinite(test.values[:, place])), means.get(group, UNKNOWN)
         series = place if condition.pin is None else groups + condition.pin
         label = condition.name if condition.pin is not None and not place else ""
         names, name = [condition.found.unit_names[unit] for unit in at], condition.label(group)

@@ -129,10 +129,10 @@ def image_picture(
     return _as_it_looks(picture, field, sample, settings, window, in_colour and not study.crop)
 
 
-def whole_picture(study: Study, image: Image, **options: Any) -> Picture:
+def whole_picture(study: Study, image: Image) -> Picture:
     """All of an image as it is stored, with its clutter masked."""
     field = whole_contrast(image, study.preparation.reading)
-    picture = Picture("", field.values, display_limits(field.values), "contrast", **options)
+    picture = Picture("", field.values, display_limits(field.values), "contrast")
     return picture if field.origin.colour_map else _as_it_looks(picture, field, Sample(image), study.settings)
 
 

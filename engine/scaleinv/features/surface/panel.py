@@ -10,10 +10,8 @@ from scaleinv.features.surface.wording import answer, height_methods, length_tex
 from scaleinv.figures.description import Axis, Curve, Figure, Pane, Plot, Table
 from scaleinv.figures.parts import counted, interval, listed
 from scaleinv.io.lengths import LENGTHS, unit_for
-from scaleinv.maths.resampling import Estimate
+from scaleinv.maths.resampling import UNKNOWN
 from scaleinv.model.document import Controls
-
-NOTHING = Estimate(np.nan, np.nan, 0)
 
 
 def draw(study: Study, shown: Controls) -> Figure:
@@ -99,16 +97,16 @@ def _table(found: Surface) -> Table:
     numbers: list[list[str | float | None]] = []
     for name, scans in found.groups.items():
         model = scans.model
-        hurst, length = (model.hurst, model.length) if model else (NOTHING, None)
+        hurst, length = (model.hurst, model.length) if model else (UNKNOWN, None)
         fitted = [interval(hurst, 2), length_text(length, scans.sized) if length else "–"]
         for one in scans.magnifications:
             sq, sa, slope = one.parameters
             rows.append([name, pixel_text(one), length_text(sq), length_text(sa), quoted(slope), *fitted])
-            estimates = [sq, sa, slope, hurst, length if length and scans.sized else NOTHING]
+            estimates = [sq, sa, slope, hurst, length if length and scans.sized else UNKNOWN]
             ends = [float(end) for estimate in estimates for end in estimate.as_dict().values()]
             numbers.append([name, one.pixel if one.sized else None, len(one.scans), one.unit_count, *ends])
     keys = ("sq_m", "sa_m", "rms_slope", "hurst", "correlation_length_m")
-    header = ["group", "pixel_size_m", "images", "units", *(end for key in keys for end in NOTHING.as_columns(key))]
+    header = ["group", "pixel_size_m", "images", "units", *(end for key in keys for end in UNKNOWN.as_columns(key))]
     # With one group, the spectrum's title has the fit.
     kept = slice(None) if len(found.groups) > 1 else slice(1, 5)
     headings = ["Group", "Pixel", "Sq", "Sa", "RMS slope", "H", "ξ"][kept]
